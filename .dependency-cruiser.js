@@ -1,0 +1,46 @@
+/** The rooms, from the top. A room may import from its own row and the rows below. */
+const rows = [
+  ["cli", "http", "mcp"],
+  ["app"],
+  ["run"],
+  ["proof", "agents", "search", "apply"],
+  ["runners", "environments"],
+  ["sandbox", "git", "patch", "syntax", "store", "github"],
+  ["core"],
+];
+const inside = (rooms) => `^src/(${rooms.join("|")})/`;
+
+export default {
+  forbidden: [
+    ...rows.slice(1).map((row, above) => ({
+      name: `${row.join("-")}-imports-down`,
+      severity: "error",
+      from: { path: inside(row) },
+      to: { path: inside(rows.slice(0, above + 1).flat()) },
+    })),
+    {
+      name: "faces-call-use-cases",
+      severity: "error",
+      from: { path: inside(rows[0]) },
+      to: { path: inside(rows.slice(2, -1).flat()), dependencyTypesNot: ["type-only"] },
+    },
+    {
+      name: "core-does-no-io",
+      severity: "error",
+      from: { path: inside(["core"]) },
+      to: { dependencyTypes: ["core"], pathNot: "^(node:)?(crypto|path|url|util)$" },
+    },
+    {
+      name: "no-cycles",
+      severity: "error",
+      from: {},
+      to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
+    },
+  ],
+  options: {
+    doNotFollow: { path: "node_modules" },
+    tsPreCompilationDeps: true,
+    tsConfig: { fileName: "tsconfig.json" },
+    enhancedResolveOptions: { exportsFields: ["exports"], conditionNames: ["import", "node", "default"] },
+  },
+};
