@@ -1,0 +1,9 @@
+import { createHash } from "node:crypto";
+
+export function sha256(content: string | Uint8Array): string {
+  return createHash("sha256").update(content).digest("hex");
+}
+
+export function hashJson(value: unknown): string {
+  return sha256(JSON.stringify(value));
+}

@@ -1,0 +1,19 @@
+import { posix } from "node:path";
+import picomatch from "picomatch";
+
+/** Whether `path` is `folder` or lies below it. The empty folder is the root. */
+export function isWithin(path: string, folder: string): boolean {
+  return folder === "" || path === folder || path.startsWith(`${folder}/`);
+}
+
+export function leavesRoot(path: string): boolean {
+  return posix.isAbsolute(path) || isWithin(posix.normalize(path), "..");
+}
+
+/** Matches paths against files, folders and globs. `*` stays within a segment and `**` spans folders. */
+export function pathMatcher(patterns: readonly string[]): (path: string) => boolean {
+  const plain = patterns.map((pattern) => posix.normalize(pattern).replace(/^\.\/?$|\/$/, ""));
+  const globs = plain.filter((pattern) => /[*?{]/.test(pattern));
+  const matchesGlob = picomatch(globs, { dot: true, nonegate: true });
+  return (path) => plain.some((folder) => isWithin(path, folder)) || matchesGlob(path);
+}

@@ -1,0 +1,72 @@
+import type { Notice } from "./errors.js";
+
+export const VERDICT_EXIT_CODES = {
+  REFUSED: 4,
+  INCONCLUSIVE: 2,
+  FAIL: 1,
+  NEEDS_REVIEW: 3,
+  PASS_WITH_PRE_EXISTING_FAILURES: 0,
+  PASS: 0,
+  NO_REGRESSION: 0,
+} as const;
+
+export type Verdict = keyof typeof VERDICT_EXIT_CODES;
+
+export interface TestSummary {
+  fixed: string[];
+  /** The fixed tests that merely could not load on the base. */
+  new_api: string[];
+  broken: string[];
+  pre_existing: string[];
+  flaky: string[];
+  passed_count: number;
+}
+
+/** Lines of the patched file, both ends included. */
+export interface LineRange {
+  path: string;
+  start_line: number;
+  end_line: number;
+}
+
+/** What `--deep` found. It never changes the verdict. */
+export interface Depth {
+  /** Source hunks that can be reverted without any test noticing. */
+  unproven: LineRange[];
+  /** Changed source lines that no test runs. Left out if coverage could not be measured. */
+  unrun?: LineRange[];
+  /** Hunks that the time budget did not reach. */
+  not_reached: LineRange[];
+}
+
+export interface Judgement extends Partial<Depth> {
+  verdict: Verdict;
+  assurance: "ASSURANCE_FULL" | "ASSURANCE_PARTIAL" | "ASSURANCE_NONE";
+  reasons: Notice[];
+  warnings: Notice[];
+  tests: TestSummary;
+}
+
+/** What the user asks of a proof. */
+export interface ProofOptions {
+  expect_fix: string[];
+  /** `if-failing` requires a fix when the baseline has failing tests. */
+  require_fix: boolean | "if-failing";
+  allow_new_dependencies: boolean;
+  test_timeout_seconds?: number;
+  sandbox?: string;
+  /** Also find the changed lines that no test proves or runs. */
+  deep?: boolean;
+  /** Stands in for the detected test command. */
+  test_command?: string;
+}
+
+export function isAccepting(verdict: Verdict): boolean {
+  return VERDICT_EXIT_CODES[verdict] === 0;
+}
+
+/** The judgement of a patch for which no test ran. */
+export function withoutTests(verdict: "REFUSED" | "INCONCLUSIVE", reasons: Notice[]): Judgement {
+  const tests = { fixed: [], new_api: [], broken: [], pre_existing: [], flaky: [], passed_count: 0 };
+  return { verdict, assurance: "ASSURANCE_NONE", reasons, warnings: [], tests };
+}

@@ -1,0 +1,66 @@
+// What is derived from a run's record, the same for every face.
+import { isAccepting, VERDICT_EXIT_CODES } from "./proof.js";
+import type { Attempt, Run, State } from "./run.js";
+
+export type Status =
+  | "planned"
+  | "running"
+  | "awaiting_approval"
+  | "paused"
+  | "passed"
+  | "failed"
+  | "rejected"
+  | "cancelled"
+  | "applied"
+  | "undone";
+
+const STOPPED: Partial<Record<State, Status>> = {
+  PLANNED: "planned",
+  AWAITING_APPROVAL: "awaiting_approval",
+  PAUSED_QUOTA: "paused",
+  PAUSED_HUMAN_DECISION: "paused",
+  READY_FOR_HUMAN_REVIEW: "passed",
+  FAILED: "failed",
+  REJECTED: "rejected",
+  CANCELLED: "cancelled",
+  APPLIED: "applied",
+  UNDONE: "undone",
+};
+
+const EXIT_WAITING = 5;
+
+export function statusOf(state: State): Status {
+  return STOPPED[state] ?? "running";
+}
+
+/** Whether the patch may go on: its verdict exits 0, or a person has settled its `NEEDS_REVIEW`. */
+export function isAccepted({ verdict, accepted_at }: Attempt): boolean {
+  return verdict !== undefined && (isAccepting(verdict) || (verdict === "NEEDS_REVIEW" && accepted_at !== undefined));
+}
+
+export function hasReason(attempt: Attempt, code: string): boolean {
+  return attempt.reasons?.some((reason) => reason.code === code) ?? false;
+}
+
+export function scoreOf(attempt: Attempt): number | null {
+  if (isAccepted(attempt)) return Math.max(30, 100 - 5 * (attempt.number - 1));
+  if (attempt.verdict === undefined || attempt.verdict === "NEEDS_REVIEW") return null;
+  if (attempt.verdict === "FAIL") return 25;
+  return hasReason(attempt, "time-limit") ? 10 : 0;
+}
+
+export function runScore(run: Run, attempts: readonly Attempt[]): number | null {
+  const last = attempts.at(-1);
+  if (run.state === "FAILED") return (last && scoreOf(last)) ?? 0;
+  const undecided = ["running", "awaiting_approval", "paused"].includes(statusOf(run.state));
+  return last && !undecided ? scoreOf(last) : null;
+}
+
+export function exitCodeOf(state: State, last: Attempt | undefined): number {
+  const status = statusOf(state);
+  if (["planned", "passed", "applied", "undone"].includes(status)) return 0;
+  const own = last?.verdict && !isAccepted(last) ? VERDICT_EXIT_CODES[last.verdict] : undefined;
+  if (status === "failed") return own ?? VERDICT_EXIT_CODES.FAIL;
+  if (status === "rejected" || status === "cancelled") return VERDICT_EXIT_CODES.FAIL;
+  return state === "PAUSED_HUMAN_DECISION" && last?.verdict === "NEEDS_REVIEW" && own ? own : EXIT_WAITING;
+}

@@ -1,0 +1,64 @@
+// The user's repository. Everything here only reads it.
+import { stat } from "node:fs/promises";
+import { resolve } from "node:path";
+import { ifMissing, UserError } from "../core/errors.js";
+import { firstLine } from "../core/text.js";
+import { GitError, gitText, ifRefused } from "./git.js";
+
+export interface Checkout {
+  root: string;
+  objects: string;
+  index: string;
+  objectFormat: string;
+}
+
+export async function openCheckout(folder: string): Promise<Checkout> {
+  const cwd = resolve(folder);
+  if (!(await stat(cwd).catch(ifMissing))?.isDirectory()) {
+    throw new UserError("not-a-repository", `${cwd} is not a folder.`, "Name a git checkout with -C DIR.");
+  }
+  const query = ["--show-toplevel", "--git-path", "objects", "--git-path", "index", "--show-object-format"];
+  const answer = await gitText(["rev-parse", ...query], { cwd }).catch((error) => {
+    if (!(error instanceof GitError)) throw error;
+    const cause = /not a git repository/.test(error.stderr) ? "is not in a git repository." : firstLine(error.stderr);
+    throw new UserError(
+      "not-a-repository",
+      `${cwd} ${cause}`,
+      "Run this inside a git checkout, or name one with -C DIR.",
+    );
+  });
+  const [root = "", objects = "", index = "", objectFormat = ""] = answer.split("\n");
+  return { root, objects: resolve(cwd, objects), index: resolve(cwd, index), objectFormat };
+}
+
+function findCommit({ root }: Checkout, revision: string): Promise<string | undefined> {
+  const args = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${revision}^{commit}`];
+  return gitText(args, { cwd: root }).catch(ifRefused);
+}
+
+export async function resolveCommit(checkout: Checkout, revision: string): Promise<string> {
+  const commit = await findCommit(checkout, revision);
+  if (commit) return commit;
+  if (revision === "HEAD") {
+    throw new UserError(
+      "no-commits",
+      `${checkout.root} has no commits yet.`,
+      "Commit the code first: a patch needs a base.",
+    );
+  }
+  const hint = "Name a commit, a branch or a range A..B. A patch file goes after --patch.";
+  throw new UserError("unknown-revision", `"${revision}" is not a commit in ${checkout.root}.`, hint);
+}
+
+/** A commit against its first parent, `A..B` against A, or `A...B` against their merge base. */
+export async function resolveRange(checkout: Checkout, revision: string): Promise<{ from: string; to: string }> {
+  const range = /^(.*?)(\.\.\.?)(.*)$/.exec(revision);
+  const to = await resolveCommit(checkout, range ? range[3] || "HEAD" : revision);
+  let from = range ? await resolveCommit(checkout, range[1] || "HEAD") : await findCommit(checkout, `${to}^`);
+  if (from && range?.[2] === "...") {
+    from = await gitText(["merge-base", from, to], { cwd: checkout.root }).catch(ifRefused);
+  }
+  if (from) return { from, to };
+  const hint = "In a shallow clone, run `git fetch --unshallow`.";
+  throw new UserError("no-base", `"${revision}" has no earlier commit to compare with.`, hint);
+}

@@ -1,0 +1,36 @@
+// Between the user's files and trees. These use the user's own settings, so line ends and filters work as in their git.
+import { cp } from "node:fs/promises";
+import { ifMissing } from "../core/errors.js";
+import { type GitOptions, git, gitText } from "./git.js";
+import { type Entry, MODE, type Trees } from "./trees.js";
+
+/** The user's repository, with new objects going to the throwaway one. */
+function inCheckout(trees: Trees, env: NodeJS.ProcessEnv = {}): GitOptions {
+  return { cwd: trees.checkout.root, env: { GIT_OBJECT_DIRECTORY: trees.objects, ...env } };
+}
+
+/** The tree that `git add --all` would stage. The user's index is not touched. */
+export async function snapshotWorkingTree(trees: Trees): Promise<string> {
+  const index = trees.newIndexPath();
+  // Git compares file times with the index's own to notice an edit made in the same moment.
+  await cp(trees.checkout.index, index, { preserveTimestamps: true }).catch(ifMissing);
+  const options = inCheckout(trees, { GIT_INDEX_FILE: index });
+  const quiet = ["splitIndex", "fsmonitor", "safecrlf"].flatMap((name) => ["-c", `core.${name}=false`]);
+  const settings = [...quiet, "-c", "core.hooksPath=/dev/null"];
+  await git([...settings, "add", "--all"], options);
+  return gitText([...settings, "write-tree"], options);
+}
+
+/** The ID that these bytes would get if they were added at this path. */
+export function workingOid(trees: Trees, path: string, input: Uint8Array): Promise<string> {
+  return gitText(["-c", "core.safecrlf=false", "hash-object", "--stdin", `--path=${path}`], {
+    ...inCheckout(trees),
+    input,
+  });
+}
+
+/** The bytes that a checkout of this entry would write. */
+export function workingBytes(trees: Trees, path: string, { mode, oid }: Entry): Promise<Buffer> {
+  const form = mode === MODE.link ? ["blob"] : ["--filters", `--path=${path}`];
+  return git(["cat-file", ...form, oid], inCheckout(trees));
+}

@@ -1,0 +1,167 @@
+import { randomBytes } from "node:crypto";
+import { groupBy } from "../core/collections.js";
+import { UserError } from "../core/errors.js";
+import type { Attempt, Run, RunEvent, RunSpec, State } from "../core/run.js";
+import { changedRecord } from "./blobs.js";
+import { appendEvent, findChangedRecord, type NewEvent, readEvents } from "./events.js";
+import { type Fence, holdFence } from "./leases.js";
+import { type Database, now } from "./schema.js";
+
+/** A run with its attempts, as of one version. */
+export interface StoredRun {
+  run: Run;
+  attempts: Attempt[];
+}
+
+export interface Update {
+  changes: Partial<Omit<Run, "id" | "version" | "spec">>;
+  /** New attempts, or new records for old ones. */
+  attempts?: Attempt[];
+  event: NewEvent;
+  fence?: Fence;
+}
+
+export interface RunFilter {
+  repository?: string;
+  states?: readonly State[];
+  includeArchived?: boolean;
+  /** The ID of the last run of the page before. */
+  before?: string;
+  limit: number;
+}
+
+/** Someone else wrote first. */
+export class RunChanged extends UserError {
+  constructor(id: string) {
+    super("run-changed", `Run ${id} changed in the meantime, so nothing was done.`, `See \`repopilot status ${id}\`.`);
+  }
+}
+
+function rowOf(run: Run) {
+  const { id, version, state, created_at, updated_at, wake_at = null, archived_at = null } = run;
+  const repository = run.spec.repository;
+  return { id, version, state, repository, created_at, updated_at, wake_at, archived_at, record: JSON.stringify(run) };
+}
+
+export class Runs {
+  constructor(private readonly db: Database) {}
+
+  async create(spec: RunSpec): Promise<StoredRun> {
+    const at = now();
+    const run: Run = {
+      id: randomBytes(8).toString("hex"),
+      version: 1,
+      state: "CREATED",
+      spec,
+      created_at: at,
+      updated_at: at,
+    };
+    await this.db.transaction().execute(async (db) => {
+      await db.insertInto("runs").values(rowOf(run)).execute();
+      await appendEvent(db, run, { type: "created", data: { to: run.state, base_commit: spec.base.commit } }, []);
+    });
+    return { run, attempts: [] };
+  }
+
+  /** Writes the change and its event together, unless the run has moved on from the version given. */
+  async update(old: StoredRun, { changes, attempts = [], event, fence }: Update): Promise<StoredRun> {
+    const run: Run = { ...old.run, ...changes, version: old.run.version + 1, updated_at: now() };
+    await this.db.transaction().execute(async (db) => {
+      if (fence) await holdFence(db, fence);
+      const { numUpdatedRows } = await db
+        .updateTable("runs")
+        .set(rowOf(run))
+        .where("id", "=", run.id)
+        .where("version", "=", old.run.version)
+        .executeTakeFirstOrThrow();
+      if (numUpdatedRows === 0n) throw new RunChanged(run.id);
+      for (const attempt of attempts) {
+        const record = JSON.stringify(attempt);
+        await db
+          .insertInto("attempts")
+          .values({ run_id: run.id, number: attempt.number, record })
+          .onConflict((conflict) => conflict.columns(["run_id", "number"]).doUpdateSet({ record }))
+          .execute();
+      }
+      await appendEvent(db, run, event, attempts);
+    });
+    const byNumber = new Map([...old.attempts, ...attempts].map((attempt) => [attempt.number, attempt]));
+    return { run, attempts: [...byNumber.values()] };
+  }
+
+  /** By ID, by the start of one, or `last`: the newest run of `repository`, or of any if none is given. */
+  async resolve(name: string, repository?: string): Promise<string> {
+    const prefix = name.toLowerCase();
+    let query = this.db.selectFrom("runs").select("id").orderBy("created_at", "desc");
+    if (prefix !== "last") query = query.where("id", "like", /^[0-9a-f]+$/.test(prefix) ? `${prefix}%` : "").limit(2);
+    else query = (repository ? query.where("repository", "=", repository) : query).limit(1);
+    const [match, other] = await query.execute();
+    if (other) throw new UserError("ambiguous-run", `More than one run starts with "${name}".`, "Give more of its ID.");
+    if (match) return match.id;
+    const message =
+      prefix === "last"
+        ? `There is no run yet${repository ? ` for ${repository}` : ""}.`
+        : `There is no run "${name}".`;
+    throw new UserError("unknown-run", message, "`repopilot list --all` shows the runs and their IDs.");
+  }
+
+  async get(id: string): Promise<StoredRun> {
+    const [stored] = await this.load([id]);
+    if (!stored)
+      throw new UserError("unknown-run", `There is no run "${id}".`, "`repopilot list --all` shows the runs.");
+    return stored;
+  }
+
+  /** Like `get`, but refuses records that the event chain does not vouch for. */
+  async getChecked(id: string): Promise<StoredRun & { events: RunEvent[] }> {
+    const stored = await this.get(id);
+    const events = await this.events(id);
+    const changed = findChangedRecord(stored.run, stored.attempts, events);
+    if (changed) throw changedRecord(`${changed} of run ${id}`);
+    return { ...stored, events };
+  }
+
+  /** Newest first. */
+  async list({ repository, states, includeArchived, before, limit }: RunFilter): Promise<StoredRun[]> {
+    let query = this.db
+      .selectFrom("runs")
+      .select("id")
+      .orderBy("created_at", "desc")
+      .orderBy("id", "desc")
+      .limit(limit);
+    if (repository) query = query.where("repository", "=", repository);
+    if (states) query = query.where("state", "in", states);
+    if (!includeArchived) query = query.where("archived_at", "is", null);
+    if (before) {
+      const { created_at } = (await this.get(before)).run;
+      query = query.where((where) => where(where.refTuple("created_at", "id"), "<", where.tuple(created_at, before)));
+    }
+    return this.load((await query.execute()).map(({ id }) => id));
+  }
+
+  async versionOf(id: string): Promise<number | undefined> {
+    return (await this.db.selectFrom("runs").select("version").where("id", "=", id).executeTakeFirst())?.version;
+  }
+
+  events(id: string, after = 0): Promise<RunEvent[]> {
+    return readEvents(this.db, id, after);
+  }
+
+  /** One statement, so that a run and its attempts are of the same moment. */
+  private async load(ids: readonly string[]): Promise<StoredRun[]> {
+    if (ids.length === 0) return [];
+    const rows = await this.db
+      .selectFrom("runs")
+      .leftJoin("attempts", "attempts.run_id", "runs.id")
+      .select(["runs.id", "runs.record as run", "attempts.record as attempt"])
+      .where("runs.id", "in", ids)
+      .orderBy("attempts.number")
+      .execute();
+    const byId = groupBy(rows, ({ id }) => id);
+    return ids.flatMap((id) => {
+      const own = byId.get(id) ?? [];
+      const attempts = own.flatMap(({ attempt }) => (attempt ? [JSON.parse(attempt)] : []));
+      return own[0] ? [{ run: JSON.parse(own[0].run), attempts }] : [];
+    });
+  }
+}
