@@ -1,0 +1,106 @@
+// Sorts every test by what the suites showed of it.
+import { groupBy } from "../core/collections.js";
+import type { Report, Suites } from "../core/evidence.js";
+import { bareName, type Lookup, lookupIn, type Sighting, type TestName } from "./outcomes.js";
+
+export type Kind = "fixed" | "broken" | "rewritten" | "removed" | "vanished" | "skipped" | "pre_existing" | "unchanged";
+
+export interface Compared extends TestName {
+  kind: Kind;
+  /** The failure that puts it in its kind. */
+  failure?: Sighting;
+  /** The suites that differ on a fixed or broken test. */
+  between?: readonly [base: "baseline" | "control", patch: "frozen" | "proposed"];
+}
+
+type Reports = { [Name in keyof Suites]: Report };
+type Sides = Record<"baseline" | "frozen" | "whole" | "control", Sighting>;
+
+/** `isEdited` tells whether the patch changes a test's own code. */
+export function compare(suites: Reports, isEdited: (test: TestName) => boolean = () => false): Compared[] {
+  const whole = suites.proposed ?? suites.frozen;
+  const [inBaseline, inFrozen, inWhole] = [lookupIn(suites.baseline), lookupIn(suites.frozen), lookupIn(whole)];
+  const inControl: Lookup = suites.control ? lookupIn(suites.control) : () => ({ outcome: "missing" });
+  const sidesOf = (test: TestName): Sides => ({
+    baseline: inBaseline(test),
+    frozen: inFrozen(test),
+    whole: inWhole(test),
+    control: inControl(test),
+  });
+  const tests = new Map(
+    [suites.baseline, suites.frozen, whole].flatMap((suite) => suite.tests).map(({ id, file }) => [id, { id, file }]),
+  );
+  const compared = [...tests.values()].map((test) => ({
+    ...test,
+    ...sort(sidesOf(test), suites.proposed !== undefined, () => isEdited(test)),
+  }));
+  return [...excuseMoves(compared, sidesOf), ...unloadedFiles(suites.baseline, whole, compared, inBaseline)];
+}
+
+function sort(sides: Sides, hasProposed: boolean, isEdited: () => boolean): Omit<Compared, keyof TestName> {
+  const { baseline, frozen, whole, control } = sides;
+  const [was, held, now] = [baseline.outcome, frozen.outcome, whole.outcome];
+  if (now === "failed") {
+    // Its file did not load in the base's suites, so only the patch's version of the file can have brought it.
+    const isNew = baseline.loadError && !whole.loadError && (held === "missing" || frozen.loadError);
+    if (was === "failed" && held !== "passed" && !isNew) return { kind: "pre_existing", failure: whole };
+    return { kind: "broken", failure: whole, between: ["baseline", hasProposed ? "proposed" : "frozen"] };
+  }
+  const isOfBase = was !== "missing" && !(baseline.loadError && held === "missing");
+  if (isOfBase && was !== "skipped" && held === "failed") return { kind: "rewritten", failure: frozen };
+  if (isOfBase && held === "missing") return { kind: "vanished" };
+  if (isOfBase && now === "missing") return { kind: "removed" };
+  if (isOfBase && was !== "skipped" && (held === "skipped" || now === "skipped")) return { kind: "skipped" };
+  if (now !== "passed") return { kind: "unchanged" };
+  if (was === "failed" && held === "passed")
+    return { kind: "fixed", failure: baseline, between: ["baseline", "frozen"] };
+  // When a file does not load in control, its old and unedited tests fail along with the new one.
+  const tells = control.outcome === "failed" && (!control.loadError || !isOfBase || isEdited());
+  return tells ? { kind: "fixed", failure: control, between: ["control", "proposed"] } : { kind: "unchanged" };
+}
+
+/** A test that is gone has only moved, or got other parameter IDs, if as many of its name have come and do as well. */
+function excuseMoves(compared: readonly Compared[], sidesOf: (test: TestName) => Sides): Compared[] {
+  const isGone = ({ kind }: Compared) => kind === "removed" || kind === "vanished";
+  if (!compared.some(isGone)) return [...compared];
+  return [...groupBy(compared, bareName).values()].flatMap((namesakes) => {
+    const arrivals = namesakes.filter((test) => sidesOf(test).baseline.outcome === "missing");
+    return namesakes.map((test) => {
+      if (!isGone(test)) return test;
+      const { baseline, frozen } = sidesOf(test);
+      const suite = test.kind === "vanished" ? "frozen" : "whole";
+      const wasSkipped = baseline.outcome === "skipped" && frozen.outcome !== "passed";
+      const standIn = arrivals.findIndex((other) => {
+        const { outcome } = sidesOf(other)[suite];
+        return (
+          (test.kind === "removed" || other.file === test.file) &&
+          (outcome === "passed" || (wasSkipped && outcome === "skipped"))
+        );
+      });
+      if (standIn < 0) return test;
+      arrivals.splice(standIn, 1);
+      return { ...test, kind: "unchanged" as const };
+    });
+  });
+}
+
+/** Load errors that no known test answers for. */
+function unloadedFiles(baseline: Report, whole: Report, compared: readonly Compared[], inBaseline: Lookup): Compared[] {
+  const answered = new Set(compared.map(({ failure }) => failure?.loadError));
+  const inWhole = lookupIn({ ...whole, tests: [] });
+  const asTest = (file: string) => ({ id: file || "(the whole suite)", file });
+  const failing = whole.load_errors
+    .filter((error) => !answered.has(error))
+    .map(
+      ({ file }): Compared => ({
+        ...asTest(file),
+        kind: inBaseline(asTest(file)).outcome === "failed" ? "pre_existing" : "broken",
+        failure: inWhole(asTest(file)),
+      }),
+    );
+  const dropped = baseline.load_errors
+    .filter((error) => !answered.has(error) && !whole.tests.some((test) => inBaseline(test).loadError === error))
+    .filter(({ file }) => inWhole(asTest(file)).outcome === "missing")
+    .map(({ file }): Compared => ({ ...asTest(file), kind: "removed" }));
+  return [...failing, ...dropped];
+}

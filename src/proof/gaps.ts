@@ -1,0 +1,46 @@
+// What makes a suite's evidence unusable.
+import type { Notice } from "../core/errors.js";
+import type { Limit, Suite } from "../core/evidence.js";
+import { lastLines, listed, plural } from "../core/text.js";
+
+const LIMIT_HINTS: Record<Limit, string> = {
+  time: "Look for a hang, or raise --test-timeout.",
+  memory: "Look for a leak, or raise limits.memory_mb in repopilot.yaml.",
+  processes: "Look for runaway processes, or raise limits.processes in repopilot.yaml.",
+  output: "Look for a loop that prints.",
+};
+
+export function hasFailures(suite: Suite): boolean {
+  return suite.load_errors.length > 0 || suite.tests.some(({ outcome }) => outcome === "failed");
+}
+
+export function gapIn(suite: Suite, name: string): Notice | undefined {
+  if (suite.limit) {
+    return {
+      code: `${suite.limit}-limit`,
+      message: `The ${name} suite reached its ${suite.limit} limit.`,
+      hint: LIMIT_HINTS[suite.limit],
+    };
+  }
+  const hint = "Look for code that ends the process or stops the runner. `repopilot why` shows each suite.";
+  if (!suite.complete) {
+    const output = suite.log.trim() && `\n${lastLines(suite.log, 8).slice(-1500)}`;
+    return {
+      code: "incomplete-report",
+      message: `The ${name} suite ended (exit ${suite.exit_code}) without a whole report.${output}`,
+      hint,
+    };
+  }
+  if (suite.unfinished.length > 0) {
+    const message = `In the ${name} suite, ${plural(suite.unfinished.length, "test")} never finished: ${listed(suite.unfinished)}.`;
+    return { code: "unfinished-tests", message, hint };
+  }
+  if (suite.exit_code === 0 && hasFailures(suite)) {
+    return {
+      code: "exit-code-contradicts",
+      message: `The ${name} suite exited 0 although it reported a failure.`,
+      hint,
+    };
+  }
+  return undefined;
+}
