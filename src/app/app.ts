@@ -1,0 +1,69 @@
+import { join, resolve } from "node:path";
+import envPaths from "env-paths";
+import type { Progress } from "../core/run.js";
+import { sweep } from "../git/temporary.js";
+import { Store } from "../store/store.js";
+
+export interface AppOptions {
+  /** The folder that the user is in: where a checkout is looked for. */
+  folder: string;
+  /** Another store than the one in the home folder. */
+  db?: string;
+  env?: NodeJS.ProcessEnv;
+  progress?: Progress;
+  signal?: AbortSignal;
+}
+
+/** What every use case starts from. A server spreads it to give one request its own folder, progress or signal. */
+export interface App extends AsyncDisposable {
+  folder: string;
+  env: NodeJS.ProcessEnv;
+  /** REPOPILOT_HOME. */
+  home: string;
+  temporaryRoot: string;
+  storeLocation: string;
+  store: Store;
+  progress: Progress;
+  signal: AbortSignal;
+}
+
+export function homeOf(env: NodeJS.ProcessEnv): string {
+  const paths = envPaths("repopilot", { suffix: "" });
+  // On Linux, env-paths calls the state folder `log`.
+  return resolve(env.REPOPILOT_HOME || (process.platform === "linux" ? paths.log : paths.data));
+}
+
+export async function openApp({
+  folder,
+  db,
+  env = process.env,
+  progress = () => {},
+  signal = new AbortController().signal,
+}: AppOptions): Promise<App> {
+  const home = homeOf(env);
+  const storeLocation = db ?? (env.REPOPILOT_DATABASE_URL || join(home, "repopilot.db"));
+  const temporaryRoot = join(home, "tmp");
+  const store = await Store.open(storeLocation);
+  await sweep(temporaryRoot);
+  await recoverCheckouts(store, progress);
+  return {
+    folder: resolve(folder),
+    env,
+    home,
+    temporaryRoot,
+    storeLocation,
+    store,
+    progress,
+    signal,
+    [Symbol.asyncDispose]: () => store[Symbol.asyncDispose](),
+  };
+}
+
+/** Whatever the command, no checkout stays half written after a crash. */
+async function recoverCheckouts(store: Store, progress: Progress): Promise<void> {
+  for (const stored of await store.runs.list({ states: ["APPLYING", "UNDOING"], includeArchived: true, limit: 100 })) {
+    const recovered = await (await import("../run/applying.js")).recover(store, stored);
+    if (recovered)
+      progress(`Run ${stored.run.id}: ${recovered.run.stop_reason ?? "an undo that was cut off is now complete."}`);
+  }
+}

@@ -1,0 +1,40 @@
+import { UserError } from "../core/errors.js";
+import { apply, undo } from "../run/applying.js";
+import { drive } from "../run/drive.js";
+import type { StoredRun } from "../store/runs.js";
+import type { App } from "./app.js";
+import { findRun } from "./runs.js";
+import { type RunView, runView } from "./views.js";
+import { openWorkspace } from "./workspace.js";
+
+async function applyStored(app: App, stored: StoredRun): Promise<StoredRun> {
+  await using workspace = await openWorkspace(app, stored.run);
+  return await apply(workspace, stored);
+}
+
+/** Takes a run to its next stop, and applies a fresh pass if that was granted. */
+export async function driveRun(app: App, id: string): Promise<RunView> {
+  const version = await app.store.runs.versionOf(id);
+  const stored = await drive(app.store, id, (run, signal) => openWorkspace(app, run, signal), app.signal).catch(
+    (error) => {
+      if (!app.signal.aborted) throw error;
+      throw new UserError(
+        "interrupted",
+        `Run ${id} was interrupted. Nothing is lost.`,
+        `Go on with \`repopilot resume ${id}\`.`,
+      );
+    },
+  );
+  const { run, attempts } = stored;
+  const isFreshPass =
+    run.version !== version && run.state === "READY_FOR_HUMAN_REVIEW" && attempts.at(-1)?.verdict?.startsWith("PASS");
+  return runView(isFreshPass && run.spec.grants.apply ? await applyStored(app, stored) : stored);
+}
+
+export async function applyRun(app: App, name: string): Promise<RunView> {
+  return runView(await applyStored(app, await findRun(app, name)));
+}
+
+export async function undoRun(app: App, name: string): Promise<RunView> {
+  return runView(await undo(app.store, await findRun(app, name)));
+}

@@ -1,0 +1,95 @@
+import { UserError } from "../core/errors.js";
+import type { ProofOptions } from "../core/proof.js";
+import { NO_GRANTS } from "../core/run.js";
+import { resolveCommit, resolveRange } from "../git/checkout.js";
+import type { Trees } from "../git/trees.js";
+import { type InspectedPatch, inspectPatch, inspectTree } from "../patch/inspect.js";
+import { draftOf } from "../run/drafts.js";
+import { openSandbox } from "../sandbox/sandboxes.js";
+import type { App } from "./app.js";
+import { driveRun } from "./drive.js";
+import { proofOptions, writablePaths } from "./requests.js";
+import { type AttemptView, type RunView, runView } from "./views.js";
+import { currentTrees, openTrees } from "./workspace.js";
+
+/** With neither `revision` nor `patch`, the uncommitted changes are judged. */
+export interface VerifyRequest {
+  /** A commit, or a range. */
+  revision?: string;
+  patch?: Buffer;
+  /** What `patch` is against. The default is HEAD. */
+  base?: string;
+  /** What to call the run. */
+  title?: string;
+  allowWrite?: string[];
+  accept?: string;
+  proof?: Partial<ProofOptions>;
+}
+
+export interface Verified {
+  run: RunView;
+  attempt: AttemptView;
+}
+
+async function findPatch(
+  trees: Trees,
+  request: VerifyRequest,
+  write: string[],
+): Promise<{ commit: string; title: string; patch: InspectedPatch }> {
+  if (request.patch) {
+    if (request.revision)
+      throw new UserError("bad-usage", "Both a revision and a patch were given.", "Give one of them.");
+    const commit = await resolveCommit(trees.checkout, request.base ?? "HEAD");
+    return {
+      commit,
+      title: "a patch",
+      patch: await inspectPatch(trees, await trees.treeOf(commit), request.patch, write),
+    };
+  }
+  if (request.revision !== undefined) {
+    const { from, to } = await resolveRange(trees.checkout, request.revision);
+    return {
+      commit: from,
+      title: request.revision,
+      patch: await inspectTree(trees, await trees.treeOf(from), await trees.treeOf(to), write),
+    };
+  }
+  const { commit, committed, working } = await currentTrees(trees);
+  return { commit, title: "uncommitted changes", patch: await inspectTree(trees, committed, working, write) };
+}
+
+/** Stores the run without driving it. */
+export async function createVerification(app: App, request: VerifyRequest): Promise<RunView> {
+  if (request.accept !== undefined && !/^[0-9a-f]{64}$/i.test(request.accept)) {
+    throw new UserError("bad-usage", "--accept takes a patch's whole SHA-256.", "It is `patch_sha256` in the verdict.");
+  }
+  await using trees = await openTrees(app);
+  const [proof, write] = [proofOptions(request.proof), writablePaths(trees, request.allowWrite)];
+  const { commit, title, patch } = await findPatch(trees, request, write);
+  if (patch.refusals.length === 0) await openSandbox(proof.sandbox);
+  const created = await app.store.runs.create({
+    kind: "verify",
+    task: `Verify ${request.title ?? title}`,
+    repository: trees.checkout.root,
+    base: { commit },
+    grants: { ...NO_GRANTS, run: true, write },
+    proof,
+    supplied_sha256: await app.store.blobs.putJson(await draftOf(app.store, patch)),
+    accept: request.accept?.toLowerCase(),
+    max_attempts: 1,
+    retrieval_limit: 0,
+  });
+  return runView(created);
+}
+
+export async function verify(app: App, request: VerifyRequest): Promise<Verified> {
+  const run = await driveRun(app, (await createVerification(app, request)).run_id);
+  const attempt = run.attempts[0];
+  if (attempt?.verdict) return { run, attempt };
+  if (run.failure_class === "INTERNAL_ORCHESTRATOR_ERROR") throw new Error(run.stop_reason ?? "");
+  throw new UserError(
+    "no-verdict",
+    `Run ${run.run_id} is ${run.state}. ${run.stop_reason}`,
+    `See \`repopilot status ${run.run_id}\`.`,
+  );
+}

@@ -1,0 +1,59 @@
+import { join } from "node:path";
+import { once } from "../core/collections.js";
+import { UserError } from "../core/errors.js";
+import type { Base, Run } from "../core/run.js";
+import { openCheckout, resolveCommit } from "../git/checkout.js";
+import { ifRefused } from "../git/git.js";
+import { Trees } from "../git/trees.js";
+import { snapshotWorkingTree } from "../git/working-tree.js";
+import type { Workspace } from "../run/step.js";
+import { openSandbox } from "../sandbox/sandboxes.js";
+import type { App } from "./app.js";
+
+export async function openTrees(app: App, folder = app.folder): Promise<Trees> {
+  return Trees.open(await openCheckout(folder), app.temporaryRoot);
+}
+
+/** HEAD, and the files as they are now. */
+export async function currentTrees(trees: Trees): Promise<{ commit: string; committed: string; working: string }> {
+  const commit = await resolveCommit(trees.checkout, "HEAD");
+  const [committed, working] = await Promise.all([trees.treeOf(commit), snapshotWorkingTree(trees)]);
+  return { commit, committed, working };
+}
+
+export async function treeOfBase({ store }: App, trees: Trees, { commit, uncommitted_sha256 }: Base): Promise<string> {
+  const tree = await trees.treeOf(commit).catch(ifRefused);
+  if (!tree)
+    throw new UserError(
+      "base-missing",
+      `${trees.checkout.root} no longer has the commit ${commit}.`,
+      "Fetch it, or start a new run.",
+    );
+  return uncommitted_sha256 ? trees.apply(tree, await store.blobs.get(uncommitted_sha256)) : tree;
+}
+
+export async function openWorkspace(app: App, { spec }: Run, signal = app.signal): Promise<Workspace> {
+  const { store, progress } = app;
+  const trees = await openTrees(app, spec.repository);
+  const base = await treeOfBase(app, trees, spec.base);
+  const place = { cacheFolder: join(app.home, "environments"), userEnv: app.env };
+  return {
+    store,
+    trees,
+    base,
+    progress,
+    signal,
+    lab: once(async () => ({
+      ...place,
+      store,
+      trees,
+      progress,
+      signal,
+      options: spec.proof,
+      sandbox: await openSandbox(spec.proof.sandbox),
+    })),
+    retriever: once(async () => (await import("./search.js")).openRetriever({ ...app, signal }, trees, base, spec)),
+    implementer: once(async () => (await import("./agents.js")).openImplementer(app, spec)),
+    [Symbol.asyncDispose]: () => trees[Symbol.asyncDispose](),
+  };
+}

@@ -1,0 +1,47 @@
+import { type Command, Option } from "commander";
+import type { DemoLanguage, DemoScene } from "../../app/demo.js";
+import { GROUPS } from "../groups.js";
+import { renderAttempt } from "../render/attempt.js";
+import { renderDiff } from "../render/diff.js";
+import { shortId } from "../render/run.js";
+import { inSession } from "../session.js";
+import { indent, paint, stopProgress } from "../terminal.js";
+
+const TITLES = {
+  cheat: "1. A patch that makes the tests pass by changing what they expect",
+  honest: "2. A patch that fixes the bug",
+};
+
+function renderScene({ name, diff, attempt }: DemoScene): string {
+  const changedLines = renderDiff(diff).split("\n").slice(1).join("\n");
+  return `${paint("bold", TITLES[name])}\n\n${indent(changedLines, 3)}\n\n${indent(renderAttempt(attempt), 3)}\n\n`;
+}
+
+export function addDemoCommand(program: Command): void {
+  program
+    .command("demo")
+    .helpGroup(GROUPS.everyday)
+    .description("see a cheating patch caught and an honest one proven")
+    .option("--directory <dir>", "a new or empty folder for the demo's repository")
+    .addOption(new Option("--language <name>", "the demo's language").choices(["node", "python"]).default("node"))
+    .action(({ directory, language }: { directory?: string; language: DemoLanguage }, command: Command) =>
+      inSession(command, async ({ app, json, show }) => {
+        const { createDemoRepository, playDemo } = await import("../../app/demo.js");
+        const folder = await createDemoRepository(app, language, directory);
+        const scenes: DemoScene[] = [];
+        for await (const scene of playDemo(app, language, folder)) {
+          scenes.push(scene);
+          await stopProgress();
+          if (!json) process.stdout.write(renderScene(scene));
+        }
+        const [cheat, honest] = scenes.map(({ attempt }) => attempt);
+        const next = `repopilot apply ${shortId(honest?.run_id ?? "")}`;
+        await show(
+          { directory: folder, cheat, honest },
+          () =>
+            `The repository is ${folder}\nNext: ${paint("cyan", next)}, or ${paint("cyan", "repopilot verify")} in your own checkout`,
+        );
+        process.exitCode = scenes.at(-1)?.run.exit_code;
+      }),
+    );
+}

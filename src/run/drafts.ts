@@ -1,0 +1,27 @@
+import type { Offer } from "../agents/agent.js";
+import { withoutTests } from "../core/proof.js";
+import type { Draft } from "../core/run.js";
+import { redact } from "../core/secrets.js";
+import type { Trees } from "../git/trees.js";
+import { type InspectedPatch, inspectTree } from "../patch/inspect.js";
+import type { Store } from "../store/store.js";
+
+/** A refused patch is kept only to be read, so any secret in it can be taken out. */
+export async function draftOf(store: Store, { diff, paths, refusals }: InspectedPatch): Promise<Draft> {
+  const isRefused = refusals.length > 0;
+  const patch_sha256 = await store.blobs.put(isRefused ? Buffer.from(redact(diff.toString("latin1")), "latin1") : diff);
+  const reasons = refusals.map((refusal) => ({ ...refusal, message: redact(refusal.message) }));
+  return { patch_sha256, changed_files: paths, ...(isRefused && withoutTests("REFUSED", reasons)) };
+}
+
+export async function draftOfProposal(
+  { store, trees, base }: { store: Store; trees: Trees; base: string },
+  proposal: Offer,
+  allowWrite: readonly string[],
+): Promise<Draft> {
+  const inspected =
+    proposal.kind === "patch"
+      ? await inspectTree(trees, base, proposal.tree, allowWrite)
+      : { diff: Buffer.alloc(0), paths: [], refusals: [proposal.refusal] };
+  return { ...(await draftOf(store, inspected)), summary: redact(proposal.summary), analysis: proposal.analysis };
+}
