@@ -1,14 +1,32 @@
 import type { Notice } from "../core/errors.js";
 import type { Analysis, Plan, Retriever } from "../core/plan.js";
-import type { Progress } from "../core/run.js";
+import type { Judgement } from "../core/proof.js";
+import { type Progress, type RunEvent, type State, StepFailure } from "../core/run.js";
 import type { Trees } from "../git/trees.js";
 
-/** What an implementer is told. It always answers with a whole patch against the base. */
-export interface Brief {
+/** What every role is told. */
+export interface Assignment {
   task: string;
-  plan?: Plan;
   /** Empty puts no bound on the patch. */
   allowed_paths: string[];
+  /** What must stay true, whatever the patch does. */
+  invariants?: string[];
+  /** What a person said when they let the run go on. */
+  note?: string;
+  /** For commands that speak the context-file protocol. */
+  run?: {
+    run_id: string;
+    state: State;
+    /** A job's gates. `max_context_bytes` bounds the context, and `allow_git_writes` lets an agent commit in its copy. */
+    gates: { max_context_bytes?: number; allow_git_writes?: boolean };
+    /** All of them, oldest first. */
+    events: Pick<RunEvent, "seq" | "at" | "type" | "data">[];
+  };
+}
+
+/** What an implementer is told. It always answers with a whole patch against the base. */
+export interface Brief extends Assignment {
+  plan?: Plan;
   expect_fix: string[];
   retrieval_limit: number;
   /** The tests that fail on the base, with their output, if the baseline has run. */
@@ -16,11 +34,38 @@ export interface Brief {
   /** The attempt that is to be corrected. */
   previous?: {
     diff: string;
+    /** The base with that patch, unless it was refused. An agent that edits files starts from it. */
+    tree?: string;
+    patch_sha256?: string;
+    changed_files?: string[];
     analysis?: Analysis;
     /** Why it was turned down: the verdict's reasons, findings, a person's note. */
     objections: string[];
     test_output: string;
   };
+}
+
+/** What an auditor or a reviewer is told. It has seen nothing else of the run. */
+export interface Submission extends Assignment {
+  role: "audit" | "review";
+  /** The exact diff, unclipped. */
+  diff: string;
+  patch_sha256: string;
+  changed_files: string[];
+  /** The base with the patch. */
+  tree: string;
+  /** With its warnings, and its `unproven` and `unrun` lines. */
+  judgement: Judgement;
+  /** What earlier critics found in this same patch. */
+  findings?: string[];
+  /** Whether a malformed reply is asked for once more. */
+  repair: boolean;
+}
+
+export interface Critique {
+  decision: "APPROVE" | "REQUEST_CHANGES" | "HUMAN_DECISION";
+  summary: string;
+  findings: string[];
 }
 
 export interface Charged<T> {
@@ -29,6 +74,16 @@ export interface Charged<T> {
   cost_usd: number;
   input_tokens?: number;
   output_tokens?: number;
+}
+
+/** A call failed, and what it cost is known: nothing, for a 401 or a 429. Any other failure is charged its reserve. */
+export class ChargedFailure extends StepFailure {
+  constructor(
+    { failureClass, message, hint, retryAt }: StepFailure,
+    readonly charge: Omit<Charged<unknown>, "reply">,
+  ) {
+    super(failureClass, message, hint, retryAt);
+  }
 }
 
 /** What an agent works with. */
@@ -42,6 +97,10 @@ export interface Desk {
    * in the step. Throws a `StepFailure` if `reserveUsd` is more than is left.
    */
   call<T>(name: string, reserveUsd: number, perform: () => Promise<Charged<T>>): Promise<T>;
+  /** What the run may still spend. A field is left out when nothing bounds it. */
+  left?(): Promise<{ usd?: number; seconds?: number }>;
+  /** Runs the tests of a tree in the sandbox, and describes what failed: empty if nothing did. Only with `--run`. */
+  runTests?(tree: string): Promise<string>;
   progress: Progress;
   signal: AbortSignal;
 }
@@ -61,3 +120,11 @@ export interface Implementer {
   /** Throws a `StepFailure` if the agent or its provider fails. */
   propose(brief: Brief, desk: Desk): Promise<Proposal>;
 }
+
+export interface Critic {
+  /** Throws a `StepFailure` if the agent or its provider fails: `REVIEW_FORMAT_ERROR` for a reply that stays malformed. */
+  critique(submission: Submission, desk: Desk): Promise<Critique>;
+}
+
+/** Any agent can take any role. */
+export type Agent = Implementer & Critic;

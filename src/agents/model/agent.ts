@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Analysis } from "../../core/plan.js";
 import type { Edit } from "../../patch/edits.js";
-import type { Brief, Desk, Implementer } from "../agent.js";
+import type { Agent, Brief, Desk } from "../agent.js";
 import { proposalOfEdits } from "../edits.js";
 import { ask } from "./ask.js";
 import { ANALYSE, describeWork, PATCH, SYSTEM } from "./prompts.js";
@@ -33,12 +33,12 @@ function toEdit({ path, action, original_snippet, new_snippet }: z.infer<typeof 
   return action === "create" ? { action, path, content: new_snippet } : { action, path };
 }
 
-async function gather(brief: Brief, desk: Desk): Promise<string> {
+export async function gather(brief: Brief, desk: Desk): Promise<string> {
   const failure = brief.previous?.test_output || brief.baseline_failures;
   return describeWork(brief, await desk.retriever.context({ task: brief.task, failure, limit: brief.retrieval_limit }));
 }
 
-function askForAnalysis(settings: ModelSettings, desk: Desk, work: string): Promise<Analysis> {
+export function askForAnalysis(settings: ModelSettings, desk: Desk, work: string): Promise<Analysis> {
   desk.progress(`Asking ${settings.model} to analyse the task`);
   return ask(settings, desk, {
     name: "analysis",
@@ -49,8 +49,19 @@ function askForAnalysis(settings: ModelSettings, desk: Desk, work: string): Prom
 }
 
 /** The built-in agent: retrieve, analyse, then edit by exact snippets. */
-export function modelAgent(settings: ModelSettings): Implementer {
+export function modelAgent(settings: ModelSettings): Agent {
   return {
+    critique: (submission, desk) =>
+      ask(settings, desk, {
+        name: submission.role,
+        system: "You review a patch that someone else wrote.",
+        prompt: `## Task\n${submission.task}\n\n## Diff\n${submission.diff}`,
+        schema: z.object({
+          decision: z.enum(["APPROVE", "REQUEST_CHANGES", "HUMAN_DECISION"]),
+          summary: z.string(),
+          findings: z.array(z.string()),
+        }),
+      }),
     async propose(brief, desk) {
       const work = await gather(brief, desk);
       const analysis = brief.previous?.analysis ?? (await askForAnalysis(settings, desk, work));
