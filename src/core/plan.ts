@@ -1,3 +1,5 @@
+import type { Notice } from "./errors.js";
+
 /** Where a task probably lives, found offline. */
 export interface Plan {
   files: { path: string; reasons: string[] }[];
@@ -34,4 +36,42 @@ export interface Retrieval {
 export interface Retriever {
   plan(task: string): Promise<Plan>;
   context(retrieval: Retrieval): Promise<Excerpt[]>;
+  /** The best matches alone, without their callers and tests. */
+  search(query: string, limit: number): Promise<Excerpt[]>;
+}
+
+/** `class` is any type, `code` is source outside every symbol, and `text` is a part of a file with no grammar. */
+export const SYMBOL_KINDS = ["class", "function", "method", "async_function", "async_method", "code", "text"] as const;
+
+export type SymbolKind = (typeof SYMBOL_KINDS)[number];
+
+export interface SearchResult {
+  path: string;
+  /** With the names of the symbols around it, joined by dots. Empty for `code` and `text`. */
+  symbol: string;
+  kind: SymbolKind;
+  start_line: number;
+  end_line: number;
+  /** Compares results of one query only. */
+  score: number;
+  reasons: string[];
+}
+
+export interface SearchAnswer {
+  results: SearchResult[];
+  /** Such as that it ran without embeddings. */
+  warnings: Notice[];
+}
+
+export interface IndexReport {
+  files: number;
+  /** The files that were not in the store yet. */
+  parsed: number;
+  symbols: number;
+  chunks: number;
+  commits: number;
+  /** Files left out, by cause. */
+  skipped: Record<string, number>;
+  /** `added` of the `vectors` were made by this call. */
+  embeddings: { model: string; vectors: number; added: number } | null;
 }

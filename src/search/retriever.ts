@@ -62,6 +62,7 @@ export function retrieverOf(trees: Trees, tree: string): Retriever {
       }));
       return { files, unknowns: UNKNOWNS };
     },
+    search: async (query, limit) => rank(await excerpts(), query).slice(0, limit),
     context: async ({ task, failure = "", limit }) => rank(await excerpts(), `${task} ${failure}`).slice(0, limit),
   };
 }
