@@ -12,6 +12,7 @@ export interface AppOptions {
   env?: NodeJS.ProcessEnv;
   progress?: Progress;
   signal?: AbortSignal;
+  leaseMs?: number;
 }
 
 /** What every use case starts from. A server spreads it to give one request its own folder, progress or signal. */
@@ -21,6 +22,7 @@ export interface App extends AsyncDisposable {
   /** REPOPILOT_HOME. */
   home: string;
   temporaryRoot: string;
+  /** Safe to print: it holds no password. */
   storeLocation: string;
   store: Store;
   progress: Progress;
@@ -33,17 +35,21 @@ export function homeOf(env: NodeJS.ProcessEnv): string {
   return resolve(env.REPOPILOT_HOME || (process.platform === "linux" ? paths.log : paths.data));
 }
 
+export function embeddedStoreOf(home: string): string {
+  return join(home, "repopilot.db");
+}
+
 export async function openApp({
   folder,
   db,
   env = process.env,
   progress = () => {},
   signal = new AbortController().signal,
+  leaseMs,
 }: AppOptions): Promise<App> {
   const home = homeOf(env);
-  const storeLocation = db ?? (env.REPOPILOT_DATABASE_URL || join(home, "repopilot.db"));
   const temporaryRoot = join(home, "tmp");
-  const store = await Store.open(storeLocation);
+  const store = await Store.open(db ?? (env.REPOPILOT_DATABASE_URL || embeddedStoreOf(home)), { leaseMs });
   await sweep(temporaryRoot);
   await recoverCheckouts(store, progress);
   return {
@@ -51,7 +57,7 @@ export async function openApp({
     env,
     home,
     temporaryRoot,
-    storeLocation,
+    storeLocation: store.location,
     store,
     progress,
     signal,

@@ -1,4 +1,4 @@
-import { type Fence, holdFence } from "./leases.js";
+import type { Fence, Leases } from "./leases.js";
 import type { Database } from "./schema.js";
 
 /** A call to a model or an agent. It is recorded before it starts, so one that never ends still costs its reserve. */
@@ -15,7 +15,10 @@ export interface Call {
 }
 
 export class Calls {
-  constructor(private readonly db: Database) {}
+  constructor(
+    private readonly db: Database,
+    private readonly leases: Leases,
+  ) {}
 
   async list(runId: string): Promise<Call[]> {
     const rows = await this.db
@@ -30,7 +33,7 @@ export class Calls {
   async save(runId: string, call: Call, fence: Fence): Promise<void> {
     const record = JSON.stringify(call);
     await this.db.transaction().execute(async (db) => {
-      await holdFence(db, fence);
+      await this.leases.hold(fence, db);
       await db
         .insertInto("calls")
         .values({ run_id: runId, key: call.key, started_at: call.started_at, record })

@@ -1,11 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { readlinkSync } from "node:fs";
 import { hostname } from "node:os";
+import { sql } from "kysely";
 import { once } from "../core/collections.js";
+import { UserError } from "../core/errors.js";
 import { isAlive } from "../git/temporary.js";
-import { type Database, now } from "./schema.js";
+import type { Database, Engine } from "./schema.js";
 
-const LEASE_MS = 30_000;
+const RENEWALS_PER_LEASE = 6;
 
 /** Proof that a write comes from the lease's present holder. */
 export interface Fence {
@@ -18,36 +20,42 @@ export interface Lease extends Fence, AsyncDisposable {
   signal: AbortSignal;
 }
 
-export class LeaseLost extends Error {
+export class LeaseLost extends UserError {
   constructor(name: string) {
-    super(`Another process has taken over ${name}.`);
+    super(
+      "lease-lost",
+      `Another process has taken over ${name}.`,
+      "Nothing is lost. `repopilot list` shows how it goes on.",
+    );
   }
 }
 
 /** Process IDs mean the same only within one machine and one PID namespace. */
 const thisHost = once(() => `${hostname()} ${process.platform === "linux" ? readlinkSync("/proc/self/ns/pid") : ""}`);
 
-const expiry = () => new Date(Date.now() + LEASE_MS).toISOString();
+const hasDied = ({ host, pid }: { host: string; pid: number }) => host === thisHost() && !isAlive(pid);
 
-/** Renews a lease. In a transaction this also locks its row, so no takeover can slip in before the commit. */
-export async function holdFence(db: Database, { name, token }: Fence): Promise<void> {
-  const { numUpdatedRows } = await db
-    .updateTable("leases")
-    .set({ expires_at: expiry() })
-    .where("name", "=", name)
-    .where("token", "=", token)
-    .executeTakeFirstOrThrow();
-  if (numUpdatedRows === 0n) throw new LeaseLost(name);
+/** The database's clock, as ISO text. Machines that share a store need not agree on the time. */
+function clock(engine: Engine, laterMs = 0) {
+  const later = `${laterMs / 1000} seconds`;
+  return engine === "sqlite"
+    ? sql<string>`strftime('%Y-%m-%dT%H:%M:%fZ', 'now', ${later})`
+    : sql<string>`to_char((clock_timestamp() + ${later}::interval) at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
 }
 
 export class Leases {
-  constructor(private readonly db: Database) {}
+  constructor(
+    private readonly db: Database,
+    private readonly engine: Engine,
+    readonly lengthMs: number,
+  ) {}
 
   /** Undefined while another holder is alive. The lease renews itself until it is disposed of. */
   async acquire(name: string): Promise<Lease | undefined> {
-    const held = await this.db.selectFrom("leases").selectAll().where("name", "=", name).executeTakeFirst();
-    if (held && held.expires_at > now() && (held.host !== thisHost() || isAlive(held.pid))) return undefined;
-    const mine = { token: randomUUID(), host: thisHost(), pid: process.pid, expires_at: expiry() };
+    const [held] = await this.unexpired().where("name", "=", name).execute();
+    if (held && !hasDied(held)) return undefined;
+    const expires_at = clock(this.engine, this.lengthMs);
+    const mine = { token: randomUUID(), host: thisHost(), pid: process.pid, expires_at };
     const won = await this.db
       .insertInto("leases")
       .values({ name, ...mine })
@@ -55,25 +63,55 @@ export class Leases {
         conflict
           .column("name")
           .doUpdateSet(mine)
-          .where("leases.token", "=", held?.token ?? "")
-          .where("leases.expires_at", "=", held?.expires_at ?? ""),
+          .where((where) =>
+            where("leases.expires_at", "<=", clock(this.engine)).or("leases.token", "=", held?.token ?? ""),
+          ),
       )
       .returning("token")
       .executeTakeFirst();
     return won && this.keep({ name, token: won.token });
   }
 
+  /** Whether `acquire` would refuse it now. */
+  async isHeld(name: string): Promise<boolean> {
+    const [held] = await this.unexpired().where("name", "=", name).execute();
+    return held !== undefined && !hasDied(held);
+  }
+
+  /** The names of the leases that `acquire` would refuse now. */
+  async held(): Promise<Set<string>> {
+    const rows = await this.unexpired().execute();
+    return new Set(rows.filter((row) => !hasDied(row)).map(({ name }) => name));
+  }
+
+  /** Renews a lease. In a transaction this also locks its row, so no takeover can slip in before the commit. */
+  async hold({ name, token }: Fence, db = this.db): Promise<void> {
+    const { numUpdatedRows } = await db
+      .updateTable("leases")
+      .set({ expires_at: clock(this.engine, this.lengthMs) })
+      .where("name", "=", name)
+      .where("token", "=", token)
+      .executeTakeFirstOrThrow();
+    if (numUpdatedRows === 0n) throw new LeaseLost(name);
+  }
+
+  private unexpired() {
+    return this.db.selectFrom("leases").selectAll().where("expires_at", ">", clock(this.engine));
+  }
+
   private keep(fence: Fence): Lease {
     const lost = new AbortController();
     // A renewal that fails for another reason is tried again; the fence still guards every write.
-    const renew = () => holdFence(this.db, fence).catch((error) => error instanceof LeaseLost && lost.abort(error));
-    const timer = setInterval(renew, LEASE_MS / 6).unref();
+    const renew = () => this.hold(fence).catch((error) => error instanceof LeaseLost && lost.abort(error));
+    const timer = setInterval(renew, this.lengthMs / RENEWALS_PER_LEASE).unref();
+    const release = this.db.deleteFrom("leases").where("name", "=", fence.name).where("token", "=", fence.token);
     return {
       ...fence,
       signal: lost.signal,
-      [Symbol.asyncDispose]: async () => {
+      async [Symbol.asyncDispose]() {
         clearInterval(timer);
-        await this.db.deleteFrom("leases").where("name", "=", fence.name).where("token", "=", fence.token).execute();
+        // One that cannot be released expires, and the work that it guarded still stands.
+        await release.execute().catch(() => {});
       },
     };
   }

@@ -4,7 +4,7 @@ import { UserError } from "../core/errors.js";
 import type { Attempt, Run, RunEvent, RunSpec, State } from "../core/run.js";
 import { changedRecord } from "./blobs.js";
 import { appendEvent, findChangedRecord, type NewEvent, readEvents } from "./events.js";
-import { type Fence, holdFence } from "./leases.js";
+import type { Fence, Leases } from "./leases.js";
 import { type Database, now } from "./schema.js";
 
 /** A run with its attempts, as of one version. */
@@ -44,7 +44,10 @@ function rowOf(run: Run) {
 }
 
 export class Runs {
-  constructor(private readonly db: Database) {}
+  constructor(
+    private readonly db: Database,
+    private readonly leases: Leases,
+  ) {}
 
   async create(spec: RunSpec): Promise<StoredRun> {
     const at = now();
@@ -67,7 +70,7 @@ export class Runs {
   async update(old: StoredRun, { changes, attempts = [], event, fence }: Update): Promise<StoredRun> {
     const run: Run = { ...old.run, ...changes, version: old.run.version + 1, updated_at: now() };
     await this.db.transaction().execute(async (db) => {
-      if (fence) await holdFence(db, fence);
+      if (fence) await this.leases.hold(fence, db);
       const { numUpdatedRows } = await db
         .updateTable("runs")
         .set(rowOf(run))

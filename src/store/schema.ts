@@ -5,6 +5,7 @@ import type { Kysely } from "kysely";
  * is JSON or bytes.
  */
 export interface Tables {
+  migrations: { number: number };
   runs: {
     id: string;
     version: number;
@@ -26,5 +27,8 @@ export interface Tables {
 
 export type Database = Kysely<Tables>;
 export type Engine = "sqlite" | "postgres";
+
+/** Our tables keep to one schema, so the database may be shared with other programs. */
+export const POSTGRES_SCHEMA = "repopilot";
 
 export const now = (): string => new Date().toISOString();

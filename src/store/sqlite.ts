@@ -9,6 +9,7 @@ import {
   SqliteDialect,
   SqliteDriver,
   type SqliteStatement,
+  sql,
 } from "kysely";
 import Libsql from "libsql";
 import { hasCode } from "../core/errors.js";
@@ -25,8 +26,8 @@ class ImmediateDriver extends SqliteDriver {
 
 function asKyselyDatabase(db: Libsql.Database): SqliteDatabase {
   const cache = new Map<string, SqliteStatement>();
-  const compile = (sql: string): SqliteStatement => {
-    const statement = db.prepare(sql);
+  const compile = (text: string): SqliteStatement => {
+    const statement = db.prepare(text);
     return {
       reader: statement.columns().length > 0,
       all: (parameters) => statement.all([...parameters]),
@@ -36,20 +37,20 @@ function asKyselyDatabase(db: Libsql.Database): SqliteDatabase {
   };
   return {
     close: () => db.close(),
-    prepare(sql) {
+    prepare(text) {
       if (cache.size >= MAX_CACHED_STATEMENTS) cache.clear();
-      const statement = cache.get(sql) ?? compile(sql);
-      cache.set(sql, statement);
+      const statement = cache.get(text) ?? compile(text);
+      cache.set(text, statement);
       return statement;
     },
   };
 }
 
 /** Changing the journal mode does not wait for locks as other statements do, so a first start by many retries. */
-async function useWriteAheadLog(db: Libsql.Database): Promise<void> {
+export async function useWriteAheadLog(db: Database): Promise<void> {
   for (let tries = 1; ; tries++) {
     try {
-      db.exec("pragma journal_mode = wal");
+      await sql`pragma journal_mode = wal`.execute(db);
       return;
     } catch (error) {
       if (!hasCode(error, "SQLITE_BUSY") || tries === 200) throw error;
@@ -58,7 +59,8 @@ async function useWriteAheadLog(db: Libsql.Database): Promise<void> {
   }
 }
 
-export async function openSqlite(file: string): Promise<Database> {
+/** Writes nothing to a file that is already there. */
+export function openSqlite(file: string): Database {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   // Patches and logs are private to their owner. Closing any handle of an open database would drop its locks.
   try {
@@ -68,7 +70,6 @@ export async function openSqlite(file: string): Promise<Database> {
   }
   const db = new Libsql(file);
   db.exec("pragma busy_timeout = 60000; pragma foreign_keys = on; pragma synchronous = full");
-  await useWriteAheadLog(db);
   const config = { database: asKyselyDatabase(db) };
   const dialect = Object.assign(new SqliteDialect(config), { createDriver: () => new ImmediateDriver(config) });
   return new Kysely({ dialect });

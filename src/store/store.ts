@@ -2,13 +2,28 @@ import { messageOf, UserError } from "../core/errors.js";
 import { Blobs } from "./blobs.js";
 import { Calls } from "./calls.js";
 import { Leases } from "./leases.js";
-import { migrate } from "./migrate.js";
+import { type Location, parseLocation } from "./location.js";
+import { migrate, pendingMigrations } from "./migrate.js";
 import { Notes } from "./notes.js";
 import { Runs } from "./runs.js";
 import type { Database, Engine } from "./schema.js";
-import { openSqlite } from "./sqlite.js";
+
+const LEASE_MS = 30_000;
+
+const HINTS: Record<Engine, string> = {
+  sqlite: "Check --db and REPOPILOT_HOME: the store must be a RepoPilot database in a folder that you can write to.",
+  postgres: "Check REPOPILOT_DATABASE_URL: its user must own the database, or a schema named repopilot in it.",
+};
+
+export interface StoreOptions {
+  /** How long this process may be silent before another takes over its work. */
+  leaseMs?: number;
+}
 
 export class Store implements AsyncDisposable {
+  readonly engine: Engine;
+  /** The file, or the server's address without its password. */
+  readonly location: string;
   readonly runs: Runs;
   readonly calls: Calls;
   readonly leases: Leases;
@@ -17,27 +32,36 @@ export class Store implements AsyncDisposable {
 
   private constructor(
     readonly db: Database,
-    readonly engine: Engine,
+    { engine, shown }: Location,
+    leaseMs: number,
   ) {
-    this.runs = new Runs(db);
-    this.calls = new Calls(db);
-    this.leases = new Leases(db);
+    this.engine = engine;
+    this.location = shown;
+    this.leases = new Leases(db, engine, leaseMs);
+    this.runs = new Runs(db, this.leases);
+    this.calls = new Calls(db, this.leases);
     this.blobs = new Blobs(db);
     this.notes = new Notes(db);
   }
 
-  static async open(location: string): Promise<Store> {
+  /** Opens a file or a PostgreSQL URL, and brings it to the present format. */
+  static async open(fileOrUrl: string, { leaseMs = LEASE_MS }: StoreOptions = {}): Promise<Store> {
+    const location = parseLocation(fileOrUrl);
+    const { engine, shown } = location;
     let db: Database | undefined;
     try {
-      db = await openSqlite(location);
-      await migrate(db, "sqlite");
-      return new Store(db, "sqlite");
+      db =
+        location.engine === "sqlite"
+          ? (await import("./sqlite.js")).openSqlite(location.file)
+          : (await import("./postgres.js")).openPostgres(location.url, shown, leaseMs);
+      const pending = await pendingMigrations(db, engine);
+      if (engine === "sqlite") await (await import("./sqlite.js")).useWriteAheadLog(db);
+      if (pending > 0) await migrate(db, engine);
+      return new Store(db, location, leaseMs);
     } catch (error) {
       await db?.destroy();
       if (error instanceof UserError) throw error;
-      const hint =
-        "Check --db and REPOPILOT_HOME: the store must be a RepoPilot database in a folder that you can write to.";
-      throw new UserError("bad-store", `The store ${location} cannot be opened: ${messageOf(error)}`, hint);
+      throw new UserError("bad-store", `The store ${shown} cannot be opened: ${messageOf(error)}.`, HINTS[engine]);
     }
   }
 
