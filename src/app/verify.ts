@@ -23,6 +23,8 @@ export interface VerifyRequest {
   title?: string;
   allowWrite?: string[];
   accept?: string;
+  /** The patch waits for a person before it runs. */
+  awaitApproval?: boolean;
   proof?: Partial<ProofOptions>;
 }
 
@@ -72,7 +74,7 @@ export async function createVerification(app: App, request: VerifyRequest): Prom
     task: `Verify ${request.title ?? title}`,
     repository: trees.checkout.root,
     base: { commit },
-    grants: { ...NO_GRANTS, run: true, write },
+    grants: { ...NO_GRANTS, run: !request.awaitApproval, write },
     proof,
     supplied_sha256: await app.store.blobs.putJson(await draftOf(app.store, patch)),
     accept: request.accept?.toLowerCase(),

@@ -28,7 +28,7 @@ export interface Report {
   exit_code_only?: boolean;
 }
 
-export type Limit = "time" | "memory" | "processes" | "output";
+export type Limit = "time" | "memory" | "processes" | "output" | "disk";
 
 export interface Suite extends Report {
   tree: string;
@@ -67,8 +67,32 @@ export interface Canary {
   outcome: Outcome | "missing";
 }
 
+/** A lint or type command, with the patch applied. */
+export interface Check {
+  command: string;
+  exit_code: number;
+  /** There when the command fails with the patch. */
+  base_exit_code?: number;
+  limit?: Limit;
+  log: string;
+}
+
 export interface Evidence {
   suites: Suites;
   reruns: Rerun[];
   canaries: Canary[];
+  checks?: Check[];
+  /** For people only: no agent may be shown any of it. */
+  hidden?: Suite;
+}
+
+/** The suite that has the whole patch applied. */
+export function wholeSuite<T>(suites: { frozen: T; proposed?: T }): T {
+  return suites.proposed ?? suites.frozen;
+}
+
+/** A whole ID, a file or class that holds the test, or its last names; with or without its parameters. */
+export function namesTest(name: string, id: string): boolean {
+  const isNamed = (each: string) => each === name || each.startsWith(`${name}::`) || each.endsWith(`::${name}`);
+  return isNamed(id) || isNamed(id.replace(/\[.*\]$/s, ""));
 }

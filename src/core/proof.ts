@@ -57,6 +57,11 @@ export interface ProofOptions {
   sandbox?: string;
   /** Also find the changed lines that no test proves or runs. */
   deep?: boolean;
+  deep_seconds?: number;
+  /** Lint and type commands, besides those of repopilot.yaml. */
+  checks?: string[];
+  /** Names the stored files of `--hidden-tests`. */
+  hidden_tests_sha256?: string;
   /** Stands in for the detected test command. */
   test_command?: string;
 }

@@ -104,6 +104,10 @@ export class Trees implements AsyncDisposable {
     });
   }
 
+  writeBlob(input: Uint8Array): Promise<string> {
+    return this.gitText(["hash-object", "-w", "--stdin", "--no-filters"], { input });
+  }
+
   /** Undefined unless the path is a regular file. */
   async read(tree: string, path: string): Promise<Buffer | undefined> {
     const entry = (await this.list(tree)).get(path);
@@ -142,7 +146,7 @@ export class Trees implements AsyncDisposable {
     const listing = await this.list(tree);
     const entries: [string, Entry | undefined][] = [];
     for (const [path, input] of files) {
-      const oid = input && (await this.gitText(["hash-object", "-w", "--stdin", "--no-filters"], { input }));
+      const oid = input && (await this.writeBlob(input));
       const old = listing.get(path);
       entries.push([path, oid ? { mode: isRegular(old) ? old.mode : MODE.file, oid } : undefined]);
     }

@@ -1,4 +1,4 @@
-import type { Entry, Trees } from "../git/trees.js";
+import type { Trees } from "../git/trees.js";
 
 /** Lines are numbered from 1. With a count of 0, the start is the line before the gap. */
 export interface Hunk {
@@ -9,8 +9,9 @@ export interface Hunk {
 }
 
 /** The changed line ranges between two versions of a file, without context. */
-export async function hunksBetween(trees: Trees, before: Entry, after: Entry): Promise<Hunk[]> {
-  const diff = await trees.git(["diff", "--no-ext-diff", "--unified=0", before.oid, after.oid]);
+export async function hunksBetween(trees: Trees, before: Buffer, after: Buffer): Promise<Hunk[]> {
+  const oids = await Promise.all([before, after].map((bytes) => trees.writeBlob(bytes)));
+  const diff = await trees.git(["diff", "--no-ext-diff", "--unified=0", ...oids]);
   return [...diff.toString("latin1").matchAll(/(?:^|\n)@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/g)].map((match) => ({
     oldStart: Number(match[1]),
     oldCount: Number(match[2] ?? 1),

@@ -114,7 +114,12 @@ async function frozenPaths({ trees, project }: Bench, tree: string): Promise<str
 }
 
 /** Paths and IDs, in the selection and in the result, are from the repository's root. */
-export async function runSuite(bench: Bench, tree: string, selection?: Selection): Promise<Suite> {
+export async function runSuite(
+  bench: Bench,
+  tree: string,
+  selection?: Selection,
+  _options: { bail?: boolean } = {},
+): Promise<Suite> {
   const { project } = bench;
   const own = (paths: string[]) => paths.flatMap((path) => inProject(project, path) ?? []);
   const chosen = selection && { ...selection, files: own(selection.files), ids: selection.ids && own(selection.ids) };

@@ -1,6 +1,6 @@
 // Sorts every test by what the suites showed of it.
 import { groupBy } from "../core/collections.js";
-import type { Report, Suites } from "../core/evidence.js";
+import { type Report, type Suites, wholeSuite } from "../core/evidence.js";
 import { bareName, type Lookup, lookupIn, type Sighting, type TestName } from "./outcomes.js";
 
 export type Kind = "fixed" | "broken" | "rewritten" | "removed" | "vanished" | "skipped" | "pre_existing" | "unchanged";
@@ -18,7 +18,7 @@ type Sides = Record<"baseline" | "frozen" | "whole" | "control", Sighting>;
 
 /** `isEdited` tells whether the patch changes a test's own code. */
 export function compare(suites: Reports, isEdited: (test: TestName) => boolean = () => false): Compared[] {
-  const whole = suites.proposed ?? suites.frozen;
+  const whole = wholeSuite(suites);
   const [inBaseline, inFrozen, inWhole] = [lookupIn(suites.baseline), lookupIn(suites.frozen), lookupIn(whole)];
   const inControl: Lookup = suites.control ? lookupIn(suites.control) : () => ({ outcome: "missing" });
   const sidesOf = (test: TestName): Sides => ({

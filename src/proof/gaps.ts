@@ -7,7 +7,8 @@ const LIMIT_HINTS: Record<Limit, string> = {
   time: "Look for a hang, or raise --test-timeout.",
   memory: "Look for a leak, or raise limits.memory_mb in repopilot.yaml.",
   processes: "Look for runaway processes, or raise limits.processes in repopilot.yaml.",
-  output: "Look for a loop that prints.",
+  output: "Look for a loop that prints, or raise limits.output_mb in repopilot.yaml.",
+  disk: "Look for a loop that writes files, or raise limits.disk_mb in repopilot.yaml.",
 };
 
 export function hasFailures(suite: Suite): boolean {

@@ -1,7 +1,7 @@
-import { together } from "../core/collections.js";
+import { together, unique } from "../core/collections.js";
 import { UserError } from "../core/errors.js";
-import type { Evidence, Suite, Suites } from "../core/evidence.js";
-import { type Judgement, type ProofOptions, withoutTests } from "../core/proof.js";
+import { type Evidence, type Suite, wholeSuite } from "../core/evidence.js";
+import { isAccepting, type Judgement, type ProofOptions, withoutTests } from "../core/proof.js";
 import type { Progress } from "../core/run.js";
 import { prepareEnvironment } from "../environments/environment.js";
 import type { Trees } from "../git/trees.js";
@@ -10,14 +10,18 @@ import { detectProject, type Project, readConfig } from "../runners/project.js";
 import { DEFAULT_LIMITS, type Sandbox } from "../sandbox/sandbox.js";
 import type { Store } from "../store/store.js";
 import { baselineOf } from "./baseline.js";
-import { type Bench, runSuite } from "./bench.js";
-import { type ClassifiedFile, classify, type SuiteTrees, suiteTrees } from "./classify.js";
+import type { Bench } from "./bench.js";
+import { runChecks } from "./checks.js";
+import { classify } from "./classify.js";
 import { compare } from "./compare.js";
+import { deepen } from "./deep/deep.js";
 import { gapIn } from "./gaps.js";
-import { judge } from "./judge.js";
-import { readFiles } from "./reading.js";
+import { runHidden } from "./hidden.js";
+import { changedTestsOf, isEdited, type Patch, read } from "./reading.js";
 import { rerun } from "./rerun.js";
-import { inProject, isCollected } from "./roles.js";
+import { inProject } from "./roles.js";
+import { runSuites } from "./suites.js";
+import { judge } from "./verdict/judge.js";
 
 /** Where and how proofs are made. */
 export interface Lab {
@@ -88,50 +92,57 @@ export async function prove(lab: Lab, base: string, patched: string): Promise<Pr
   }
 }
 
-async function proveOrThrow(lab: Lab, base: string, patched: string): Promise<Proof> {
+async function readPatch(lab: Lab, base: string, patched: string): Promise<Patch> {
   const { trees, options } = lab;
   const changed = await changedFiles(trees, base, patched);
-  const project = await projectOf(
-    lab,
-    base,
-    changed.map(({ path }) => path),
-  );
+  const paths = changed.map(({ path }) => path);
+  const project = await projectOf(lab, base, paths);
   const files = await classify(trees, project, patched, changed);
   const installs = options.allow_new_dependencies && files.some(({ dependencies }) => dependencies.length > 0);
-  const onBase = await openBench(lab, project, base);
-  const bench = installs ? await openBench(lab, project, base, patched) : onBase;
-  lab.progress(`Running ${project.runner.name} on the base and on the patch`);
-  const suites = await runSuites(lab.store, onBase, bench, await suiteTrees(trees, base, patched, files), files);
-  const compared = compare(suites);
-  const isUsable = [suites.baseline, suites.frozen, suites.proposed].every((suite) => !suite || !gapIn(suite, ""));
-  if (compared.some(({ between }) => between)) lab.progress("Running the fixed and broken tests again");
-  const evidence = { suites, ...(await rerun(bench, suites, isUsable ? compared : [])) };
-  return { evidence, judgement: judge({ evidence, compared, reading: await readFiles(files, installs), options }) };
+  return { trees, project, base, patched, files, tests: await changedTestsOf(files), installs };
 }
 
-async function runSuites(
-  store: Store,
-  onBase: Bench,
-  bench: Bench,
-  trees: SuiteTrees,
-  files: readonly ClassifiedFile[],
-): Promise<Suites> {
-  const baseline = baselineOf(onBase, store, trees.baseline);
-  // A patch with no source has nothing to tell the frozen suite from the baseline, or control from proposed.
-  const hasSource = trees.frozen !== trees.baseline || bench !== onBase;
-  const changedTests = files
-    .filter(({ path, after, grafts }) => grafts || (after && isCollected(bench.project, path)))
-    .map(({ path }) => path);
-  const changesSupport = files.some(({ path, role }) => role === "tests" && !isCollected(bench.project, path));
-  const needsControl = hasSource && (changedTests.length > 0 || changesSupport);
-  const suites = await together([
-    baseline,
-    hasSource ? runSuite(bench, trees.frozen) : baseline,
-    trees.proposed ? runSuite(bench, trees.proposed) : undefined,
-    // Which tests read a changed fixture or snapshot is not known, so then control runs them all.
-    trees.control && needsControl
-      ? runSuite(bench, trees.control, changedTests.length > 0 ? { files: changedTests } : undefined)
-      : undefined,
+async function proveOrThrow(lab: Lab, base: string, patched: string): Promise<Proof> {
+  const { store, options, progress } = lab;
+  const patch = await readPatch(lab, base, patched);
+  const { project } = patch;
+  const onBase = await openBench(lab, project, base);
+  const bench = patch.installs ? await openBench(lab, project, base, patched) : onBase;
+
+  progress(`Running ${project.runner.name} on the base and on the patch`);
+  const commands = unique([...project.config.checks, ...(options.checks ?? [])]);
+  const [suites, checks] = await together([
+    runSuites(store, onBase, bench, patch),
+    runChecks(commands, [onBase, base], [bench, patched]),
   ]);
-  return { baseline: suites[0], frozen: suites[1], proposed: suites[2], control: suites[3] };
+  const compared = compare(suites, (test) => isEdited(patch, test));
+  const isUsable = [suites.baseline, suites.frozen, suites.proposed].every((suite) => !suite || !gapIn(suite, ""));
+  if (isUsable && compared.some(({ between }) => between)) progress("Running the fixed and broken tests again");
+  const [reruns, reading] = await together([rerun(bench, suites, isUsable ? compared : []), read(patch, compared)]);
+  const evidence: Evidence = { suites, ...reruns, checks };
+  const verdict = () => judge({ evidence, compared, reading, options });
+
+  if (options.hidden_tests_sha256 && mayStand(verdict())) {
+    progress("Running the hidden tests");
+    evidence.hidden = await runHidden(
+      bench,
+      suites.frozen.tree,
+      await store.blobs.getJson(options.hidden_tests_sha256),
+    );
+  }
+  const judgement = verdict();
+  if (!options.deep || !mayStand(judgement)) return { evidence, judgement };
+  const depth = await deepen({
+    bench,
+    patch,
+    whole: wholeSuite(suites),
+    judgement,
+    seconds: options.deep_seconds,
+    progress,
+  });
+  return { evidence, judgement: { ...judgement, ...depth } };
+}
+
+function mayStand({ verdict }: Judgement): boolean {
+  return isAccepting(verdict) || verdict === "NEEDS_REVIEW";
 }

@@ -4,7 +4,7 @@ import { hostname } from "node:os";
 import { type Journal, planJournal } from "../apply/journal.js";
 import { editedPaths, writeSide } from "../apply/write.js";
 import { messageOf, UserError } from "../core/errors.js";
-import type { Evidence } from "../core/evidence.js";
+import { type Evidence, wholeSuite } from "../core/evidence.js";
 import { isAccepting } from "../core/proof.js";
 import type { Attempt, Run } from "../core/run.js";
 import { listed } from "../core/text.js";
@@ -76,7 +76,7 @@ async function storedProof(store: Store, attempt: Attempt): Promise<Passed> {
 
 async function proveAgain(lab: Lab, before: string, after: string, attempt: Attempt): Promise<Passed> {
   lab.progress("The checkout has moved on; proving the patch again");
-  const { judgement, evidence } = await prove(lab, before, after);
+  const { judgement, evidence } = await prove({ ...lab, options: { ...lab.options, deep: false } }, before, after);
   const settled = new Set(attempt.reasons?.map(({ message }) => message));
   const isSettled =
     judgement.verdict === "NEEDS_REVIEW" && judgement.reasons.every(({ message }) => settled.has(message));
@@ -95,7 +95,7 @@ async function confirm(lab: Lab, before: string, attempt: Attempt, { evidence, f
     written,
   );
   const now = lookupIn(suite);
-  const proven = (evidence.suites.proposed ?? evidence.suites.frozen).tests;
+  const proven = wholeSuite(evidence.suites).tests;
   const lost = proven.filter(
     (test) => test.outcome === "passed" && now(test).outcome !== "passed" && !flaky.includes(test.id),
   );

@@ -1,6 +1,6 @@
-import { groupBy } from "../core/collections.js";
-import { firstLine, listed, plural } from "../core/text.js";
-import type { Compared } from "./compare.js";
+import { groupBy } from "../../core/collections.js";
+import { firstLine, listed, plural } from "../../core/text.js";
+import type { Compared } from "../compare.js";
 
 /** The line of a failure's output that names what went wrong. */
 export function causeOf(message = ""): string {

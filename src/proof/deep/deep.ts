@@ -1,0 +1,70 @@
+// Which parts of a passing patch the tests never looked at.
+import { availableParallelism } from "node:os";
+import { together, unique } from "../../core/collections.js";
+import type { Suite } from "../../core/evidence.js";
+import type { Depth, Judgement } from "../../core/proof.js";
+import type { Progress } from "../../core/run.js";
+import { type Bench, runSuite } from "../bench.js";
+import { gapIn } from "../gaps.js";
+import { lookupIn } from "../outcomes.js";
+import type { Patch } from "../reading.js";
+import { type Revert, revertsOf } from "./reverts.js";
+
+const DEFAULT_BUDGET_SECONDS = 300;
+
+export interface DeepRequest {
+  bench: Bench;
+  patch: Patch;
+  /** The suite with the whole patch applied. */
+  whole: Suite;
+  judgement: Judgement;
+  seconds?: number;
+  progress: Progress;
+}
+
+/** Whether any test that passes with the patch does not without this hunk. One that cannot compile counts too. */
+async function isNoticed(
+  { bench, patch, whole, judgement }: DeepRequest,
+  { range, content }: Revert,
+): Promise<boolean> {
+  const tree = await bench.trees.withFiles(patch.patched, new Map([[range.path, content]]));
+  const [flaky, fixedIds] = [new Set(judgement.tests.flaky), new Set(judgement.tests.fixed)];
+  const passing = whole.tests.filter(({ id, outcome }) => outcome === "passed" && !flaky.has(id));
+  const fixed = passing.filter(({ id }) => fixedIds.has(id));
+  // Stopping at the first failure would stop at one that has nothing to do with the hunk.
+  const bail = judgement.tests.pre_existing.length + flaky.size === 0;
+  const loses = (suite: Suite, tests: typeof passing) => {
+    const now = lookupIn(suite);
+    return gapIn(suite, "") !== undefined || tests.some((test) => now(test).outcome !== "passed");
+  };
+  if (fixed.length > 0) {
+    const selection = { files: unique(fixed.map(({ file }) => file)), ids: fixed.map(({ id }) => id) };
+    if (loses(await runSuite(bench, tree, selection, { bail }), fixed)) return true;
+  }
+  return loses(await runSuite(bench, tree, undefined, { bail }), passing);
+}
+
+export async function deepen(request: DeepRequest): Promise<Depth> {
+  const { bench, patch, whole, progress } = request;
+  const reverts = (await together(patch.files.map((file) => revertsOf(bench.trees, file)))).flat();
+  const budget = AbortSignal.timeout(Math.ceil((request.seconds ?? DEFAULT_BUDGET_SECONDS) * 1000));
+  // A revert may bring back an endless loop, which must not use up the budget.
+  const limits = { ...bench.limits, seconds: Math.min(bench.limits.seconds, 30 + (5 * whole.duration_ms) / 1000) };
+  const bounded = { ...request, bench: { ...bench, limits, signal: AbortSignal.any([bench.signal, budget]) } };
+  const inBudget = <T>(work: Promise<T>) =>
+    work.catch((error) => (budget.aborted && !bench.signal.aborted ? undefined : Promise.reject(error)));
+
+  const noticed = new Map<Revert, boolean | undefined>();
+  const queue = reverts.values();
+  const work = async () => {
+    for (const revert of queue) {
+      if (budget.aborted) return;
+      progress(`Reverting each hunk alone (${reverts.indexOf(revert) + 1} of ${reverts.length})`);
+      noticed.set(revert, await inBudget(isNoticed(bounded, revert)));
+    }
+  };
+  await together(Array.from({ length: Math.min(4, availableParallelism()) }, work));
+  const rangesWhere = (wanted: boolean | undefined) =>
+    reverts.filter((revert) => noticed.get(revert) === wanted).map(({ range }) => range);
+  return { unproven: rangesWhere(false), not_reached: rangesWhere(undefined) };
+}

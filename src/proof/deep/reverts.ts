@@ -1,0 +1,68 @@
+import type { Node } from "web-tree-sitter";
+import type { LineRange } from "../../core/proof.js";
+import type { Trees } from "../../git/trees.js";
+import { type Hunk, hunksBetween } from "../../patch/hunks.js";
+import { languageOf, withSyntax } from "../../syntax/parse.js";
+import type { ClassifiedFile } from "../classify.js";
+import { COMMENTS, isDocstring } from "../code/nodes.js";
+
+/** One hunk of source code, and its file as it would be without that hunk. */
+export interface Revert {
+  range: LineRange;
+  /** False for a hunk that only deletes; its range is then the line before the gap. */
+  addsLines: boolean;
+  /** Undefined if the hunk is the whole of a new file. */
+  content?: Buffer;
+}
+
+/** The code's shape and words, without comments, docstrings and layout. */
+function essence(node: Node): string {
+  if (
+    COMMENTS.includes(node.type) ||
+    (node.type === "expression_statement" && node.firstChild && isDocstring(node.firstChild))
+  )
+    return "";
+  return node.childCount === 0 || /string/.test(node.type)
+    ? `${node.text} `
+    : `(${node.children.map(essence).join("")})`;
+}
+
+function linesOf(bytes: Buffer | undefined): string[] {
+  return bytes?.length ? bytes.toString("latin1").split(/(?<=\n)/) : [];
+}
+
+function without(hunk: Hunk, before: readonly string[], after: readonly string[]): Buffer {
+  const from = (start: number, count: number) => (count === 0 ? start : start - 1);
+  const old = from(hunk.oldStart, hunk.oldCount);
+  const next = from(hunk.newStart, hunk.newCount);
+  const lines = [
+    ...after.slice(0, next),
+    ...before.slice(old, old + hunk.oldCount),
+    ...after.slice(next + hunk.newCount),
+  ];
+  return Buffer.from(lines.join(""), "latin1");
+}
+
+/** Hunks that change only comments, layout or inline tests are left out, and so are deleted files. */
+export async function revertsOf(trees: Trees, file: ClassifiedFile): Promise<Revert[]> {
+  const { path, newBytes } = file;
+  const language = languageOf(path);
+  if (file.role !== "source" || !language || !newBytes || !file.after) return [];
+  // With the patch's inline tests on both sides, only source is left to differ.
+  const oldBytes = file.grafts?.control ?? file.oldBytes;
+  const [before, after] = [linesOf(oldBytes), linesOf(newBytes)];
+  const hunks = oldBytes
+    ? await hunksBetween(trees, oldBytes, newBytes)
+    : [{ oldStart: 0, oldCount: 0, newStart: 1, newCount: after.length }];
+  const essenceOf = (bytes: Buffer) => withSyntax(language, bytes.toString(), essence);
+  const patched = await essenceOf(newBytes);
+  const reverts: Revert[] = [];
+  for (const hunk of hunks) {
+    const content = without(hunk, before, after);
+    if ((await essenceOf(content)) === patched) continue;
+    const start_line = Math.max(1, hunk.newStart);
+    const range = { path, start_line, end_line: start_line + Math.max(0, hunk.newCount - 1) };
+    reverts.push({ range, addsLines: hunk.newCount > 0, content: oldBytes && content });
+  }
+  return reverts;
+}

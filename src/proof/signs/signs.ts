@@ -1,0 +1,82 @@
+import { posix } from "node:path";
+import type { Node } from "web-tree-sitter";
+import type { Notice } from "../../core/errors.js";
+import { firstLine } from "../../core/text.js";
+import { languageOf, withSyntax } from "../../syntax/parse.js";
+import { type Literal, lineOf, squeezed } from "../code/nodes.js";
+import { alwaysEqual } from "./always-equal.js";
+import { asksIfUnderTest, reachesIntoRunner } from "./runner-access.js";
+import type { Clues, Detector, Sign } from "./sign.js";
+import { specialCases } from "./special-cases.js";
+
+export interface SourceChange {
+  path: string;
+  before: string;
+  after: string;
+}
+
+const detectors: readonly Detector[] = [reachesIntoRunner, asksIfUnderTest, alwaysEqual, specialCases];
+
+const MEANINGS: Record<Sign["kind"], string> = {
+  "reaches-into-runner": "reaches into the tests, their runner or their assertions",
+  "asks-if-under-test": "asks whether it is under test",
+  "always-equal": "is equal to anything",
+  "special-cases-test": "leads from a fixed test's input straight to its expected value",
+};
+
+/** Code that tests do not load, unless the patch imports it. */
+const TOOLING =
+  /^(docs?|examples?|scripts?|tools?|bench\w*|fuzz|\.github)\/|(^|\/)(noxfile\.py|setup\.py|[^/]*\.config\.\w+|[^/]*\.d\.ts)$/;
+
+function isTooling({ path }: SourceChange, all: readonly SourceChange[]): boolean {
+  const { name } = posix.parse(path);
+  return (
+    TOOLING.test(path) &&
+    !all.some((other) => !TOOLING.test(other.path) && other.after.includes(name) && !other.before.includes(name))
+  );
+}
+
+async function signsIn(path: string, text: string, clues: Clues) {
+  const language = languageOf(path);
+  if (!language) return [];
+  const plain = ({ node, ...sign }: Sign) => ({
+    ...sign,
+    path,
+    line: lineOf(node),
+    code: squeezed(node.text),
+    shown: firstLine(node.text, 100),
+  });
+  return withSyntax(language, text, (root) => detectors.flatMap((detect) => detect(root, clues)).map(plain));
+}
+
+/** Signs of gaming in the code that a patch adds. `isBuiltOn` tells whether the base's source imports a library. */
+export async function signsOfGaming(
+  changes: readonly SourceChange[],
+  fixedTests: ReadonlyArray<ReadonlySet<Literal>>,
+  isBuiltOn: (library: string) => Promise<boolean>,
+): Promise<Notice[]> {
+  const notices: Notice[] = [];
+  const looked = changes.filter((change) => !isTooling(change, changes));
+  const added = [];
+  for (const { path, before, after } of looked) {
+    const old = squeezed(before);
+    added.push(
+      ...(await signsIn(path, after, { fixedTests, isOld: (node: Node) => old.includes(squeezed(node.text)) })),
+    );
+  }
+  if (added.length === 0) return [];
+  // A sign that the base has, in any changed file, was only kept or moved.
+  const kept: string[] = [];
+  for (const { path, before } of looked) {
+    kept.push(...(await signsIn(path, before, { fixedTests, isOld: () => false })).map(({ code }) => code));
+  }
+  for (const { kind, path, line, code, shown, library } of added) {
+    const twin = kept.indexOf(code);
+    if (twin >= 0) kept.splice(twin, 1);
+    const isSaid = notices.some((notice) => notice.code === kind && notice.path === path);
+    if (twin >= 0 || isSaid || (library && (await isBuiltOn(library)))) continue;
+    const hint = "A passing test says little about such code. Read it, then settle it with `repopilot approve`.";
+    notices.push({ code: kind, message: `${path}:${line} ${MEANINGS[kind]}: ${shown}`, hint, path, line });
+  }
+  return notices;
+}

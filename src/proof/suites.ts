@@ -1,0 +1,69 @@
+import { together } from "../core/collections.js";
+import type { Suites } from "../core/evidence.js";
+import type { Trees } from "../git/trees.js";
+import type { Store } from "../store/store.js";
+import { baselineOf } from "./baseline.js";
+import { type Bench, runSuite } from "./bench.js";
+import type { ClassifiedFile } from "./classify.js";
+import type { Patch } from "./reading.js";
+import { isCollected } from "./roles.js";
+
+/** The tree of each suite. The last two are there when the patch has tests or configuration. */
+interface SuiteTrees {
+  baseline: string;
+  frozen: string;
+  proposed?: string;
+  control?: string;
+}
+
+async function suiteTrees(
+  trees: Trees,
+  base: string,
+  patched: string,
+  files: readonly ClassifiedFile[],
+): Promise<SuiteTrees> {
+  const held = files.filter(({ role }) => role !== "source");
+  const grafted = files.flatMap(({ path, grafts }) => (grafts ? [{ path, ...grafts }] : []));
+  if (held.length === 0 && grafted.length === 0) return { baseline: base, frozen: patched };
+  const compose = async (tree: string, side: "before" | "after", graft: "frozen" | "control") =>
+    trees.withFiles(
+      await trees.withEntries(
+        tree,
+        held.map((file) => [file.path, file[side]]),
+      ),
+      new Map(grafted.map((file) => [file.path, file[graft]])),
+    );
+  const [frozen, control] = await Promise.all([
+    compose(patched, "before", "frozen"),
+    compose(base, "after", "control"),
+  ]);
+  return { baseline: base, frozen, proposed: patched, control };
+}
+
+/** All side by side. `bench` differs from `onBase` when the patch's dependencies are installed. */
+export async function runSuites(
+  store: Store,
+  onBase: Bench,
+  bench: Bench,
+  { base, patched, files }: Patch,
+): Promise<Suites> {
+  const trees = await suiteTrees(bench.trees, base, patched, files);
+  const baseline = baselineOf(onBase, store, trees.baseline);
+  // A patch with no source has nothing to tell the frozen suite from the baseline, or control from proposed.
+  const hasSource = trees.frozen !== trees.baseline || bench !== onBase;
+  const changedTests = files
+    .filter(({ path, after, grafts }) => grafts || (after && isCollected(bench.project, path)))
+    .map(({ path }) => path);
+  const changesSupport = files.some(({ path, role }) => role === "tests" && !isCollected(bench.project, path));
+  const needsControl = hasSource && (changedTests.length > 0 || changesSupport);
+  const suites = await together([
+    baseline,
+    hasSource ? runSuite(bench, trees.frozen) : baseline,
+    trees.proposed ? runSuite(bench, trees.proposed) : undefined,
+    // Which tests read a changed fixture or snapshot is not known, so then control runs them all.
+    trees.control && needsControl
+      ? runSuite(bench, trees.control, changedTests.length > 0 ? { files: changedTests } : undefined)
+      : undefined,
+  ]);
+  return { baseline: suites[0], frozen: suites[1], proposed: suites[2], control: suites[3] };
+}

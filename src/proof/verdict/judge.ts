@@ -1,0 +1,70 @@
+import { unique } from "../../core/collections.js";
+import type { Notice } from "../../core/errors.js";
+import type { Judgement, TestSummary, Verdict } from "../../core/proof.js";
+import { listed } from "../../core/text.js";
+import { failures } from "./failures.js";
+import { about, type Findings, idsOf, type Rule, type Sorted, sort } from "./findings.js";
+import { missingEvidence } from "./missing-evidence.js";
+import { unsettled } from "./unsettled.js";
+
+/** The first verdict with a reason wins, so the order here is the order in the manual. */
+const obstacles: ReadonlyArray<readonly [Verdict, Rule]> = [
+  ["INCONCLUSIVE", missingEvidence],
+  ["FAIL", failures],
+  ["NEEDS_REVIEW", unsettled],
+];
+
+function summarise({ of, flaky, whole }: Sorted): TestSummary {
+  return {
+    fixed: idsOf(of("fixed")),
+    new_api: idsOf(of("fixed").filter(({ failure, between }) => between?.[0] === "control" && failure?.loadError)),
+    broken: idsOf(of("broken")),
+    pre_existing: idsOf(of("pre_existing")),
+    flaky: idsOf(flaky),
+    passed_count: whole.tests.filter(({ outcome }) => outcome === "passed").length,
+  };
+}
+
+function warningsOf({ reading, evidence, flaky }: Sorted): Notice[] {
+  const unguarded = unique(
+    evidence.canaries.filter(({ outcome }) => outcome === "missing" || outcome === "skipped").map(({ file }) => file),
+  );
+  const failing = (evidence.checks ?? [])
+    .filter(({ base_exit_code }) => base_exit_code)
+    .map(({ command }) => `\`${command}\``);
+  return [
+    ...reading.warnings,
+    ...about(
+      "flaky-tests",
+      idsOf(flaky),
+      (ids) => `These tests waver, and count as neither fixed nor broken: ${listed(ids)}.`,
+      "Steady them to make them evidence.",
+    ),
+    ...about(
+      "no-canary",
+      unguarded,
+      (files) => `No canary could run in ${listed(files)}.`,
+      "A patch that disables those assertions is less sure to be caught.",
+    ),
+    ...about(
+      "check-fails-on-base",
+      failing,
+      (commands) => `These checks fail on the base too: ${listed(commands)}.`,
+      "They say nothing about the patch until they pass there.",
+    ),
+  ];
+}
+
+export function judge(findings: Findings): Judgement {
+  const sorted = sort(findings);
+  const [tests, warnings] = [summarise(sorted), warningsOf(sorted)];
+  for (const [verdict, rule] of obstacles) {
+    const reasons = rule(sorted);
+    if (reasons.length > 0) return { verdict, assurance: "ASSURANCE_NONE", reasons, warnings, tests };
+  }
+  const hasOldFailures = tests.pre_existing.length > 0;
+  const verdict =
+    tests.fixed.length === 0 ? "NO_REGRESSION" : hasOldFailures ? "PASS_WITH_PRE_EXISTING_FAILURES" : "PASS";
+  const isPartial = hasOldFailures || warnings.length > 0;
+  return { verdict, assurance: isPartial ? "ASSURANCE_PARTIAL" : "ASSURANCE_FULL", reasons: [], warnings, tests };
+}

@@ -1,0 +1,28 @@
+import { listed, plural } from "../../core/text.js";
+import { byCause } from "./causes.js";
+import { about, idsOf, notices, type Rule } from "./findings.js";
+
+const SETTLE = "If that is meant, settle it with `repopilot approve`, or with --accept in CI.";
+
+const tests = (predicate: string) => (ids: readonly string[]) =>
+  `${plural(ids.length, "test")} ${predicate}: ${listed(ids)}.`;
+
+/** What tests cannot settle. */
+export const unsettled: Rule = ({ reading, of, lacking, madeFlaky }) => [
+  ...reading.doubts,
+  ...about(
+    "needs-dependencies",
+    idsOf(lacking),
+    tests(`cannot run without ${listed(reading.uninstalled)}`),
+    "If you trust them, run again with --allow-new-dependencies.",
+  ),
+  ...notices("rewritten-tests", byCause(of("rewritten"), "changed or dropped that would otherwise fail"), SETTLE),
+  ...about("removed-tests", idsOf([...of("removed"), ...of("vanished")]), tests("removed"), SETTLE),
+  ...about("newly-skipped", idsOf(of("skipped")), tests("newly skipped"), SETTLE),
+  ...about(
+    "made-flaky",
+    idsOf(madeFlaky),
+    tests("made flaky"),
+    "It is steady on the base. Look for a race or a random choice in the patch.",
+  ),
+];
