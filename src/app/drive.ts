@@ -8,6 +8,10 @@ import { type RunView, runView } from "./views.js";
 import { openWorkspace } from "./workspace.js";
 
 async function applyStored(app: App, stored: StoredRun): Promise<StoredRun> {
+  if (stored.run.spec.fake) {
+    const message = `Run ${stored.run.id} is fake: nothing was proven, so nothing can be applied.`;
+    throw new UserError("fake-run", message, "Start the job without --fake.");
+  }
   await using workspace = await openWorkspace(app, stored.run);
   return await apply(workspace, stored);
 }

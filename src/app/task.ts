@@ -82,7 +82,7 @@ export async function createTask(app: App, request: TaskRequest): Promise<RunVie
   if (agent && request.replay) {
     const proposal = await readReplay(trees, working, request.replay.name, request.replay.bytes);
     spec.supplied_sha256 = await store.blobs.putJson(
-      await draftOfProposal({ store, trees, base: working }, proposal, grants.write),
+      await draftOfProposal({ store, trees, base: working }, proposal, spec),
     );
   } else if (agent) {
     await openImplementer(app, spec);

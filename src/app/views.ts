@@ -1,5 +1,5 @@
 // The JSON that every face gives for runs and attempts. Fields may be added; none may change its meaning or go.
-import type { Attempt, Run } from "../core/run.js";
+import { type Attempt, NOTHING_SPENT, type Run, type Tournament } from "../core/run.js";
 import { exitCodeOf, runScore, scoreOf, statusOf } from "../core/status.js";
 import type { StoredRun } from "../store/runs.js";
 
@@ -19,6 +19,25 @@ export function attemptView(run: Run, attempt: Attempt) {
     tests,
     score: scoreOf(attempt),
     ...rest,
+  };
+}
+
+function tournamentView({ arms, winner, decided_by }: Tournament) {
+  return {
+    winner: winner ?? null,
+    decided_by: decided_by ?? null,
+    arms: arms.map(({ name, draft, failure = null, same_as = null, size = null, cross_failures = null }) => ({
+      name,
+      verdict: draft?.verdict ?? null,
+      reasons: draft?.reasons ?? [],
+      tests: draft?.tests ?? null,
+      patch_sha256: draft?.patch_sha256 ?? null,
+      changed_files: draft?.changed_files ?? [],
+      failure,
+      same_as,
+      size,
+      cross_failures,
+    })),
   };
 }
 
@@ -46,6 +65,17 @@ export function runView({ run, attempts }: StoredRun) {
     updated_at: run.updated_at,
     approved_at: run.approved_at ?? null,
     archived_at: run.archived_at ?? null,
+    job: spec.job?.name ?? null,
+    fake: spec.fake ?? false,
+    auditor: spec.auditor?.name ?? null,
+    reviewer: spec.reviewer?.name ?? null,
+    cancel_requested: run.state === "CANCELLED",
+    correction_rounds: Math.max(0, attempts.length - 1),
+    retries: run.retries ?? {},
+    notes: run.notes ?? [],
+    spent: run.spent ?? spec.inherited?.spent ?? NOTHING_SPENT,
+    handed_off_from: spec.inherited?.run_id ?? null,
+    tournament: spec.arms ? tournamentView(run.tournament ?? { arms: [] }) : null,
     attempts: attempts.map((attempt) => attemptView(run, attempt)),
   };
 }

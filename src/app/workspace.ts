@@ -32,7 +32,27 @@ export async function treeOfBase({ store }: App, trees: Trees, { commit, uncommi
   return uncommitted_sha256 ? trees.apply(tree, await store.blobs.get(uncommitted_sha256)) : tree;
 }
 
+/** Its base is the empty tree, so the job's folder need not be a repository. */
+async function openFakeWorkspace(app: App, root: string, signal: AbortSignal): Promise<Workspace> {
+  const { store, progress, temporaryRoot } = app;
+  const { fakeAgent, fakeRetriever } = await import("../run/fake.js");
+  const trees = await Trees.open({ root, objects: temporaryRoot, index: "", objectFormat: "sha1" }, temporaryRoot);
+  return {
+    store,
+    trees,
+    base: await trees.gitText(["mktree"]),
+    progress,
+    signal,
+    lab: () => Promise.reject(new Error("A fake run runs no code.")),
+    retriever: async () => fakeRetriever,
+    implementer: async () => fakeAgent,
+    critic: async () => fakeAgent,
+    [Symbol.asyncDispose]: () => trees[Symbol.asyncDispose](),
+  };
+}
+
 export async function openWorkspace(app: App, { spec }: Run, signal = app.signal): Promise<Workspace> {
+  if (spec.fake) return openFakeWorkspace(app, spec.repository, signal);
   const { store, progress } = app;
   const trees = await openTrees(app, spec.repository);
   const base = await treeOfBase(app, trees, spec.base);
@@ -53,7 +73,8 @@ export async function openWorkspace(app: App, { spec }: Run, signal = app.signal
       sandbox: await openSandbox(spec.proof.sandbox),
     })),
     retriever: once(async () => (await import("./search.js")).openRetriever({ ...app, signal }, trees, base, spec)),
-    implementer: once(async () => (await import("./agents.js")).openImplementer(app, spec)),
+    implementer: async (implementer) => (await import("./agents.js")).openImplementer(app, { ...spec, implementer }),
+    critic: async (choice) => (await import("./agents.js")).openCritic(app, choice, spec),
     [Symbol.asyncDispose]: () => trees[Symbol.asyncDispose](),
   };
 }

@@ -76,6 +76,89 @@ export interface AgentChoice {
   timeout_seconds?: number;
 }
 
+export type Role = "implementer" | "auditor" | "reviewer";
+
+export interface RetryPolicy {
+  /** The wait after each failure in a row; the last one repeats. */
+  delays_seconds: number[];
+  /** Tries in a row, the first included. */
+  max_attempts: number;
+  jitter_fraction: number;
+}
+
+export const DEFAULT_RETRY_POLICY: RetryPolicy = {
+  delays_seconds: [60, 300, 900, 1800, 3600],
+  max_attempts: 8,
+  jitter_fraction: 0.1,
+};
+
+/** What a job file adds to a task. */
+export interface JobTerms {
+  name: string;
+  /** Of the job's values, so comments and layout do not count. */
+  sha256: string;
+  gates: {
+    allow_network: boolean;
+    allow_git_writes: boolean;
+    require_clean_baseline: boolean;
+    max_changed_files: number;
+    max_context_bytes: number;
+  };
+  /** Each is left out when it is the command of the proof. */
+  baseline_command?: string;
+  final_command?: string;
+  invariants: string[];
+  repair_malformed_output: boolean;
+  retry_policy: RetryPolicy;
+}
+
+/** What work has used. `seconds` leaves out the time in which a run waits. */
+export interface Spent {
+  seconds: number;
+  cost_usd: number;
+  input_tokens: number;
+  output_tokens: number;
+}
+
+export const NOTHING_SPENT: Spent = { seconds: 0, cost_usd: 0, input_tokens: 0, output_tokens: 0 };
+
+/** What a run takes over from the one that was handed off. */
+export interface Inheritance {
+  run_id: string;
+  spent: Spent;
+  facts: string[];
+  /** The partial patch, if it carries over. */
+  patch?: Pick<Attempt, "patch_sha256" | "changed_files" | "evidence_sha256">;
+}
+
+/** One source of a patch in a tournament: an agent, or a stored `Draft`. */
+export interface Arm {
+  name: string;
+  agent?: AgentChoice;
+  supplied_sha256?: string;
+}
+
+export interface ArmResult {
+  name: string;
+  /** Its judged patch. Left out if it gave none. */
+  draft?: Draft;
+  /** Why it gave none. */
+  failure?: string;
+  /** The earlier arm that gave the same patch. */
+  same_as?: string;
+  /** Added and removed lines outside tests. This and the next are there when several arms pass. */
+  size?: number;
+  /** The new tests of other arms that fail with this patch. */
+  cross_failures?: string[];
+}
+
+export interface Tournament {
+  arms: ArmResult[];
+  winner?: string;
+  /** The rule that set the winner apart. */
+  decided_by?: "only-pass" | "fixed-tests" | "cross-tests" | "size" | "order";
+}
+
 /** What was asked for. It never changes after the run is created. */
 export interface RunSpec {
   kind: "verify" | "do";
@@ -93,6 +176,13 @@ export interface RunSpec {
   accept?: string;
   max_attempts: number;
   retrieval_limit: number;
+  auditor?: AgentChoice;
+  reviewer?: AgentChoice;
+  job?: JobTerms;
+  /** Stand-ins take every role and no test runs, so nothing is proven and nothing can be applied. */
+  fake?: boolean;
+  arms?: Arm[];
+  inherited?: Inheritance;
 }
 
 export interface Run {
@@ -115,6 +205,26 @@ export interface Run {
   archived_at?: string;
   /** The stored old and new bytes of an apply. */
   journal_sha256?: string;
+  spent?: Spent;
+  /** Each role's failures in a row. */
+  retries?: Partial<Record<Role, number>>;
+  /** What people said when they let the run go on. Every agent is told. */
+  notes?: string[];
+  /** Rises when an agent is to be asked afresh, so that its recorded replies are not used again. */
+  fresh_asks?: number;
+  tournament?: Tournament;
+}
+
+/** An auditor's or a reviewer's answer about one patch. */
+export interface Opinion {
+  agent: string;
+  decision: "APPROVE" | "REQUEST_CHANGES" | "HUMAN_DECISION";
+  summary: string;
+  findings: string[];
+  /** It was given earlier, for the same diff. */
+  cached?: boolean;
+  /** When a person settled its `HUMAN_DECISION`. */
+  settled_at?: string;
 }
 
 /** The judgement's fields are there once the patch is judged. */
@@ -135,6 +245,12 @@ export interface Attempt extends Partial<Judgement> {
   accepted_at?: string;
   /** What a person asked to have changed. */
   note?: string;
+  audit?: Opinion;
+  review?: Opinion;
+  /** Names the stored `Evidence` of a job's `final` command. */
+  final_evidence_sha256?: string;
+  /** What making, proving and reviewing it used. */
+  spent?: Spent;
 }
 
 /** An attempt before it has a place in a run. */

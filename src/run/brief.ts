@@ -1,17 +1,17 @@
-import type { Brief } from "../agents/agent.js";
+// What agents are told. Nothing of the hidden tests is in it, nor why a patch needs a person's review.
+import type { Assignment, Brief } from "../agents/agent.js";
 import type { Evidence, Suite } from "../core/evidence.js";
-import type { Attempt } from "../core/run.js";
+import type { Attempt, Draft } from "../core/run.js";
 import { clip, decode } from "../core/text.js";
 import { gapIn } from "../proof/gaps.js";
 import { runBaseline } from "../proof/prove.js";
-import type { Store } from "../store/store.js";
-import type { StepContext } from "./step.js";
+import { patchedTree, type StepContext, type Workspace } from "./step.js";
 
 const MAX_FAILURES_SHOWN = 10;
 const MAX_DIFF_CHARACTERS = 60_000;
 
 /** `first` are the IDs that matter most. */
-function failuresIn(suite: Suite, first: ReadonlySet<string> = new Set()): string {
+export function failuresIn(suite: Suite, first: ReadonlySet<string> = new Set()): string {
   const failed = suite.tests
     .filter(({ outcome }) => outcome === "failed")
     .sort((a, b) => Number(first.has(b.id)) - Number(first.has(a.id)));
@@ -20,31 +20,65 @@ function failuresIn(suite: Suite, first: ReadonlySet<string> = new Set()): strin
   return [...shown, ...(gapIn(suite, "") ? [clip(suite.log, 4000)] : [])].join("\n\n");
 }
 
-async function describeAttempt(store: Store, attempt: Attempt): Promise<Brief["previous"]> {
-  const suites = attempt.evidence_sha256
-    ? (await store.blobs.getJson<Evidence>(attempt.evidence_sha256)).suites
-    : undefined;
+/** Why a patch was turned down. An agent that knew what gave its patch away would learn to hide it. */
+export function objectionsTo({ verdict, reasons = [], audit, review, note }: Draft): string[] {
+  const told = verdict === "NEEDS_REVIEW" ? [] : reasons.filter(({ code }) => code !== "hidden-tests");
+  const findings = Object.entries({ audit, review }).flatMap(([stage, opinion]) => {
+    if (!opinion || opinion.decision === "APPROVE") return [];
+    return opinion.findings.length > 0 ? opinion.findings : [`The ${stage} says: ${opinion.summary}`];
+  });
+  return [...told.map(({ message }) => message), ...findings, ...(note ? [`A person asks: ${note}`] : [])];
+}
+
+async function describePatch(workspace: Workspace, draft: Draft, objections: string[]): Promise<Brief["previous"]> {
+  const { blobs } = workspace.store;
+  const { patch_sha256, changed_files, analysis, evidence_sha256 } = draft;
+  const suites = evidence_sha256 ? (await blobs.getJson<Evidence>(evidence_sha256)).suites : undefined;
   return {
-    diff: clip(decode(await store.blobs.get(attempt.patch_sha256)), MAX_DIFF_CHARACTERS),
-    analysis: attempt.analysis,
-    objections: [
-      ...(attempt.reasons ?? []).map(({ message }) => message),
-      ...(attempt.note ? [`A person asks: ${attempt.note}`] : []),
-    ],
-    test_output: suites ? failuresIn(suites.proposed ?? suites.frozen, new Set(attempt.tests?.broken)) : "",
+    diff: clip(decode(await blobs.get(patch_sha256)), MAX_DIFF_CHARACTERS),
+    tree: draft.verdict === "REFUSED" ? undefined : await patchedTree(workspace, draft),
+    patch_sha256,
+    changed_files,
+    analysis,
+    objections,
+    test_output: suites ? failuresIn(suites.proposed ?? suites.frozen, new Set(draft.tests?.broken)) : "",
   };
 }
 
-export async function briefFor({ run, attempts, workspace }: StepContext): Promise<Brief> {
-  const { task, grants, proof, retrieval_limit } = run.spec;
-  const last = attempts.at(-1);
+export async function assignmentFor({ run, workspace }: StepContext): Promise<Assignment> {
+  const { task, grants, job } = run.spec;
+  const events = (await workspace.store.runs.events(run.id)).map(({ seq, at, type, data }) => {
+    const { from, to, attempt, verdict, failure_class } = data;
+    return { seq, at, type, data: { from, to, attempt, verdict, failure_class } };
+  });
   return {
     task,
-    plan: run.plan,
     allowed_paths: grants.write,
+    invariants: job?.invariants,
+    note: run.notes?.join("\n"),
+    run: { run_id: run.id, state: run.state, gates: job?.gates ?? {}, events },
+  };
+}
+
+/** The facts of a hand-off go with the task, and its patch, if that carries over, is the one to build on. */
+async function startingPoint({ run: { spec }, workspace }: StepContext, last?: Attempt): Promise<Partial<Brief>> {
+  const { facts = [], patch } = spec.inherited ?? {};
+  const known = facts.length > 0 ? ["", "Known from an earlier run:", ...facts.map((fact) => `- ${fact}`)] : [];
+  const previous = last
+    ? await describePatch(workspace, last, objectionsTo(last))
+    : patch && (await describePatch(workspace, patch, ["It is unfinished work from an earlier run. Complete it."]));
+  return { task: [spec.task, ...known].join("\n"), previous };
+}
+
+export async function briefFor(context: StepContext): Promise<Brief> {
+  const { run, attempts, workspace } = context;
+  const { grants, proof, retrieval_limit } = run.spec;
+  return {
+    ...(await assignmentFor(context)),
+    plan: run.plan,
     expect_fix: proof.expect_fix,
     retrieval_limit,
     baseline_failures: grants.run ? failuresIn(await runBaseline(await workspace.lab(), workspace.base)) : undefined,
-    previous: last && (await describeAttempt(workspace.store, last)),
+    ...(await startingPoint(context, attempts.at(-1))),
   };
 }

@@ -2,12 +2,17 @@
 import { UserError } from "../core/errors.js";
 import type { Attempt, Run } from "../core/run.js";
 import { redact } from "../core/secrets.js";
-import { isAccepted } from "../core/status.js";
-import type { StoredRun } from "../store/runs.js";
+import { needsSettling, statusOf } from "../core/status.js";
+import type { StoredRun, Update } from "../store/runs.js";
 import { now } from "../store/schema.js";
 import type { Store } from "../store/store.js";
-import { lastAttempt } from "./step.js";
-import { canMove, isWorking, move } from "./transitions.js";
+import { isDue } from "./retries.js";
+import { resumeStateOf } from "./route.js";
+import { takeStock } from "./spending.js";
+import { implementerOf, lastAttempt } from "./step.js";
+import { canMove, type Move, move } from "./transitions.js";
+
+const MAX_NOTE_CHARACTERS = 20_000;
 
 export interface Decision {
   /** The patch that the person looked at. A decision about another patch is refused. */
@@ -23,16 +28,12 @@ export function wrongState({ id, state }: Run, action: string): UserError {
   );
 }
 
-function awaitsPerson({ state, approved_at }: Run): boolean {
+export function awaitsPerson({ state, approved_at }: Run): boolean {
   return (
     state === "AWAITING_APPROVAL" ||
     state === "PAUSED_HUMAN_DECISION" ||
     (state === "READY_FOR_HUMAN_REVIEW" && !approved_at)
   );
-}
-
-function needsSettling(attempt: Attempt | undefined): boolean {
-  return attempt?.verdict === "NEEDS_REVIEW" && !isAccepted(attempt) && !attempt.note;
 }
 
 function checkPatch({ run, attempts }: StoredRun, { patch_sha256 }: Decision): void {
@@ -44,62 +45,85 @@ function checkPatch({ run, attempts }: StoredRun, { patch_sha256 }: Decision): v
   );
 }
 
-/** Passes whichever gate is waiting for a person. */
+function noteOf({ note = "" }: Decision): string | undefined {
+  if (note.length <= MAX_NOTE_CHARACTERS) return redact(note.trim()) || undefined;
+  throw new UserError("bad-usage", `The note has more than ${MAX_NOTE_CHARACTERS} characters.`, "Shorten it.");
+}
+
+/** An agent's recorded replies were given without the note, so it is asked afresh. */
+function withNote(run: Run, note: string | undefined, askAfresh = note !== undefined): Update["changes"] {
+  return {
+    ...(note && { notes: [...(run.notes ?? []), note] }),
+    ...(askAfresh && { fresh_asks: (run.fresh_asks ?? 0) + 1 }),
+  };
+}
+
+const hasQuestion = ({ failure_class }: Run) => failure_class === "SCIENTIFIC_DECISION_REQUIRED";
+
+/** The attempt with its open doubt settled: the tests' `NEEDS_REVIEW`, or a critic's `HUMAN_DECISION`. */
+function settled({ run, attempts }: StoredRun): Attempt | undefined {
+  const last = attempts.at(-1);
+  if (!last || needsSettling(last)) return last && { ...last, accepted_at: now() };
+  const stage = run.resume_state === "AUDIT" ? "audit" : run.resume_state === "REVIEW" ? "review" : undefined;
+  const opinion = stage && hasQuestion(run) ? last[stage] : undefined;
+  return stage && opinion && { ...last, [stage]: { ...opinion, settled_at: now() } };
+}
+
+/** Passes whichever gate is waiting for a person, and no later one. */
 export function approve(store: Store, stored: StoredRun, decision: Decision): Promise<StoredRun> {
   const { run } = stored;
   if (!awaitsPerson(run)) throw wrongState(run, "approved");
   checkPatch(stored, decision);
-  const changes = { approved_at: now() };
-  if (run.state === "READY_FOR_HUMAN_REVIEW")
+  const [note, approved_at] = [noteOf(decision), now()];
+  if (run.state === "READY_FOR_HUMAN_REVIEW") {
+    const changes = { ...withNote(run, note), approved_at };
     return store.runs.update(stored, { changes, event: { type: "approved", data: {} } });
-  if (run.state === "AWAITING_APPROVAL") {
-    return move(store, stored, {
-      to: "FAST_TESTS",
-      cause: "approved",
-      attempts: [{ ...lastAttempt(stored), ...changes }],
-    });
   }
-  const attempts = needsSettling(stored.attempts.at(-1)) ? [{ ...lastAttempt(stored), accepted_at: now() }] : [];
-  return move(store, stored, { to: run.resume_state ?? "FINAL_TESTS", cause: "approved", changes, attempts });
+  if (run.state === "AWAITING_APPROVAL") {
+    const attempts = [{ ...lastAttempt(stored), approved_at }];
+    return move(store, stored, { to: "FAST_TESTS", cause: "approved", changes: withNote(run, note), attempts });
+  }
+  const attempt = settled(stored);
+  return move(store, stored, {
+    to: resumeStateOf(stored),
+    cause: "approved",
+    changes: withNote(run, note, note !== undefined || (hasQuestion(run) && !attempt)),
+    attempts: attempt && [attempt],
+  });
 }
 
 export function reject(store: Store, stored: StoredRun, decision: Decision): Promise<StoredRun> {
   if (!awaitsPerson(stored.run)) throw wrongState(stored.run, "rejected");
   checkPatch(stored, decision);
-  return move(store, stored, {
-    to: "REJECTED",
-    cause: "rejected",
-    changes: { stop_reason: redact(decision.note ?? "A person rejected it.") },
-  });
+  const changes = { stop_reason: noteOf(decision) ?? "A person rejected it." };
+  return move(store, stored, { to: "REJECTED", cause: "rejected", changes });
 }
 
 /** Sends the patch back to its agent with a note. */
-export function requestChanges(
-  store: Store,
-  stored: StoredRun,
-  decision: Decision & { note: string },
-): Promise<StoredRun> {
+export function requestChanges(store: Store, stored: StoredRun, decision: Decision): Promise<StoredRun> {
   const { run } = stored;
-  if (!awaitsPerson(run) || stored.attempts.length === 0) throw wrongState(run, "sent back");
-  if (run.spec.supplied_sha256) {
-    throw new UserError(
-      "no-agent",
-      `Run ${run.id} was given its patch, so no agent can change it.`,
-      "Verify a new patch.",
-    );
+  const last = stored.attempts.at(-1);
+  if (!awaitsPerson(run) || !last) throw wrongState(run, "sent back");
+  if (!implementerOf(run, last)) {
+    const message = `Run ${run.id} was given its patch, so no agent can change it.`;
+    throw new UserError("no-agent", message, "Verify a new patch.");
   }
   checkPatch(stored, decision);
-  const attempts = [{ ...lastAttempt(stored), note: redact(decision.note) }];
-  return move(store, stored, { to: "CORRECTION", cause: "changes-requested", attempts });
+  const note = noteOf(decision);
+  if (!note) throw new UserError("bad-usage", "The note is empty.", "Say what should change.");
+  const changes = withNote(run, undefined, true);
+  return move(store, stored, { to: "CORRECTION", cause: "changes-requested", changes, attempts: [{ ...last, note }] });
 }
 
-export function cancel(store: Store, stored: StoredRun): Promise<StoredRun> {
+/** A move that may cut a step off, which then records nothing itself. */
+async function interrupt(store: Store, stored: StoredRun, next: Move): Promise<StoredRun> {
+  const { total, step } = await takeStock(store, stored.run);
+  return move(store, stored, { ...next, changes: { ...next.changes, spent: total }, spent: step });
+}
+
+export function cancel(store: Store, stored: StoredRun, stop_reason = "A person cancelled it."): Promise<StoredRun> {
   if (!canMove(stored.run.state, "CANCELLED")) throw wrongState(stored.run, "cancelled");
-  return move(store, stored, {
-    to: "CANCELLED",
-    cause: "cancelled",
-    changes: { stop_reason: "A person cancelled it." },
-  });
+  return interrupt(store, stored, { to: "CANCELLED", cause: "cancelled", changes: { stop_reason } });
 }
 
 export function pause(store: Store, stored: StoredRun): Promise<StoredRun> {
@@ -110,12 +134,35 @@ export function pause(store: Store, stored: StoredRun): Promise<StoredRun> {
     stop_reason: "A person paused it.",
     stop_hint: "`repopilot resume` goes on.",
   };
-  return move(store, stored, { to: "PAUSED_HUMAN_DECISION", cause: "paused", changes });
+  return interrupt(store, stored, { to: "PAUSED_HUMAN_DECISION", cause: "paused", changes });
+}
+
+export interface Resumption extends Pick<Decision, "note"> {
+  /** Ends a quota pause before it is due. */
+  now?: boolean;
 }
 
 /** Makes a paused run ready to be driven. It passes no gate: that takes `approve`. */
-export async function resume(store: Store, stored: StoredRun): Promise<StoredRun> {
+export async function resume(store: Store, stored: StoredRun, resumption: Resumption = {}): Promise<StoredRun> {
   const { run, attempts } = stored;
-  if (isWorking(run.state) || !run.resume_state || needsSettling(attempts.at(-1))) return stored;
-  return move(store, stored, { to: run.resume_state, cause: "resumed" });
+  const [note, last] = [noteOf(resumption), attempts.at(-1)];
+  const canGoOn =
+    run.state === "PAUSED_QUOTA"
+      ? resumption.now || isDue(run, new Date())
+      : run.state === "PAUSED_HUMAN_DECISION" && !(last && needsSettling(last));
+  if (canGoOn) {
+    const changes = withNote(run, note, note !== undefined || hasQuestion(run));
+    return move(store, stored, { to: resumeStateOf(stored), cause: "resumed", changes });
+  }
+  if (!note) return stored;
+  if (!canMove(run.state, "CANCELLED")) throw wrongState(run, "given a note");
+  return store.runs.update(stored, { changes: withNote(run, note), event: { type: "noted", data: {} } });
+}
+
+/** Takes a run that has nothing left to do by itself out of the list. */
+export async function archive(store: Store, stored: StoredRun): Promise<StoredRun> {
+  const { run } = stored;
+  if (["running", "paused", "awaiting_approval"].includes(statusOf(run.state))) throw wrongState(run, "archived");
+  if (run.archived_at) return stored;
+  return store.runs.update(stored, { changes: { archived_at: now() }, event: { type: "archived", data: {} } });
 }

@@ -1,6 +1,7 @@
-import type { Implementer } from "../agents/agent.js";
+import type { Critic, Implementer } from "../agents/agent.js";
 import type { Retriever } from "../core/plan.js";
-import type { Attempt, Progress } from "../core/run.js";
+import type { AgentChoice, Attempt, Draft, Progress, Run } from "../core/run.js";
+import { isAccepted } from "../core/status.js";
 import type { Trees } from "../git/trees.js";
 import type { Lab } from "../proof/prove.js";
 import type { Fence } from "../store/leases.js";
@@ -16,7 +17,8 @@ export interface Workspace extends AsyncDisposable {
   base: string;
   lab(): Promise<Lab>;
   retriever(): Promise<Retriever>;
-  implementer(): Promise<Implementer>;
+  implementer(choice: AgentChoice): Promise<Implementer>;
+  critic(choice: AgentChoice): Promise<Critic>;
   progress: Progress;
   signal: AbortSignal;
 }
@@ -24,6 +26,8 @@ export interface Workspace extends AsyncDisposable {
 export interface StepContext extends StoredRun {
   workspace: Workspace;
   fence: Fence;
+  /** The seconds that the run has worked, this step so far included. */
+  secondsUsed(): number;
 }
 
 /** A step may be cut off and run again, so it changes the run only through the move that it returns. */
@@ -35,6 +39,23 @@ export function lastAttempt({ run, attempts }: StoredRun): Attempt {
   return attempt;
 }
 
-export async function patchedTree({ store, trees, base }: Workspace, attempt: Attempt): Promise<string> {
+/** The last attempt, for the steps that come after its proof. No critic can pass what the tests did not. */
+export function provenAttempt(stored: StoredRun): Attempt {
+  const { run } = stored;
+  const attempt = lastAttempt(stored);
+  if (run.spec.fake || isAccepted(attempt)) return attempt;
+  throw new Error(`Run ${run.id} reached ${run.state} unproven.`);
+}
+
+/** Undefined if the patch was supplied. After a tournament, the arm whose patch went on also corrects it. */
+export function implementerOf({ spec }: Run, last: Draft | undefined): AgentChoice | undefined {
+  if (spec.arms) return spec.arms.find(({ name }) => name === last?.agent)?.agent;
+  return spec.supplied_sha256 ? undefined : spec.implementer;
+}
+
+export async function patchedTree(
+  { store, trees, base }: Workspace,
+  attempt: Pick<Draft, "patch_sha256">,
+): Promise<string> {
   return trees.apply(base, await store.blobs.get(attempt.patch_sha256));
 }

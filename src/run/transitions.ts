@@ -1,4 +1,4 @@
-import type { State } from "../core/run.js";
+import type { Spent, State } from "../core/run.js";
 import type { StoredRun, Update } from "../store/runs.js";
 import type { Store } from "../store/store.js";
 
@@ -7,7 +7,8 @@ const WORKING = {
   CREATED: ["PLAN_VALIDATION"],
   PLAN_VALIDATION: ["PLANNED", "BASELINE_VALIDATION"],
   BASELINE_VALIDATION: ["IMPLEMENTATION"],
-  IMPLEMENTATION: ["SCOPE_VALIDATION"],
+  // A tournament takes one step for each arm.
+  IMPLEMENTATION: ["IMPLEMENTATION", "SCOPE_VALIDATION"],
   SCOPE_VALIDATION: ["AWAITING_APPROVAL", "FAST_TESTS", "CORRECTION"],
   FAST_TESTS: ["AUDIT", "REVIEW", "FINAL_TESTS", "CORRECTION"],
   AUDIT: ["REVIEW", "FINAL_TESTS", "CORRECTION"],
@@ -53,16 +54,20 @@ export interface Move extends Partial<Pick<Update, "changes" | "attempts" | "fen
   to: State;
   /** The event's type, when a person or a recovery makes the move. */
   cause?: string;
+  /** What the step used. */
+  spent?: Spent;
 }
 
 /** The only way in which a run changes state. Why it last stopped is cleared unless the move says it anew. */
 export function move(
   store: Store,
   stored: StoredRun,
-  { to, cause = "transition", changes, ...rest }: Move,
+  { to, cause = "transition", changes, spent, ...rest }: Move,
 ): Promise<StoredRun> {
   const from = stored.run.state;
   if (!canMove(from, to)) throw new Error(`Run ${stored.run.id} cannot go from ${from} to ${to}.`);
+  if (to === "APPLYING" && stored.run.spec.fake)
+    throw new Error(`Run ${stored.run.id} is fake, and cannot be applied.`);
   const cleared = {
     resume_state: undefined,
     wake_at: undefined,
@@ -73,9 +78,11 @@ export function move(
   const attempt = rest.attempts?.at(-1);
   const facts = {
     attempt: attempt?.number,
-    verdict: attempt?.verdict,
+    verdict: attempt?.verdict === stored.attempts[(attempt?.number ?? 0) - 1]?.verdict ? undefined : attempt?.verdict,
     reason: changes?.stop_reason,
     failure_class: changes?.failure_class,
+    wake_at: changes?.wake_at,
+    spent,
   };
   return store.runs.update(stored, {
     ...rest,

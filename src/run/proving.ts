@@ -1,0 +1,20 @@
+import type { ProofOptions } from "../core/proof.js";
+import type { Draft } from "../core/run.js";
+import { prove } from "../proof/prove.js";
+import { patchedTree, type StepContext } from "./step.js";
+
+/** The patch with its judgement. Every step proves through here, so none can run what nobody allowed. */
+export async function judged<T extends Draft>(
+  { run, workspace }: StepContext,
+  draft: T,
+  options: Partial<ProofOptions> = {},
+): Promise<T> {
+  if (!run.spec.grants.run && !draft.approved_at) throw new Error(`Run ${run.id} may not run this patch.`);
+  const lab = await workspace.lab();
+  const { judgement, evidence } = await prove(
+    { ...lab, options: { ...lab.options, ...options } },
+    workspace.base,
+    await patchedTree(workspace, draft),
+  );
+  return { ...draft, ...judgement, evidence_sha256: evidence && (await workspace.store.blobs.putJson(evidence)) };
+}
