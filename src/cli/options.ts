@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import type { App } from "../app/app.js";
 import type { ProofOptions } from "../core/proof.js";
 
 export function collect(value: string, earlier: string[] = []): string[] {
@@ -29,6 +30,10 @@ export interface ProofFlags {
   allowNewDependencies?: boolean;
   testTimeout?: number;
   sandbox?: string;
+  check?: string[];
+  hiddenTests?: string;
+  deep?: boolean;
+  deepSeconds?: number;
 }
 
 /** The options that `verify` and `do` share. */
@@ -38,6 +43,10 @@ export function withProofFlags(command: Command): Command {
     .option("--require-fix", "some test must fail on the base and pass with the patch")
     .option("--allow-write <path>", "a file, folder or glob that the patch may change (repeatable)", collect)
     .option("--allow-new-dependencies", "install the dependencies that the patch declares")
+    .option("--check <command>", "a lint or type command that the patch must not break (repeatable)", collect)
+    .option("--hidden-tests <dir>", "tests that run last, and that no agent sees")
+    .option("--deep", "also find the changed lines that no test proves or runs")
+    .option("--deep-seconds <seconds>", "the time budget of --deep (default: 300)", seconds)
     .option("--test-timeout <seconds>", "the limit for one suite (default: 900)", seconds)
     .option("--sandbox <name>", "bubblewrap, docker or seatbelt (default: the platform's own)");
 }
@@ -49,5 +58,16 @@ export function proofOf(flags: ProofFlags): Partial<ProofOptions> {
     allow_new_dependencies: flags.allowNewDependencies,
     test_timeout_seconds: flags.testTimeout,
     sandbox: flags.sandbox,
+    checks: flags.check,
+    deep: flags.deep || flags.deepSeconds !== undefined || undefined,
+    deep_seconds: flags.deepSeconds,
+  };
+}
+
+export async function readProofFlags(app: App, flags: ProofFlags): Promise<Partial<ProofOptions>> {
+  const { storeHiddenTests } = await import("../app/hidden-tests.js");
+  return {
+    ...proofOf(flags),
+    hidden_tests_sha256: flags.hiddenTests === undefined ? undefined : await storeHiddenTests(app, flags.hiddenTests),
   };
 }

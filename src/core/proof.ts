@@ -12,6 +12,16 @@ export const VERDICT_EXIT_CODES = {
 
 export type Verdict = keyof typeof VERDICT_EXIT_CODES;
 
+export const VERDICT_MEANINGS: Record<Verdict, string> = {
+  REFUSED: "The patch was not run.",
+  INCONCLUSIVE: "There is not enough evidence to judge the patch.",
+  FAIL: "The tests show that the patch is not right.",
+  NEEDS_REVIEW: "Tests cannot settle this patch. A person must read it.",
+  PASS_WITH_PRE_EXISTING_FAILURES: "Something is fixed. Other tests fail with or without the patch.",
+  PASS: "Something is fixed, and nothing is broken.",
+  NO_REGRESSION: "Nothing is broken, and no test shows a fix.",
+};
+
 export interface TestSummary {
   fixed: string[];
   /** The fixed tests that merely could not load on the base. */
@@ -45,6 +55,17 @@ export interface Judgement extends Partial<Depth> {
   reasons: Notice[];
   warnings: Notice[];
   tests: TestSummary;
+}
+
+/** What a report is written from. The judgement's fields are null until there is one. */
+export interface Reportable extends Pick<Judgement, "reasons" | "warnings" | keyof Depth> {
+  verdict: Verdict | null;
+  assurance: Judgement["assurance"] | null;
+  tests: TestSummary | null;
+  base_commit: string;
+  patch_sha256: string;
+  changed_files: string[];
+  accepted_at?: string;
 }
 
 /** What the user asks of a proof. */

@@ -32,3 +32,16 @@ export function lastLines(text: string, count: number): string {
 export function escapeRegExp(text: string): string {
   return text.replace(/[.*+?^${}()|[\]\\/]/g, "\\$&");
 }
+
+/** "src/cart.js:3-7". */
+export function placeOf({
+  path,
+  start_line,
+  end_line,
+}: {
+  path: string;
+  start_line: number;
+  end_line: number;
+}): string {
+  return `${path}:${start_line}${end_line > start_line ? `-${end_line}` : ""}`;
+}

@@ -1,26 +1,13 @@
-import type { Command } from "commander";
-import type { Explanation } from "../../app/why.js";
-import { firstLine, listed } from "../../core/text.js";
+import { type Command, Option } from "commander";
+import { VERDICT_EXIT_CODES } from "../../core/proof.js";
 import { GROUPS } from "../groups.js";
+import { readInput } from "../input.js";
 import { RUN_ARGUMENT } from "../options.js";
-import { renderRun } from "../render/run.js";
+import { renderCoverage, renderExplanation, renderTestExplanation } from "../render/why.js";
+import { type Format, showVerdict } from "../report.js";
 import { inSession } from "../session.js";
-import { inert, table } from "../terminal.js";
 
-function renderExplanation(why: Explanation): string {
-  const attempt = why.attempts.at(-1);
-  const rows = [
-    ["request", why.task_sha256, firstLine(why.task)],
-    ["base", why.base_commit, why.repository],
-    ...(attempt ? [["patch", attempt.patch_sha256, listed(attempt.changed_files)]] : []),
-    ...why.suites.map(({ name, tree, passed, failed, skipped }) => [
-      name,
-      tree,
-      `${passed} passed, ${failed} failed, ${skipped} skipped`,
-    ]),
-  ];
-  return `${table(rows.map(([name = "", hash = "", text = ""]) => [name, hash.slice(0, 12), inert(text)]))}\n\n${renderRun(why)}`;
-}
+const why = () => import("../../app/why.js");
 
 export function addWhyCommands(program: Command): void {
   program
@@ -28,10 +15,44 @@ export function addWhyCommands(program: Command): void {
     .helpGroup(GROUPS.everyday)
     .description("show the evidence behind a run's verdict")
     .argument(...RUN_ARGUMENT)
-    .action((id: string, _, command: Command) =>
+    .addOption(new Option("--format <name>", "print the run's report in this form").choices(["markdown", "sarif"]))
+    .action((id: string, { format }: { format?: Format }, command: Command) =>
+      inSession(command, async (session) => {
+        const explanation = await (await why()).explainRun(session.app, id);
+        if (format) await showVerdict(session, explanation, format);
+        else await session.show(explanation, () => renderExplanation(explanation));
+      }),
+    );
+
+  program
+    .command("why-test-failed")
+    .helpGroup(GROUPS.runs)
+    .description("tell new failures from old ones, with their output")
+    .argument(...RUN_ARGUMENT)
+    .option("--test <name>", "only this test: its ID, its file or its last name")
+    .action((id: string, { test }: { test?: string }, command: Command) =>
       inSession(command, async ({ app, show }) => {
-        const why = await (await import("../../app/why.js")).explainRun(app, id);
-        await show(why, () => renderExplanation(why));
+        const explanation = await (await why()).explainTests(app, id, test);
+        await show(explanation, () => renderTestExplanation(explanation));
+        if (explanation.classification === "INCONCLUSIVE") process.exitCode = VERDICT_EXIT_CODES.INCONCLUSIVE;
+      }),
+    );
+
+  program
+    .command("coverage")
+    .helpGroup(GROUPS.runs)
+    .description("show which written requirements a run's tests bear out")
+    .argument(...RUN_ARGUMENT)
+    .requiredOption("--requirements <file>", "the requirements, each with its tests")
+    .action((id: string, { requirements }: { requirements: string }, command: Command) =>
+      inSession(command, async ({ app, show }) => {
+        const coverage = await (await why()).coverRequirements(app, id, {
+          name: requirements,
+          bytes: await readInput(requirements),
+        });
+        await show(coverage, () => renderCoverage(coverage));
+        if (coverage.acceptance !== "ACCEPTANCE_MAPPED_ALL")
+          process.exitCode = VERDICT_EXIT_CODES[coverage.reason ? "INCONCLUSIVE" : "FAIL"];
       }),
     );
 }

@@ -1,20 +1,14 @@
 import type { AttemptView } from "../../app/views.js";
 import type { Notice } from "../../core/errors.js";
-import type { Verdict } from "../../core/proof.js";
-import { plural } from "../../core/text.js";
+import { isAccepting, type LineRange, VERDICT_MEANINGS, type Verdict } from "../../core/proof.js";
+import { placeOf, plural } from "../../core/text.js";
 import { indent, inert, paint } from "../terminal.js";
 
-const MAX_TESTS_SHOWN = 8;
+const MAX_SHOWN = 8;
 
-const LOOKS = {
-  PASS: ["green", "Something is fixed, and nothing is broken."],
-  PASS_WITH_PRE_EXISTING_FAILURES: ["green", "Something is fixed. Other tests fail with or without the patch."],
-  NO_REGRESSION: ["green", "Nothing is broken, and no test shows a fix."],
-  NEEDS_REVIEW: ["yellow", "Tests cannot settle this patch. A person must read it."],
-  FAIL: ["red", "The tests show that the patch is not right."],
-  INCONCLUSIVE: ["yellow", "There is not enough evidence to judge the patch."],
-  REFUSED: ["red", "The patch was not run."],
-} as const satisfies Record<Verdict, unknown>;
+function colourOf(verdict: Verdict) {
+  return isAccepting(verdict) ? "green" : verdict === "FAIL" || verdict === "REFUSED" ? "red" : "yellow";
+}
 
 function renderNotices(notices: readonly Notice[], mark: string): string[] {
   return notices.map(({ message, hint }, index) => {
@@ -23,28 +17,40 @@ function renderNotices(notices: readonly Notice[], mark: string): string[] {
   });
 }
 
-function renderTests(label: string, ids: readonly string[], note: (id: string) => string = () => ""): string[] {
-  const shown = ids.slice(0, MAX_TESTS_SHOWN).map((id) => `${label} ${inert(id)}${paint("dim", note(id))}`);
-  return ids.length > MAX_TESTS_SHOWN ? [...shown, `${label} … and ${ids.length - MAX_TESTS_SHOWN} more`] : shown;
+function renderList(label: string, items: readonly string[], note: (item: string) => string = () => ""): string[] {
+  const shown = items.slice(0, MAX_SHOWN).map((item) => `${label} ${inert(item)}${paint("dim", note(item))}`);
+  return items.length > MAX_SHOWN ? [...shown, `${label} … and ${items.length - MAX_SHOWN} more`] : shown;
+}
+
+function renderDepth({ unproven, unrun, not_reached }: AttemptView): string[] {
+  if (!unproven) return [];
+  const list = (label: string, ranges: readonly LineRange[] = [], note: string) =>
+    renderList(paint("yellow", label), ranges.map(placeOf), () => `  ${note}`);
+  const lines = [
+    ...list("unproven", unproven, "no test notices if this is reverted"),
+    ...list("never run", unrun, "no test runs this"),
+    ...list("not examined", not_reached, "raise --deep-seconds"),
+  ];
+  return lines.length > 0 ? lines : [paint("dim", "No change to code can be reverted unnoticed.")];
 }
 
 /** The verdict first, then why. */
-export function renderAttempt({ verdict, reasons, warnings, tests, assurance, accepted_at }: AttemptView): string {
+export function renderAttempt(attempt: AttemptView): string {
+  const { verdict, reasons, warnings, tests, assurance, accepted_at } = attempt;
   if (!verdict || !tests) return "";
-  const [colour, meaning] = LOOKS[verdict];
+  const colour = colourOf(verdict);
   const facts = [
     `${plural(tests.passed_count, "test")} passed`,
     ...(assurance === "ASSURANCE_PARTIAL" ? ["partial assurance"] : []),
   ];
   const details = [
     ...renderNotices(reasons, paint(colour, "✗")),
-    ...renderTests(paint("green", "fixed"), tests.fixed, (id) => (tests.new_api.includes(id) ? " (new API)" : "")),
-    ...renderTests(paint("yellow", "still failing"), tests.pre_existing),
+    ...renderList(paint("green", "fixed"), tests.fixed, (id) => (tests.new_api.includes(id) ? " (new API)" : "")),
+    ...renderList(paint("yellow", "still failing"), tests.pre_existing),
+    ...renderDepth(attempt),
     ...renderNotices(warnings, paint("yellow", "!")),
     ...(tests.passed_count > 0 ? [paint("dim", facts.join(", "))] : []),
   ];
-  return [
-    `${paint([colour, "bold"], verdict)}  ${accepted_at ? "A person has accepted it." : meaning}`,
-    ...details.map((line) => indent(line)),
-  ].join("\n");
+  const meaning = accepted_at ? "A person has accepted it." : VERDICT_MEANINGS[verdict];
+  return [`${paint([colour, "bold"], verdict)}  ${meaning}`, ...details.map((line) => indent(line))].join("\n");
 }
