@@ -1,7 +1,9 @@
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
+import { UserError } from "../core/errors.js";
 import type { Progress } from "../core/run.js";
 import { sweep } from "../git/temporary.js";
+import { parseLocation } from "../store/location.js";
 import { Store } from "../store/store.js";
 
 export interface AppOptions {
@@ -13,6 +15,8 @@ export interface AppOptions {
   progress?: Progress;
   signal?: AbortSignal;
   leaseMs?: number;
+  /** True hands runs to the workers, and false takes them back. Left out, a run stays with whoever has it. */
+  queue?: boolean;
 }
 
 /** What every use case starts from. A server spreads it to give one request its own folder, progress or signal. */
@@ -25,6 +29,7 @@ export interface App extends AsyncDisposable {
   /** Safe to print: it holds no password. */
   storeLocation: string;
   store: Store;
+  queue?: boolean;
   progress: Progress;
   signal: AbortSignal;
 }
@@ -39,6 +44,13 @@ export function embeddedStoreOf(home: string): string {
   return join(home, "repopilot.db");
 }
 
+export function requirePostgres(location: string, who: string): void {
+  const { engine, shown } = parseLocation(location);
+  if (engine === "postgres") return;
+  const hint = "Set REPOPILOT_DATABASE_URL to postgresql://USER:PASSWORD@HOST/DATABASE.";
+  throw new UserError("needs-postgres", `${who} a PostgreSQL store, and this one is the file ${shown}.`, hint);
+}
+
 export async function openApp({
   folder,
   db,
@@ -46,10 +58,13 @@ export async function openApp({
   progress = () => {},
   signal = new AbortController().signal,
   leaseMs,
+  queue,
 }: AppOptions): Promise<App> {
   const home = homeOf(env);
   const temporaryRoot = join(home, "tmp");
-  const store = await Store.open(db ?? (env.REPOPILOT_DATABASE_URL || embeddedStoreOf(home)), { leaseMs });
+  const location = db ?? (env.REPOPILOT_DATABASE_URL || embeddedStoreOf(home));
+  if (queue) requirePostgres(location, "Workers need");
+  const store = await Store.open(location, { leaseMs });
   await sweep(temporaryRoot);
   await recoverCheckouts(store, progress);
   return {
@@ -59,6 +74,7 @@ export async function openApp({
     temporaryRoot,
     storeLocation: store.location,
     store,
+    queue,
     progress,
     signal,
     [Symbol.asyncDispose]: () => store[Symbol.asyncDispose](),

@@ -25,6 +25,10 @@ export class Blobs {
     return row.sha256;
   }
 
+  async has(hash: string): Promise<boolean> {
+    return (await this.db.selectFrom("blobs").select("sha256").where("sha256", "=", hash).execute()).length > 0;
+  }
+
   /** Undefined if it is not there, or is not what was stored. */
   async find(hash: string): Promise<Buffer | undefined> {
     const row = await this.db.selectFrom("blobs").select("content").where("sha256", "=", hash).executeTakeFirst();

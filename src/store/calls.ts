@@ -1,4 +1,5 @@
 import type { Fence, Leases } from "./leases.js";
+import type { News } from "./news.js";
 import type { Database } from "./schema.js";
 
 /** A call to a model or an agent. It is recorded before it starts, so one that never ends still costs its reserve. */
@@ -18,6 +19,7 @@ export class Calls {
   constructor(
     private readonly db: Database,
     private readonly leases: Leases,
+    private readonly news: News,
   ) {}
 
   async list(runId: string): Promise<Call[]> {
@@ -40,5 +42,6 @@ export class Calls {
         .onConflict((conflict) => conflict.columns(["run_id", "key"]).doUpdateSet({ record }))
         .execute();
     });
+    this.news.tell("call", { runId, call });
   }
 }

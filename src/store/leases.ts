@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { readlinkSync } from "node:fs";
+import { readFileSync, readlinkSync } from "node:fs";
 import { hostname } from "node:os";
 import { sql } from "kysely";
 import { once } from "../core/collections.js";
@@ -30,8 +30,12 @@ export class LeaseLost extends UserError {
   }
 }
 
-/** Process IDs mean the same only within one machine and one PID namespace. */
-const thisHost = once(() => `${hostname()} ${process.platform === "linux" ? readlinkSync("/proc/self/ns/pid") : ""}`);
+/** Process IDs mean the same only within one boot of one machine, and one PID namespace. Machines may share a name. */
+const thisHost = once(() => {
+  if (process.platform !== "linux") return hostname();
+  const boot = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
+  return `${hostname()} ${boot} ${readlinkSync("/proc/self/ns/pid")}`;
+});
 
 const hasDied = ({ host, pid }: { host: string; pid: number }) => host === thisHost() && !isAlive(pid);
 
@@ -44,6 +48,8 @@ function clock(engine: Engine, laterMs = 0) {
 }
 
 export class Leases {
+  private readonly lapStarts = new WeakMap<Fence, number>();
+
   constructor(
     private readonly db: Database,
     private readonly engine: Engine,
@@ -69,7 +75,9 @@ export class Leases {
       )
       .returning("token")
       .executeTakeFirst();
-    return won && this.keep({ name, token: won.token });
+    const lease = won && this.keep({ name, token: won.token });
+    if (lease) this.lap(lease);
+    return lease;
   }
 
   /** Whether `acquire` would refuse it now. */
@@ -78,10 +86,9 @@ export class Leases {
     return held !== undefined && !hasDied(held);
   }
 
-  /** The names of the leases that `acquire` would refuse now. */
-  async held(): Promise<Set<string>> {
-    const rows = await this.unexpired().execute();
-    return new Set(rows.filter((row) => !hasDied(row)).map(({ name }) => name));
+  async heldNames(prefix: string): Promise<string[]> {
+    const rows = await this.unexpired().where("name", "like", `${prefix}%`).execute();
+    return rows.filter((row) => !hasDied(row)).map(({ name }) => name);
   }
 
   /** Renews a lease. In a transaction this also locks its row, so no takeover can slip in before the commit. */
@@ -93,6 +100,13 @@ export class Leases {
       .where("token", "=", token)
       .executeTakeFirstOrThrow();
     if (numUpdatedRows === 0n) throw new LeaseLost(name);
+  }
+
+  /** The seconds since the lease was acquired, or since the last call. */
+  lap(fence: Fence): number | undefined {
+    const start = this.lapStarts.get(fence);
+    this.lapStarts.set(fence, performance.now());
+    return start && Math.round(performance.now() - start) / 1000;
   }
 
   private unexpired() {

@@ -2,12 +2,14 @@ import { type Kysely, sql } from "kysely";
 import { messageOf, UserError } from "../core/errors.js";
 import { createRuns } from "./migrations/001-runs.js";
 import { createSearchIndex } from "./migrations/002-search-index.js";
+import { createHandovers } from "./migrations/003-handovers.js";
 import { type Database, type Engine, POSTGRES_SCHEMA } from "./schema.js";
 
 /** Append only: a released migration never changes. A store's format is the number that it has had. */
 const migrations: ReadonlyArray<(db: Kysely<unknown>, engine: Engine) => Promise<void>> = [
   createRuns,
   createSearchIndex,
+  createHandovers,
 ];
 
 /** Every format has these, which tells a store from another program's database. */

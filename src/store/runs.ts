@@ -5,6 +5,7 @@ import type { Attempt, Run, RunEvent, RunSpec, State } from "../core/run.js";
 import { changedRecord } from "./blobs.js";
 import { appendEvent, findChangedRecord, type NewEvent, readEvents } from "./events.js";
 import type { Fence, Leases } from "./leases.js";
+import type { News } from "./news.js";
 import { type Database, now } from "./schema.js";
 
 /** A run with its attempts, as of one version. */
@@ -47,6 +48,7 @@ export class Runs {
   constructor(
     private readonly db: Database,
     private readonly leases: Leases,
+    private readonly news: News,
   ) {}
 
   async create(spec: RunSpec): Promise<StoredRun> {
@@ -89,7 +91,10 @@ export class Runs {
       await appendEvent(db, run, event, attempts);
     });
     const byNumber = new Map([...old.attempts, ...attempts].map((attempt) => [attempt.number, attempt]));
-    return { run, attempts: [...byNumber.values()] };
+    const after = { run, attempts: [...byNumber.values()] };
+    const stepSeconds = fence && changes.state && this.leases.lap(fence);
+    this.news.tell("run", { before: old, after, event, stepSeconds });
+    return after;
   }
 
   /** By ID, by the start of one, or `last`: the newest run of `repository`, or of any if none is given. */
@@ -140,6 +145,14 @@ export class Runs {
       query = query.where((where) => where(where.refTuple("created_at", "id"), "<", where.tuple(created_at, before)));
     }
     return this.load((await query.execute()).map(({ id }) => id));
+  }
+
+  countByState(): Promise<{ state: string; count: number }[]> {
+    return this.db
+      .selectFrom("runs")
+      .select(({ fn }) => ["state", fn.countAll<number>().as("count")])
+      .groupBy("state")
+      .execute();
   }
 
   async versionOf(id: string): Promise<number | undefined> {

@@ -20,6 +20,7 @@ export interface Tables {
   attempts: { run_id: string; number: number; record: string };
   events: { run_id: string; seq: number; at: string; type: string; data: string; previous_hash: string; hash: string };
   calls: { run_id: string; key: string; started_at: string; record: string };
+  handovers: { run_id: string; record: string; version: number; starts: number };
   leases: { name: string; token: string; host: string; pid: number; expires_at: string };
   blobs: { sha256: string; content: Buffer; stored_at: string };
   notes: { topic: string; key: string; value: string; stored_at: string };

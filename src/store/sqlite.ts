@@ -47,7 +47,7 @@ function asKyselyDatabase(db: Libsql.Database): SqliteDatabase {
 }
 
 /** Changing the journal mode does not wait for locks as other statements do, so a first start by many retries. */
-export async function useWriteAheadLog(db: Database): Promise<void> {
+export async function enableWriteAheadLog(db: Database): Promise<void> {
   for (let tries = 1; ; tries++) {
     try {
       await sql`pragma journal_mode = wal`.execute(db);

@@ -1,10 +1,13 @@
 import { messageOf, UserError } from "../core/errors.js";
 import { Blobs } from "./blobs.js";
 import { Calls } from "./calls.js";
+import { Handovers } from "./handovers.js";
 import { Leases } from "./leases.js";
 import { type Location, parseLocation } from "./location.js";
 import { migrate, pendingMigrations } from "./migrate.js";
+import { News } from "./news.js";
 import { Notes } from "./notes.js";
+import type { Queue } from "./queue.js";
 import { Runs } from "./runs.js";
 import type { Database, Engine } from "./schema.js";
 
@@ -29,6 +32,9 @@ export class Store implements AsyncDisposable {
   readonly leases: Leases;
   readonly blobs: Blobs;
   readonly notes: Notes;
+  readonly handovers: Handovers;
+  readonly news = new News();
+  private openedQueue?: Promise<Queue>;
 
   private constructor(
     readonly db: Database,
@@ -38,10 +44,11 @@ export class Store implements AsyncDisposable {
     this.engine = engine;
     this.location = shown;
     this.leases = new Leases(db, engine, leaseMs);
-    this.runs = new Runs(db, this.leases);
-    this.calls = new Calls(db, this.leases);
+    this.runs = new Runs(db, this.leases, this.news);
+    this.calls = new Calls(db, this.leases, this.news);
     this.blobs = new Blobs(db);
     this.notes = new Notes(db);
+    this.handovers = new Handovers(db);
   }
 
   /** Opens a file or a PostgreSQL URL, and brings it to the present format. */
@@ -55,7 +62,7 @@ export class Store implements AsyncDisposable {
           ? (await import("./sqlite.js")).openSqlite(location.file)
           : (await import("./postgres.js")).openPostgres(location.url, shown, leaseMs);
       const pending = await pendingMigrations(db, engine);
-      if (engine === "sqlite") await (await import("./sqlite.js")).useWriteAheadLog(db);
+      if (engine === "sqlite") await (await import("./sqlite.js")).enableWriteAheadLog(db);
       if (pending > 0) await migrate(db, engine);
       return new Store(db, location, leaseMs);
     } catch (error) {
@@ -63,6 +70,17 @@ export class Store implements AsyncDisposable {
       if (error instanceof UserError) throw error;
       throw new UserError("bad-store", `The store ${shown} cannot be opened: ${messageOf(error)}.`, HINTS[engine]);
     }
+  }
+
+  /** On PostgreSQL only. */
+  queue(): Promise<Queue> {
+    this.openedQueue ??= import("./queue.js")
+      .then(({ Queue }) => Queue.open(this.db))
+      .catch((error) => {
+        this.openedQueue = undefined;
+        throw error;
+      });
+    return this.openedQueue;
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -1,0 +1,70 @@
+// The submitter's side: give a run to the workers, and wait for its next stop.
+import { existsSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { UserError } from "../../core/errors.js";
+import type { Run } from "../../core/run.js";
+import { packCommit } from "../../git/parcel.js";
+import { leaseName } from "../../run/drive.js";
+import { isWorking } from "../../run/transitions.js";
+import type { StoredRun } from "../../store/runs.js";
+import type { Store } from "../../store/store.js";
+import type { App } from "../app.js";
+import { liveWorkers, whyWaiting } from "./roster.js";
+
+const POLL_MS = 250;
+
+export const hasStepAhead = ({ state, wake_at }: Run) =>
+  isWorking(state) || (state === "PAUSED_QUOTA" && wake_at !== undefined);
+
+async function keepPack({ notes, blobs }: Store, key: string, make: () => Promise<Buffer>): Promise<string> {
+  const known = await notes.get<string>("packs", key);
+  if (known && (await blobs.has(known))) return known;
+  const hash = await blobs.put(await make());
+  await notes.set("packs", key, hash);
+  return hash;
+}
+
+/** Whether the workers are to drive this run. `--no-queue` takes it back from them. */
+export async function isForWorkers({ store, queue }: App, id: string): Promise<boolean> {
+  if (store.engine === "sqlite") return false;
+  if (queue === false) await store.handovers.delete(id);
+  return queue ?? (await store.handovers.get(id)) !== undefined;
+}
+
+/** Only the first hand-over needs the checkout, so a run can be approved or resumed from any machine. */
+export async function handOver({ store }: App, id: string): Promise<void> {
+  const { run } = await store.runs.get(id);
+  const { repository, base } = run.spec;
+  const earlier = await store.handovers.get(id);
+  if (!earlier || (earlier.remote_failed && existsSync(repository))) {
+    const parcels = await packCommit(repository, base.commit, {
+      useRemotes: !earlier,
+      keep: (key, make) => keepPack(store, key, make),
+    });
+    await store.handovers.set(id, { parcels });
+  }
+  if (hasStepAhead(run)) await (await store.queue()).send([run]);
+}
+
+async function describe(store: Store, { id, state, spec }: Run): Promise<string> {
+  const isTaken = await store.leases.isHeld(leaseName(id));
+  return `Run ${id}: ${isTaken ? `a worker is at ${state}` : whyWaiting(await liveWorkers(store), spec)}`;
+}
+
+/** Like `drive`, but the steps are taken elsewhere, and go on if this process ends. */
+export async function driveOnWorkers(app: App, id: string): Promise<StoredRun> {
+  const { store, progress, signal } = app;
+  await handOver(app, id);
+  for (let told = ""; !signal.aborted; await sleep(POLL_MS)) {
+    const stored = await store.runs.get(id);
+    if (!isWorking(stored.run.state)) return store.runs.getChecked(id);
+    const news = await describe(store, stored.run);
+    if (news !== told) progress(news);
+    told = news;
+  }
+  throw new UserError(
+    "interrupted",
+    `Run ${id} goes on with the workers.`,
+    `Follow it again with \`repopilot resume ${id}\`, or stop it with \`repopilot cancel ${id}\`.`,
+  );
+}

@@ -1,0 +1,68 @@
+// A worker's own stand-in for a checkout: the commits that parcels bring, and no files.
+import { existsSync } from "node:fs";
+import { appendFile, mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { UserError } from "../core/errors.js";
+import { hashJson } from "../core/hash.js";
+import { leavesRoot } from "../core/paths.js";
+import { firstLine } from "../core/text.js";
+import { GitError, git, ifRefused } from "./git.js";
+import type { Parcel } from "./parcel.js";
+
+const FETCH_TIMEOUT_MS = 15 * 60_000;
+
+/** Written last, so it vouches for a whole delivery. */
+const receipt = ({ commit }: Parcel) => `refs/repopilot/${commit}`;
+
+/** Checkouts of one remote share a mirror. `repository` tells apart those that have none. */
+export function mirrorName(repository: string, parcels: readonly Parcel[]): string {
+  return hashJson(
+    parcels.map(({ path, object_format, remote }) => [path, object_format, remote?.url ?? repository]),
+  ).slice(0, 24);
+}
+
+export async function hasParcel(mirror: string, parcel: Parcel): Promise<boolean> {
+  const cwd = join(mirror, parcel.path);
+  if (!existsSync(join(cwd, ".git"))) return false;
+  return (
+    (await git(["--git-dir=.git", "show-ref", "--verify", receipt(parcel)], { cwd }).catch(ifRefused)) !== undefined
+  );
+}
+
+async function fetchCommits(cwd: string, { url, commits }: NonNullable<Parcel["remote"]>, interrupt: AbortSignal) {
+  const timeout = AbortSignal.timeout(FETCH_TIMEOUT_MS);
+  const flags = ["--quiet", "--no-tags", "--no-auto-gc", "--no-recurse-submodules"];
+  const options = {
+    cwd,
+    signal: AbortSignal.any([interrupt, timeout]),
+    env: { GIT_ALLOW_PROTOCOL: "https:http:ssh:git" },
+  };
+  await git(["fetch", ...flags, "--", url, ...commits], options).catch((error) => {
+    if (!(error instanceof GitError || timeout.aborted)) throw error;
+    throw new UserError(
+      "remote-unreadable",
+      `${url} could not be fetched: ${error instanceof GitError ? firstLine(error.stderr) : "it took too long."}`,
+      "Let the workers read it, or run `repopilot resume` on the machine with the checkout, which sends the code through the store.",
+    );
+  });
+}
+
+/** Can be cut off and run again. The caller keeps other writers out of the mirror. */
+export async function unpackParcel(
+  mirror: string,
+  parcel: Parcel,
+  pack: Buffer | undefined,
+  signal: AbortSignal,
+): Promise<void> {
+  const { path, commit, object_format, remote } = parcel;
+  if (leavesRoot(path) || ![commit, ...(remote?.commits ?? [])].every((oid) => /^[0-9a-f]+$/.test(oid))) {
+    throw new UserError("record-changed", "The record of the run's code is malformed.", "Start a new run.");
+  }
+  const cwd = join(mirror, path);
+  await mkdir(cwd, { recursive: true, mode: 0o700 });
+  await git(["init", "--quiet", "--template=", `--object-format=${object_format}`], { cwd });
+  if (remote) await fetchCommits(cwd, remote, signal);
+  if (pack) await git(["index-pack", "--stdin"], { cwd, input: pack, signal });
+  if (!remote) await appendFile(join(cwd, ".git/shallow"), `${commit}\n`);
+  await git(["update-ref", receipt(parcel), commit], { cwd });
+}
