@@ -17,14 +17,29 @@ export interface Mount {
   writable?: boolean;
 }
 
+/** Each is for all of a command's processes together. */
 export interface Limits {
   seconds: number;
+  /** Files in the sandbox's own throwaway folders count. */
   memory_mb: number;
+  /** Threads count. */
   processes: number;
   cpus: number;
+  /** What the writable mounts may hold. */
+  disk_mb: number;
+  output_mb: number;
 }
 
-export const DEFAULT_LIMITS: Limits = { seconds: 900, memory_mb: 4096, processes: 1024, cpus: 4 };
+export const DEFAULT_LIMITS: Limits = {
+  seconds: 900,
+  memory_mb: 4096,
+  processes: 1024,
+  cpus: 4,
+  disk_mb: 8192,
+  output_mb: 1024,
+};
+
+export const MB = 1024 * 1024;
 
 /** The programs that a command needs. */
 export interface Toolchain {
@@ -39,7 +54,7 @@ export interface Toolchain {
 export interface Command {
   argv: string[];
   cwd: string;
-  /** The only variables besides PATH, HOME, TMPDIR and LANG. */
+  /** The only variables besides PATH, HOME, TMPDIR, LANG and an image's own. The host's process list shows none. */
   env: Record<string, string>;
   /** Folders inside the sandbox that go on PATH before the toolchain's. */
   path?: string[];
@@ -58,14 +73,13 @@ export interface Exit {
   code: number;
   /** stdout and stderr as they came: the start and the end, if there was too much. */
   output: string;
+  /** The limit that ended the command. Its code is then never 0. */
   limit?: Limit;
   duration_ms: number;
 }
 
 export interface Sandbox {
   name: string;
-  /** Throws a `UserError` that says how to get this sandbox, if it cannot run here. */
-  check(): Promise<void>;
   /** Resolves when every process of the command has ended. Rejects with the signal's reason if it is aborted. */
   run(command: Command): Promise<Exit>;
 }

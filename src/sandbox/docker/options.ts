@@ -1,0 +1,77 @@
+// What a container is made of.
+import { readFileSync } from "node:fs";
+import { posix } from "node:path";
+import { unique } from "../../core/collections.js";
+import { packagePath } from "../../core/package.js";
+import { isWithin } from "../../core/paths.js";
+import { variablesOf, visibleMounts } from "../command.js";
+import { type Command, INSIDE, MB, type Mount } from "../sandbox.js";
+
+/** Its value is the time, in milliseconds, after which nothing can still be using the container. */
+export const EXPIRY_LABEL = "repopilot.expires";
+const EXPIRY_MARGIN_SECONDS = 600;
+/** Docker refuses less. */
+const LEAST_MEMORY_MB = 6;
+/** The client copies these into a container from its own settings, passwords included, unless they are named. */
+const PROXY_VARIABLES = ["http", "https", "ftp", "all", "no"].flatMap((kind) => [
+  `${kind}_proxy`,
+  `${kind.toUpperCase()}_PROXY`,
+]);
+
+export interface Engine {
+  cpus: number;
+  /** The IDs inside a container under which it writes files as the user. */
+  uid: number;
+  gid: number;
+}
+
+const quoted = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
+const csv = (...fields: string[]) => fields.map((field) => `"${field.replaceAll('"', '""')}"`).join(",");
+
+/** Shell text for supervise.sh. It travels in a variable of the client's, which the process list does not show. */
+export function commandScript(command: Command): string {
+  const { argv, path = [] } = command;
+  const variables = Object.entries(variablesOf(command)).map(([name, value]) => quoted(`${name}=${value}`));
+  const ownPath = path.map((folder) => `${folder}:`).join("");
+  return `PATH=${quoted(ownPath)}$PATH; export ${variables.join(" ")}; exec ${argv.map(quoted).join(" ")}`;
+}
+
+/** Docker would make the folders above a mount for root, and the user could not write in their own home. */
+function foldersAbove({ target }: Mount): string[] {
+  const folder = posix.dirname(target);
+  return isWithin(folder, "/tmp") ? [...foldersAbove({ target: folder }), folder] : [];
+}
+
+function mountOptions({ mounts, limits }: Command, { uid, gid }: Engine): string[] {
+  const isInMount = (folder: string) => mounts.some(({ target }) => isWithin(folder, target));
+  const own = unique(["/tmp", INSIDE.home, ...mounts.flatMap(foldersAbove).filter((folder) => !isInMount(folder))]);
+  const settings = `rw,exec,nosuid,nodev,size=${Math.ceil(2 * limits.memory_mb)}m,uid=${uid},gid=${gid}`;
+  const all: Mount[] = [...own.map((target) => ({ target })), ...mounts];
+  return visibleMounts(all).flatMap(({ source, target, writable }) =>
+    source === undefined
+      ? ["--tmpfs", `${target}:${settings}`]
+      : ["--mount", csv("type=bind", `source=${source}`, `target=${target}`, `readonly=${!writable}`)],
+  );
+}
+
+/** What `docker create` takes. */
+export function dockerOptions(command: Command, engine: Engine): string[] {
+  const { cwd, network, limits, toolchain } = command;
+  const memory = `${Math.max(LEAST_MEMORY_MB, Math.ceil(limits.memory_mb))}m`;
+  const expiry = Date.now() + Math.ceil(limits.seconds + EXPIRY_MARGIN_SECONDS) * 1000;
+  return [
+    ...["--pull", "never", "--interactive", "--label", `${EXPIRY_LABEL}=${expiry}`],
+    // The daemon would otherwise write all of the output to disk.
+    ...["--log-driver", "none", "--no-healthcheck"],
+    ...["--read-only", "--cap-drop", "ALL", "--security-opt", "no-new-privileges"],
+    ...(network ? [] : ["--network", "none", "--add-host", "sandbox:127.0.0.1"]),
+    ...["--user", `${engine.uid}:${engine.gid}`, "--hostname", "sandbox", "--workdir", cwd],
+    ...["--memory", memory, "--memory-swap", memory, "--shm-size", `${Math.ceil(2 * limits.memory_mb)}m`],
+    ...["--pids-limit", `${Math.ceil(limits.processes)}`, "--cpus", Math.min(limits.cpus, engine.cpus).toFixed(2)],
+    ...["--ulimit", "core=0", "--ulimit", `fsize=${Math.ceil(2 * limits.disk_mb) * MB}`],
+    ...["REPOPILOT_COMMAND", ...PROXY_VARIABLES].flatMap((name) => ["--env", name]),
+    ...mountOptions(command, engine),
+    ...["--entrypoint", "/bin/sh", "--", toolchain.image],
+    ...["-c", readFileSync(packagePath("assets/docker/supervise.sh"), "utf8"), "sandbox"],
+  ];
+}

@@ -1,0 +1,136 @@
+// On Linux a script that confines nothing stands in for sandbox-exec, so all but the profile's effect is tested.
+import { readdirSync, readFileSync, readlinkSync, statSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { afterAll, describe, expect, test } from "vitest";
+import { INSIDE } from "../../src/sandbox/sandbox.js";
+import { FIXED_FOLDERS, LineRewriter, rooter } from "../../src/sandbox/seatbelt/paths.js";
+import { profileOf } from "../../src/sandbox/seatbelt/profile.js";
+import { listeningPorts } from "../../src/sandbox/seatbelt/seatbelt.js";
+import { commandContract, isolationContract, limitsContract } from "./support/contract.js";
+import { openYard } from "./support/yard.js";
+
+const NETSTAT = `Active Internet connections (including servers)
+Proto Recv-Q Send-Q  Local Address          Foreign Address        (state)
+tcp4       0      0  192.168.1.5.52000      192.0.2.1.443          ESTABLISHED
+tcp4       0      0  127.0.0.1.5432         *.*                    LISTEN
+tcp6       0      0  ::1.5432               *.*                    LISTEN
+tcp46      0      0  *.8080                 *.*                    LISTEN
+udp4       0      0  *.5353                 *.*
+udp4       0      0  *.*                    *.*
+`;
+
+const yard = openYard();
+afterAll(() => yard.close());
+const isMac = process.platform === "darwin";
+const standIns = yard.folder({
+  "sandbox-exec": '#!/bin/sh\ncp "$2" "$(dirname "$0")/profile"; shift 2; exec "$@"',
+  netstat: `#!/bin/sh\necho '${NETSTAT}'`,
+});
+const mac = { sandboxExec: join(standIns, "sandbox-exec"), netstat: join(standIns, "netstat") };
+const setting = isMac ? { name: "seatbelt" } : { mac };
+
+describe("seatbelt", () => {
+  for (const part of [commandContract, limitsContract, ...(isMac ? [isolationContract] : [])]) part(yard, setting);
+
+  test("scripts, links and paths that set-up wrote lead to the next command's own copy", async () => {
+    const [environment, first, second] = [
+      yard.folder(),
+      yard.folder({ name: "first" }),
+      yard.folder({ name: "second" }),
+    ];
+    const setUp = `echo "#!/bin/sh\ncat $PWD/name" >"$1/show"; chmod 555 "$1/show"; ln -s "$PWD/name" "$1/link"`;
+    const run = (source, writable, script) =>
+      yard.drive(setting, {
+        argv: ["sh", "-c", script, "sh", INSIDE.environment],
+        cwd: INSIDE.source,
+        mounts: [
+          { source, target: INSIDE.source, writable: true },
+          { source: environment, target: INSIDE.environment, writable },
+        ],
+      });
+    await run(first, true, setUp);
+    expect((await run(second, false, '"$1/show"; cat "$1/link"')).output).toBe("secondsecond");
+    expect(readFileSync(join(environment, "show"), "utf8")).toBe(`#!/bin/sh\ncat ${INSIDE.source}/name\n`);
+    expect(readlinkSync(join(environment, "link"))).toBe(`${INSIDE.source}/name`);
+  });
+
+  test("a path that is sent on stdin works, and the copy's own files are not touched", async () => {
+    const source = yard.folder({ notes: `see ${INSIDE.source}\n` });
+    const changed = () => statSync(join(source, "notes"), { bigint: true }).ctimeNs;
+    const before = changed();
+    const { output } = await yard.drive(setting, {
+      argv: ["sh", "-c", 'read -r folder; ls "$folder"'],
+      input: `${INSIDE.source}\n`,
+      mounts: [{ source, target: INSIDE.source, writable: true }],
+    });
+    expect([output, changed()]).toEqual(["notes\n", before]);
+  });
+
+  test("nothing is mounted through a link in the copy, and the copy is given back", async () => {
+    const [source, outside] = [yard.folder(), yard.folder()];
+    symlinkSync(outside, join(source, "link"));
+    const { error } = await yard.drive(setting, {
+      argv: ["true"],
+      mounts: [
+        { source, target: INSIDE.source, writable: true },
+        { source: yard.folder({ a: "" }), target: `${INSIDE.source}/link/deep/modules` },
+      ],
+    });
+    expect(error.message).toContain(`${INSIDE.source}/link/deep`);
+    expect([readdirSync(source), readdirSync(outside)]).toEqual([["link"], []]);
+  });
+
+  test("the profile of an offline command closes the host's ports, and keeps a frozen file from being written", async () => {
+    const source = yard.folder({ frozen: "" });
+    const mounts = [
+      { source, target: INSIDE.source, writable: true },
+      { source: join(source, "frozen"), target: `${INSIDE.source}/frozen` },
+    ];
+    await yard.drive({ mac }, { argv: ["true"], mounts });
+    const profile = readFileSync(join(standIns, "profile"), "utf8").replace(/[^"]*\/rp-\w+\/r/g, "ROOT");
+    expect(profile).toMatch(/^\(version 1\)\n\(deny default\)\n/);
+    expect(profile).toContain(
+      '(allow file-write* file-link (subpath "ROOT/repopilot/src"))\n(deny file-write* file-link (subpath "ROOT/repopilot/src/frozen"))',
+    );
+    expect(profile).toMatch(/\(deny network-outbound \(remote ip "localhost:5432"\) .*8080.*5353"\)\)$/);
+    expect(profile).not.toContain("*:*");
+  });
+});
+
+test("the ports that the host listens on are read from netstat", () => {
+  expect(listeningPorts(NETSTAT)).toEqual([5432, 8080, 5353]);
+});
+
+test("no path can add a rule to a profile", () => {
+  const skeleton = (path) =>
+    profileOf({ places: [{ path, writable: true }], root: path, network: false, hostPorts: [] }).replace(
+      /"(\\.|[^"\\])*"/gs,
+      "TEXT",
+    );
+  const name = fc.string({ unit: fc.constantFrom(...'"\\() \n;a'), minLength: 1 });
+  fc.assert(
+    fc.property(name, (text) => skeleton(`/own/${text}`) === skeleton("/own/plain")),
+    { seed: 1 },
+  );
+});
+
+test("only whole fixed paths get the root", () => {
+  const rooted = rooter("/tmp/r", FIXED_FOLDERS, ["/tmp/node"]);
+  expect(rooted("--out=/repopilot/out/a file:///repopilot/src /tmp:/tmp/x")).toBe(
+    "--out=/tmp/r/repopilot/out/a file:///tmp/r/repopilot/src /tmp/r/tmp:/tmp/r/tmp/x",
+  );
+  const others = "/Users/me/repopilot/src ../repopilot /tmpfs /repopilot.yaml /tmp/node/bin /tmp/r/tmp";
+  expect(rooted(others)).toBe(others);
+});
+
+test("a stream is rewritten alike wherever it is cut", () => {
+  const piece = fc.constantFrom("/tmp/r", "/", "\n", "é", "x");
+  const property = fc.property(fc.array(piece), fc.integer({ min: 1, max: 9 }), (pieces, size) => {
+    const [bytes, rewriter] = [Buffer.from(pieces.join("")), new LineRewriter((text) => text.replaceAll("/tmp/r", ""))];
+    const chunks = [];
+    for (let at = 0; at < bytes.length; at += size) chunks.push(rewriter.next(bytes.subarray(at, at + size)));
+    return Buffer.concat([...chunks, rewriter.rest()]).toString() === pieces.join("").replaceAll("/tmp/r", "");
+  });
+  fc.assert(property, { seed: 1 });
+});

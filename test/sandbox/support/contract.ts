@@ -1,0 +1,185 @@
+// What every sandbox promises.
+import { randomInt, randomUUID } from "node:crypto";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { INSIDE } from "../../../src/sandbox/sandbox.js";
+import { DECOY, processList } from "./yard.js";
+
+const sh = (script, ...args) => ["sh", "-c", script, "sh", ...args];
+const node = (script) => ["node", "-e", script];
+const PATIENTLY = { timeout: 60_000, interval: 100 };
+
+function toolsOf(yard, setting) {
+  return {
+    run: (command) => yard.drive(setting, command),
+    folder: (files) => yard.folder(files, setting.owner),
+    /** A command that the process list shows by a name of its own. */
+    sleeper: () => `sleep ${randomInt(1e6, 1e9)}`,
+  };
+}
+
+export function commandContract(yard, setting) {
+  const { run, folder } = toolsOf(yard, setting);
+
+  test("a command gets its words, variables, folder, PATH and input, and gives its output and exit code", async () => {
+    const awkward = `it's "quoted", $HOME \`id\` \\ and\ntwo lines`;
+    const source = folder({ "sub/bin/greet": "#!/bin/sh\necho hello" });
+    const exit = await run({
+      argv: sh('greet; pwd; echo "$HOME"; printf "%s|%s|" "$1" "$VALUE"; cat; exit 3', awkward),
+      cwd: `${INSIDE.source}/sub`,
+      env: { VALUE: awkward },
+      path: [`${INSIDE.source}/sub/bin`],
+      mounts: [{ source, target: INSIDE.source }],
+      input: "some input",
+    });
+    expect(exit.output).toBe(`hello\n${INSIDE.source}/sub\n${INSIDE.home}\n${awkward}|${awkward}|some input`);
+    expect([exit.code, exit.limit]).toEqual([3, undefined]);
+  });
+
+  test("a command can be answered while it runs, and its stderr is kept", async () => {
+    const exit = await run({ argv: sh('echo ready; read -r line; echo "got $line" >&2'), onReady: "answer" });
+    expect(exit).toMatchObject({ code: 0, output: "ready\ngot an answer\n", stdoutBytes: 6 });
+  });
+
+  test("later mounts lie over earlier ones, and only what is written to a writable one stays", async () => {
+    const source = folder({ "modules/.keep": "", 'odd, "name".txt': "odd\n" });
+    const modules = folder({ "a.txt": "module\n", "cache/.keep": "" });
+    const exit = await run({
+      argv: sh(
+        "cat modules/a.txt odd* ~/.config/tool/rc && echo 1 >made && echo 2 >modules/cache/x && mkdir ~/.config/new",
+      ),
+      cwd: INSIDE.source,
+      mounts: [
+        { source: folder(), target: INSIDE.source },
+        { source, target: INSIDE.source, writable: true },
+        { source: join(source, 'odd, "name".txt'), target: `${INSIDE.source}/odd, "name".txt` },
+        { source: modules, target: `${INSIDE.source}/modules` },
+        { target: `${INSIDE.source}/modules/cache` },
+        { source: join(folder({ rc: "setting\n" }), "rc"), target: `${INSIDE.home}/.config/tool/rc` },
+      ],
+    });
+    expect(exit).toMatchObject({ code: 0, output: "module\nodd\nsetting\n" });
+    expect(readFileSync(join(source, "made"), "utf8")).toBe("1\n");
+    expect([join(modules, "cache/x"), join(source, "modules/a.txt")].filter(existsSync)).toEqual([]);
+  });
+
+  test("a secret in a variable is not in the host's process list", async () => {
+    const [secret, source] = [randomUUID(), folder()];
+    let list = "";
+    const exit = await run({
+      argv: sh('echo ready; until [ -e "$1/seen" ]; do sleep 0.1; done; echo "$KEY"', source),
+      env: { KEY: secret },
+      mounts: [{ source, target: source }],
+      whenReady() {
+        list = processList();
+        writeFileSync(join(source, "seen"), "");
+      },
+    });
+    expect(exit.output).toContain(secret);
+    expect(list).toContain(source);
+    expect(list).not.toContain(secret);
+  });
+}
+
+export function isolationContract(yard, setting) {
+  const { run, folder } = toolsOf(yard, setting);
+
+  test("code cannot read the host's files or variables, or write outside its writable mounts", async () => {
+    const [outside, source] = [folder({ decoy: DECOY }), folder({ "tests/frozen": "frozen" })];
+    const writes = ["/new", "/usr/new", "/etc/new", "$1/new", "tests/frozen", `${INSIDE.environment}/new`];
+    const script = `
+      cat "$1/decoy" /proc/[0-9]*/environ "/proc/1/root$1/decoy"; echo; env
+      for path in ${writes.join(" ")}; do (echo x >"$path") && echo "WROTE $path"; done
+      mv tests/frozen tests/other && echo "WROTE by moving the file"
+      mv tests other && echo "WROTE by moving its folder"
+      [ -w /proc/sys/kernel/core_pattern ] && echo "WROTE could change the kernel"
+      echo x >tests/new && echo finished`;
+    const inCopy = (path, writable) => ({ source: join(source, path), target: join(INSIDE.source, path), writable });
+    const { output } = await run({
+      argv: sh(script, outside),
+      cwd: INSIDE.source,
+      mounts: [
+        ...[inCopy("", true), inCopy("tests", true), inCopy("tests/frozen", false)],
+        { source: folder(), target: INSIDE.environment },
+      ],
+    });
+    expect(output).toMatch(/^finished$/m);
+    expect(output).not.toContain(DECOY);
+    expect(output).not.toMatch(/^WROTE/m);
+  });
+
+  test("code has its own loopback, cannot reach the host's, and has an account", async () => {
+    const { output } = await run({
+      argv: node(`
+        const net = require("net");
+        const reaches = (port) => new Promise((resolve) =>
+          net.connect(port, "127.0.0.1").on("connect", () => resolve(true)).on("error", () => resolve(false)));
+        reaches(process.env.HOST_PORT).then((host) => {
+          const server = net.createServer().listen(0, "127.0.0.1", async () => {
+            console.log(host, await reaches(server.address().port), !!require("os").userInfo().username);
+            process.exit();
+          });
+        });`),
+    });
+    expect(output).toBe("false true true\n");
+  });
+
+  test.runIf(process.platform === "linux")("code has no capabilities and can gain none", async () => {
+    const { output } = await run({ argv: ["cat", "/proc/self/status"] });
+    expect(output).toMatch(/^CapPrm:\s+0+\nCapEff:\s+0+$/m);
+    expect(output).toMatch(/^NoNewPrivs:\s+1$/m);
+  });
+}
+
+/** Each command here would go on for days, so only its limit can have ended it. */
+export function limitsContract(yard, setting) {
+  const { run, folder, sleeper } = toolsOf(yard, setting);
+  const hold = (mb) => `dd if=/dev/zero bs=${mb * 2 ** 20} count=1 2>/dev/null | sleep 99999`;
+
+  test("processes that each fit in memory, and together do not, reach the memory limit", async () => {
+    const exit = await run({ argv: sh(`for n in 1 2 3 4; do ${hold(30)} & done; wait`), limits: { memory_mb: 80 } });
+    expect(exit.limit).toBe("memory");
+    expect(exit.code).not.toBe(0);
+  });
+
+  test("too many processes reach the process limit", async () => {
+    const script = "n=0; while [ $n -lt 50 ]; do sleep 99999 & n=$((n + 1)); done; wait";
+    expect((await run({ argv: sh(script), limits: { processes: 32 } })).limit).toBe("processes");
+  });
+
+  test("many small files reach the disk limit", async () => {
+    const script = "for n in 1 2 3 4 5 6 7 8; do head -c 4000000 /dev/urandom >$n; done; sleep 99999";
+    const mounts = [{ source: folder(), target: INSIDE.output, writable: true }];
+    expect((await run({ argv: sh(script), cwd: INSIDE.output, mounts, limits: { disk_mb: 8 } })).limit).toBe("disk");
+  });
+
+  test("endless output reaches the output limit, and its start is kept", async () => {
+    const exit = await run({ argv: sh("echo first; yes"), limits: { output_mb: 4 } });
+    expect(exit.limit).toBe("output");
+    expect(exit.output).toMatch(/^first\ny\n/);
+    expect(exit.output.length).toBeLessThan(1_000_000);
+  });
+
+  const endings = {
+    "its own end": [{}, "exit 0", { code: 0 }],
+    "a time-out": [{ limits: { seconds: 3 } }, "wait", { limit: "time" }],
+    "an abort": [{ onReady: "abort" }, "wait", { error: { message: "Stopped by the test." } }],
+  };
+  test.for(Object.keys(endings))("no process is left after %s", async (ending) => {
+    const [[command, last, expected], stray] = [endings[ending], sleeper()];
+    const exit = await run({ argv: sh(`trap '' TERM; ${stray} & echo ready; ${last}`), ...command });
+    expect(exit).toMatchObject(expected);
+    await expect.poll(processList, PATIENTLY).not.toContain(stray);
+  });
+
+  test("no process is left after we are killed", async () => {
+    const stray = sleeper();
+    expect(await run({ argv: sh(`${stray} & echo ready; wait`), onReady: "die" })).toEqual({});
+    await expect.poll(processList, PATIENTLY).not.toContain(stray);
+  });
+}
+
+export function contract(yard, setting) {
+  for (const part of [commandContract, isolationContract, limitsContract]) part(yard, setting);
+}
