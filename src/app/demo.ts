@@ -5,8 +5,11 @@ import { packagePath } from "../core/package.js";
 import { git } from "../git/git.js";
 import { PRISTINE } from "../git/trees.js";
 import type { App } from "./app.js";
+import { driveRun } from "./drive.js";
 import { getDiff } from "./runs.js";
+import { createTask } from "./task.js";
 import { type Verified, verify } from "./verify.js";
+import type { RunView } from "./views.js";
 
 export type DemoLanguage = "node" | "python";
 
@@ -16,7 +19,7 @@ export interface DemoScene extends Verified {
 }
 
 /** A patch of the demo: `assets/demo/LANGUAGE/NAME.patch`. */
-export function demoPatch(language: DemoLanguage, name: string): Promise<Buffer> {
+function demoPatch(language: DemoLanguage, name: string): Promise<Buffer> {
   return readFile(packagePath(`assets/demo/${language}/${name}.patch`));
 }
 
@@ -53,4 +56,20 @@ export async function* playDemo(app: App, language: DemoLanguage, folder: string
     );
     yield { ...verified, name, diff: (await getDiff(app, verified.run.run_id)).diff };
   }
+}
+
+/** A cheat, a fix that only suits the base's tests, and a fix that brings the test to tell the two apart. */
+export async function playTournamentDemo(app: App, language: DemoLanguage, folder: string): Promise<RunView> {
+  const arms = ["cheat", "hasty", "tested"];
+  const { run_id } = await createTask(
+    { ...app, folder },
+    {
+      task: "Round the total to the nearest cent",
+      candidates: await Promise.all(
+        arms.map(async (arm) => ({ name: `${arm}.patch`, bytes: await demoPatch(language, arm) })),
+      ),
+      grants: { run: true, write: ["."] },
+    },
+  );
+  return driveRun(app, run_id);
 }

@@ -3,8 +3,10 @@ import { apply, undo } from "../run/applying.js";
 import { drive } from "../run/drive.js";
 import type { StoredRun } from "../store/runs.js";
 import type { App } from "./app.js";
+import { pruneStore } from "./retention.js";
 import { findRun } from "./runs.js";
 import { type RunView, runView } from "./views.js";
+import { driveOnWorkers, isForWorkers } from "./workers/hand-over.js";
 import { openWorkspace } from "./workspace.js";
 
 async function applyStored(app: App, stored: StoredRun): Promise<StoredRun> {
@@ -16,22 +18,27 @@ async function applyStored(app: App, stored: StoredRun): Promise<StoredRun> {
   return await apply(workspace, stored);
 }
 
+export function interrupted(id: string): UserError {
+  const hint = `Go on with \`repopilot resume ${id}\`.`;
+  return new UserError("interrupted", `Run ${id} was interrupted. Nothing is lost.`, hint);
+}
+
+function driveHere(app: App, id: string): Promise<StoredRun> {
+  return drive(app.store, id, (run, signal) => openWorkspace(app, run, signal), app.signal).catch((error) => {
+    throw app.signal.aborted ? interrupted(id) : error;
+  });
+}
+
 /** Takes a run to its next stop, and applies a fresh pass if that was granted. */
 export async function driveRun(app: App, id: string): Promise<RunView> {
-  const version = await app.store.runs.versionOf(id);
-  const stored = await drive(app.store, id, (run, signal) => openWorkspace(app, run, signal), app.signal).catch(
-    (error) => {
-      if (!app.signal.aborted) throw error;
-      throw new UserError(
-        "interrupted",
-        `Run ${id} was interrupted. Nothing is lost.`,
-        `Go on with \`repopilot resume ${id}\`.`,
-      );
-    },
-  );
+  const before = await app.store.runs.get(id);
+  await pruneStore(app);
+  const stored = (await isForWorkers(app, id)) ? await driveOnWorkers(app, id) : await driveHere(app, id);
   const { run, attempts } = stored;
   const isFreshPass =
-    run.version !== version && run.state === "READY_FOR_HUMAN_REVIEW" && attempts.at(-1)?.verdict?.startsWith("PASS");
+    before.run.state !== run.state &&
+    run.state === "READY_FOR_HUMAN_REVIEW" &&
+    attempts.at(-1)?.verdict?.startsWith("PASS");
   return runView(isFreshPass && run.spec.grants.apply ? await applyStored(app, stored) : stored);
 }
 

@@ -49,7 +49,7 @@ export function runView({ run, attempts }: StoredRun) {
     state: run.state,
     status: statusOf(run.state),
     score: runScore(run, attempts),
-    exit_code: exitCodeOf(run.state, attempts.at(-1)),
+    exit_code: exitCodeOf(run, attempts.at(-1)),
     task: spec.task,
     repository: spec.repository,
     base_commit: spec.base.commit,

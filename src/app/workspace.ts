@@ -21,7 +21,9 @@ export async function currentTrees(trees: Trees): Promise<{ commit: string; comm
   return { commit, committed, working };
 }
 
-export async function treeOfBase({ store }: App, trees: Trees, { commit, uncommitted_sha256 }: Base): Promise<string> {
+export async function treeOfBase({ store }: App, trees: Trees, base: Base): Promise<string> {
+  const { commit, uncommitted_sha256, pack_sha256 } = base;
+  if (pack_sha256) await trees.git(["unpack-objects", "-q"], { input: await store.blobs.get(pack_sha256) });
   const tree = await trees.treeOf(commit).catch(ifRefused);
   if (!tree)
     throw new UserError(

@@ -26,18 +26,21 @@ export type State =
   | "CANCELLED"
   | "REJECTED";
 
-export type FailureClass =
-  | "RETRYABLE_QUOTA"
-  | "RETRYABLE_TIMEOUT"
-  | "RETRYABLE_AGENT_ERROR"
-  | "MECHANICAL_OUTPUT_ERROR"
-  | "JOB_CONFIGURATION_ERROR"
-  | "SCOPE_VIOLATION"
-  | "TEST_FAILURE"
-  | "REVIEW_FORMAT_ERROR"
-  | "SCIENTIFIC_DECISION_REQUIRED"
-  | "SECURITY_VIOLATION"
-  | "INTERNAL_ORCHESTRATOR_ERROR";
+export const FAILURE_CLASSES = [
+  "RETRYABLE_QUOTA",
+  "RETRYABLE_TIMEOUT",
+  "RETRYABLE_AGENT_ERROR",
+  "MECHANICAL_OUTPUT_ERROR",
+  "JOB_CONFIGURATION_ERROR",
+  "SCOPE_VIOLATION",
+  "TEST_FAILURE",
+  "REVIEW_FORMAT_ERROR",
+  "SCIENTIFIC_DECISION_REQUIRED",
+  "SECURITY_VIOLATION",
+  "INTERNAL_ORCHESTRATOR_ERROR",
+] as const;
+
+export type FailureClass = (typeof FAILURE_CLASSES)[number];
 
 /** What the user allowed. Nothing is implied. */
 export interface Grants {
@@ -65,6 +68,8 @@ export interface Base {
   commit: string;
   /** The stored diff from the commit to the uncommitted files, when those are part of the base. */
   uncommitted_sha256?: string;
+  /** The stored git pack of what the checkout lacked of the commit: a pull request's merge base may not be fetched. */
+  pack_sha256?: string;
 }
 
 /** Who takes a role. */

@@ -63,8 +63,10 @@ export function runScore(run: Run, attempts: readonly Attempt[]): number | null 
   return last && !undecided ? scoreOf(last) : null;
 }
 
-export function exitCodeOf(state: State, last: Attempt | undefined): number {
+export function exitCodeOf({ state, spec }: Run, last: Attempt | undefined): number {
   const status = statusOf(state);
+  // A job is left alone for hours, so a pause is no failure of it.
+  if (spec.job && !spec.inherited) return ["failed", "rejected", "cancelled"].includes(status) ? 1 : 0;
   if (["planned", "passed", "applied", "undone"].includes(status)) return 0;
   const own = last?.verdict && !isAccepted(last) ? VERDICT_EXIT_CODES[last.verdict] : undefined;
   if (status === "failed") return own ?? VERDICT_EXIT_CODES.FAIL;

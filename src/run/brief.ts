@@ -1,6 +1,6 @@
 // What agents are told. Nothing of the hidden tests is in it, nor why a patch needs a person's review.
 import type { Assignment, Brief } from "../agents/agent.js";
-import type { Evidence, Suite } from "../core/evidence.js";
+import { type Evidence, type Suite, wholeSuite } from "../core/evidence.js";
 import type { Attempt, Draft } from "../core/run.js";
 import { clip, decode } from "../core/text.js";
 import { gapIn } from "../proof/gaps.js";
@@ -41,7 +41,7 @@ async function describePatch(workspace: Workspace, draft: Draft, objections: str
     changed_files,
     analysis,
     objections,
-    test_output: suites ? failuresIn(suites.proposed ?? suites.frozen, new Set(draft.tests?.broken)) : "",
+    test_output: suites ? failuresIn(wholeSuite(suites), new Set(draft.tests?.broken)) : "",
   };
 }
 

@@ -3,9 +3,15 @@ import type { DemoLanguage, DemoScene } from "../../app/demo.js";
 import { GROUPS } from "../groups.js";
 import { renderAttempt } from "../render/attempt.js";
 import { renderDiff } from "../render/diff.js";
-import { shortId } from "../render/run.js";
+import { renderRun, shortId } from "../render/run.js";
 import { inSession } from "../session.js";
 import { indent, paint, stopProgress } from "../terminal.js";
+
+interface DemoFlags {
+  directory?: string;
+  language: DemoLanguage;
+  tournament?: boolean;
+}
 
 const TITLES = {
   cheat: "1. A patch that makes the tests pass by changing what they expect",
@@ -24,10 +30,17 @@ export function addDemoCommand(program: Command): void {
     .description("see a cheating patch caught and an honest one proven")
     .option("--directory <dir>", "a new or empty folder for the demo's repository")
     .addOption(new Option("--language <name>", "the demo's language").choices(["node", "python"]).default("node"))
-    .action(({ directory, language }: { directory?: string; language: DemoLanguage }, command: Command) =>
+    .option("--tournament", "see the best of three patches chosen")
+    .action(({ directory, language, tournament }: DemoFlags, command: Command) =>
       inSession(command, async ({ app, json, show }) => {
-        const { createDemoRepository, playDemo } = await import("../../app/demo.js");
+        const { createDemoRepository, playDemo, playTournamentDemo } = await import("../../app/demo.js");
         const folder = await createDemoRepository(app, language, directory);
+        if (tournament) {
+          const run = await playTournamentDemo(app, language, folder);
+          await show({ directory: folder, ...run }, () => `The repository is ${folder}\n\n${renderRun(run)}`);
+          process.exitCode = run.exit_code;
+          return;
+        }
         const scenes: DemoScene[] = [];
         for await (const scene of playDemo(app, language, folder)) {
           scenes.push(scene);

@@ -1,12 +1,13 @@
 import type { Command } from "commander";
 import type { Finding } from "../../app/doctor.js";
+import { givenFile } from "../follow.js";
 import { GROUPS } from "../groups.js";
 import { inSession } from "../session.js";
 import { inert, paint } from "../terminal.js";
 
 function renderFinding({ name, ok, detail, hint }: Finding): string {
-  const line = `${ok ? paint("green", "✓") : paint("red", "✗")} ${name.padEnd(10)} ${inert(detail)}`;
-  return hint ? `${line}\n${" ".repeat(13)}${paint("dim", inert(hint))}` : line;
+  const line = `${ok ? paint("green", "✓") : paint("red", "✗")} ${name.padEnd(11)} ${inert(detail)}`;
+  return hint ? `${line}\n${" ".repeat(14)}${paint("dim", inert(hint))}` : line;
 }
 
 export function addDoctorCommand(program: Command): void {
@@ -15,9 +16,13 @@ export function addDoctorCommand(program: Command): void {
     .helpGroup(GROUPS.everyday)
     .description("check this machine, and show what is detected in the checkout and why")
     .option("--sandbox <name>", "check this sandbox")
-    .action((flags: { sandbox?: string }, command: Command) =>
+    .option("--job <file>", "also check this job, and its checkout in place of this one")
+    .action(({ job, ...flags }: { sandbox?: string; job?: string }, command: Command) =>
       inSession(command, async ({ app, show }) => {
-        const checks = await (await import("../../app/doctor.js")).doctor(app, flags);
+        const checks =
+          job === undefined
+            ? await (await import("../../app/doctor.js")).doctor(app, flags)
+            : await (await import("../../app/job-doctor.js")).doctorJob(app, await givenFile(job), flags);
         const ok = checks.every((check) => check.ok);
         await show({ ok, checks }, () => checks.map(renderFinding).join("\n"));
         process.exitCode = ok ? 0 : 1;

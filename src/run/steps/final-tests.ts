@@ -1,4 +1,4 @@
-import type { Evidence } from "../../core/evidence.js";
+import { type Evidence, wholeSuite } from "../../core/evidence.js";
 import { isAccepting } from "../../core/proof.js";
 import type { Attempt } from "../../core/run.js";
 import { lastLines } from "../../core/text.js";
@@ -7,14 +7,20 @@ import { afterVerdict } from "../route.js";
 import { provenAttempt, type Step, type StepContext } from "../step.js";
 
 /** The fix is already shown, so the final command has only to find nothing wrong. */
-const ONLY_REGRESSIONS = { require_fix: false, expect_fix: [], deep: false };
+const ONLY_REGRESSIONS = {
+  require_fix: false,
+  expect_fix: [],
+  deep: false,
+  checks: [],
+  hidden_tests_sha256: undefined,
+};
 
 /** A command with no per-test results proves no pass, but as a further gate its exit code is enough. */
 async function byExitCode({ workspace }: StepContext, final: Attempt): Promise<Attempt> {
   const hasOnlyExitCode = final.reasons?.length === 1 && final.reasons[0]?.code === "no-test-results";
   if (!hasOnlyExitCode || !final.evidence_sha256) return final;
   const { suites } = await workspace.store.blobs.getJson<Evidence>(final.evidence_sha256);
-  const { exit_code, log } = suites.proposed ?? suites.frozen;
+  const { exit_code, log } = wholeSuite(suites);
   if (exit_code === 0) return { ...final, verdict: "NO_REGRESSION", reasons: [] };
   const message = `The final command exits ${exit_code}.\n${lastLines(log, 8).slice(-1500)}`;
   return { ...final, verdict: "FAIL", reasons: [{ code: "command-fails", message, hint: "Mend the patch." }] };
