@@ -68,19 +68,22 @@ export interface Critique {
   findings: string[];
 }
 
-export interface Charged<T> {
-  /** Plain JSON, since it is stored. */
-  reply: T;
+export interface Charge {
   cost_usd: number;
   input_tokens?: number;
   output_tokens?: number;
+}
+
+export interface Charged<T> extends Charge {
+  /** Plain JSON, since it is stored. */
+  reply: T;
 }
 
 /** A call failed, and what it cost is known: nothing, for a 401 or a 429. Any other failure is charged its reserve. */
 export class ChargedFailure extends StepFailure {
   constructor(
     { failureClass, message, hint, retryAt }: StepFailure,
-    readonly charge: Omit<Charged<unknown>, "reply">,
+    readonly charge: Charge,
   ) {
     super(failureClass, message, hint, retryAt);
   }
@@ -128,3 +131,5 @@ export interface Critic {
 
 /** Any agent can take any role. */
 export type Agent = Implementer & Critic;
+
+export const DEFAULT_AGENT_SECONDS = 3600;

@@ -1,48 +1,80 @@
 import { UserError } from "../../core/errors.js";
 
+/** `compatible` is Chat Completions with a JSON schema; `plain` is the same for a server that takes no schema. */
+const APIS = ["openai", "anthropic", "compatible", "plain"] as const;
+const OWN_URLS = { OPENAI: "https://api.openai.com/v1", ANTHROPIC: "https://api.anthropic.com/v1" };
+const DEFAULT_MAX_OUTPUT_TOKENS = 16_000;
+
 export interface ModelSettings {
-  provider: "openai" | "anthropic";
+  api: (typeof APIS)[number];
   model: string;
-  apiKey?: string;
-  baseUrl?: string;
-  /** Dollars for a million tokens. Undefined if it is not known. */
+  baseUrl: string;
+  isLocal: boolean;
+  keyVariable: string;
+  /** A function, so that printing or storing the settings cannot show the key. */
+  apiKey(): string;
+  maxOutputTokens: number;
+  /** The user's own figure, in dollars for a million tokens. */
   price?: { input: number; output: number };
 }
 
-function isLoopback(url: string | undefined): boolean {
-  return url !== undefined && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
-}
+/** No message quotes a value: a key may have been pasted into the wrong variable. */
+const bad = (message: string, hint: string) => new UserError("bad-setting", message, hint);
 
 function priceOf(text: string | undefined): ModelSettings["price"] {
   if (!text) return undefined;
-  const [, input, output] = /^\s*(\d*\.?\d+)\s*,\s*(\d*\.?\d+)\s*$/.exec(text) ?? [];
+  const [, input, output] = /^(\d*\.?\d+)\s*,\s*(\d*\.?\d+)$/.exec(text) ?? [];
   if (input && output) return { input: Number(input), output: Number(output) };
-  throw new UserError(
-    "bad-setting",
-    `REPOPILOT_MODEL_PRICE is "${text}".`,
-    "Give dollars per million tokens in and out, such as 3,15.",
-  );
+  throw bad("REPOPILOT_MODEL_PRICE is not two numbers.", "Give dollars per million tokens in and out, such as 3,15.");
+}
+
+function tokensOf(text: string | undefined): number {
+  if (!text) return DEFAULT_MAX_OUTPUT_TOKENS;
+  if (/^[1-9]\d{0,6}$/.test(text)) return Number(text);
+  throw bad("REPOPILOT_MODEL_MAX_TOKENS is not a whole number.", "It bounds one reply, such as 4096.");
+}
+
+function apiOf(text: string | undefined): ModelSettings["api"] | undefined {
+  const api = APIS.find((each) => each === text?.toLowerCase());
+  if (api || !text) return api;
+  throw bad("REPOPILOT_MODEL_API names no known API.", `Choose one of: ${APIS.join(", ")}.`);
+}
+
+function urlOf(variable: string, text: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return url;
+  throw bad(`${variable} is not an http or https URL without a password.`, "It looks like http://127.0.0.1:8080/v1.");
 }
 
 export function modelSettings(env: NodeJS.ProcessEnv): ModelSettings {
-  const has = (suffix: string) => ["OPENAI", "ANTHROPIC"].find((name) => env[`${name}_${suffix}`]);
-  const prefix = has("MODEL") ?? has("API_KEY") ?? "OPENAI";
-  const [apiKey, model, baseUrl] = ["API_KEY", "MODEL", "BASE_URL"].map(
-    (suffix) => env[`${prefix}_${suffix}`]?.trim() || undefined,
-  );
-  if (baseUrl && !(URL.canParse(baseUrl) && /^https?:/.test(baseUrl))) {
-    throw new UserError(
-      "bad-setting",
-      `${prefix}_BASE_URL is not an http or https URL.`,
-      "It looks like http://127.0.0.1:8080/v1.",
-    );
-  }
-  if (!apiKey && !isLoopback(baseUrl)) {
+  const get = (name: string) => env[name]?.trim() || undefined;
+  const having = (suffix: string) => (["OPENAI", "ANTHROPIC"] as const).find((name) => get(`${name}_${suffix}`));
+  const chosen = apiOf(get("REPOPILOT_MODEL_API"));
+  const found = having("MODEL") ?? having("API_KEY");
+  const prefix = (chosen ? chosen === "anthropic" : found === "ANTHROPIC") ? "ANTHROPIC" : "OPENAI";
+  const [keyVariable, model] = [`${prefix}_API_KEY`, get(`${prefix}_MODEL`)];
+  const key = get(keyVariable);
+  const url = urlOf(`${prefix}_BASE_URL`, get(`${prefix}_BASE_URL`) ?? OWN_URLS[prefix]);
+  const isLocal = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname);
+  if (!key && !isLocal) {
     const hint =
       "Set OPENAI_API_KEY and OPENAI_MODEL, or ANTHROPIC_API_KEY and ANTHROPIC_MODEL. A server on loopback needs no key.";
-    throw new UserError("no-key", `${prefix}_API_KEY is not set.`, hint);
+    throw new UserError("no-key", `${keyVariable} is not set.`, hint);
   }
+  if (key && /[^\x21-\x7e]/.test(key))
+    throw bad(`${keyVariable} holds a space or another character that no key has.`, "Copy it again.");
   if (!model) throw new UserError("no-model", `${prefix}_MODEL is not set.`, "Set it to the name of the model to use.");
-  const price = priceOf(env.REPOPILOT_MODEL_PRICE) ?? (isLoopback(baseUrl) ? { input: 0, output: 0 } : undefined);
-  return { provider: prefix === "OPENAI" ? "openai" : "anthropic", model, apiKey, baseUrl, price };
+  const given = url.href.replace(/\/+$/, "");
+  // Anthropic's own tools take the URL without its version.
+  const baseUrl = prefix === "ANTHROPIC" && !given.endsWith("/v1") ? `${given}/v1` : given;
+  return {
+    api: chosen ?? (prefix === "ANTHROPIC" ? "anthropic" : baseUrl === OWN_URLS.OPENAI ? "openai" : "compatible"),
+    model,
+    baseUrl,
+    isLocal,
+    keyVariable,
+    apiKey: () => key ?? "none",
+    maxOutputTokens: tokensOf(get("REPOPILOT_MODEL_MAX_TOKENS")),
+    price: priceOf(get("REPOPILOT_MODEL_PRICE")),
+  };
 }

@@ -1,0 +1,40 @@
+import { z } from "zod";
+import type { Analysis, Excerpt } from "../../core/plan.js";
+import type { Brief, Desk } from "../agent.js";
+import { describeBrief, IMPLEMENTER_RULES, paragraphs, section } from "../prompts.js";
+import { ask } from "./ask.js";
+import { showCode } from "./lookups.js";
+import type { Model } from "./request.js";
+
+const strings = z.array(z.string()).default([]);
+const schema = z.object({
+  summary: z.string(),
+  target_files: strings,
+  symbols: strings,
+  changes: strings,
+  uncertainties: strings,
+});
+
+const ANALYSE = `Analyse the task: which files and symbols to change, how, and what you are unsure of.
+Reply with one JSON object: {"summary": string, "target_files": [paths], "symbols": [names], "changes": [strings], "uncertainties": [strings]}.`;
+
+export function retrieve(
+  { task, previous, baseline_failures, retrieval_limit }: Brief,
+  desk: Desk,
+): Promise<Excerpt[]> {
+  const failure = previous ? previous.test_output || previous.objections.join("\n") : baseline_failures;
+  return desk.retriever.context({ task, failure, limit: retrieval_limit });
+}
+
+export function describeWork(brief: Brief, code: readonly Excerpt[]): string {
+  return paragraphs(describeBrief(brief, false), section("Code", showCode(code)));
+}
+
+export function analyse(model: Model, desk: Desk, brief: Brief, code: readonly Excerpt[]): Promise<Analysis> {
+  desk.progress(`Asking ${model.model} to analyse the task`);
+  return ask(
+    { model, desk, work: brief, system: IMPLEMENTER_RULES },
+    { name: "analysis", schema, repair: true, malformed: "MECHANICAL_OUTPUT_ERROR" },
+    paragraphs(describeWork(brief, code), ANALYSE),
+  );
+}

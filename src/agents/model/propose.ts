@@ -1,0 +1,93 @@
+import { z } from "zod";
+import { clip } from "../../core/text.js";
+import type { Edit } from "../../patch/edits.js";
+import { inspectTree } from "../../patch/inspect.js";
+import type { Brief, Desk, Offer, Proposal } from "../agent.js";
+import { proposalOfEdits } from "../edits.js";
+import { IMPLEMENTER_RULES, paragraphs, section } from "../prompts.js";
+import { analyse, describeWork, retrieve } from "./analyse.js";
+import { ask } from "./ask.js";
+import { LOOKUPS, lookupSchema } from "./lookups.js";
+import { Notebook } from "./notebook.js";
+import type { Model } from "./request.js";
+
+const MAX_TURNS = 8;
+const MAX_TRIALS = 3;
+const MAX_TRIAL_CHARACTERS = 8000;
+
+const editSchema = z.object({
+  path: z.string(),
+  action: z.enum(["replace", "create", "delete"]),
+  original_snippet: z.string().default(""),
+  new_snippet: z.string(),
+});
+const patchSchema = z.object({ summary: z.string(), edits: z.array(editSchema), cannot_do: z.string().default("") });
+const lookingSchema = patchSchema.extend({ lookups: z.array(lookupSchema).default([]) });
+const testingSchema = lookingSchema.extend({ run_tests: z.boolean().default(false) });
+
+type Reply = z.infer<typeof patchSchema> & Partial<z.infer<typeof testingSchema>>;
+
+const PATCH = `Reply with one JSON object: {"summary": string, "edits": [{"path", "action", "original_snippet", "new_snippet"}], "cannot_do": ""}.
+The edits are the whole patch, against the code as it is shown above. The action is one of:
+- "replace": original_snippet is text copied exactly from the file, long enough to occur there once; new_snippet takes its place.
+- "create": new_snippet is the new file's content.
+- "delete": removes the file.
+Leave cannot_do empty, unless the task cannot be done: then it says why.`;
+const LOOK = `${LOOKUPS}\nLeave "edits" empty while you look.`;
+const TEST = 'To see the tests\' results before you hand the edits in, add "run_tests": true.';
+
+function toEdit({ path, action, original_snippet, new_snippet }: z.infer<typeof editSchema>): Edit {
+  if (action === "replace") return { action, path, original: original_snippet, replacement: new_snippet };
+  return action === "create" ? { action, path, content: new_snippet } : { action, path };
+}
+
+/** What went wrong with a draft, or nothing. A draft that the run would refuse is not run here either. */
+async function tryOut(desk: Desk, brief: Brief, offer: Offer, turn: number): Promise<string> {
+  if (offer.kind === "refused") return offer.refusal.message;
+  const { refusals } = await inspectTree(desk.trees, desk.tree, offer.tree, brief.allowed_paths);
+  if (refusals.length > 0) return refusals.map(({ message }) => message).join("\n");
+  desk.progress("Running the tests on a draft");
+  return desk.call(`tests-${turn}`, 0, async () => ({ reply: (await desk.runTests?.(offer.tree)) ?? "", cost_usd: 0 }));
+}
+
+/** Analyses once in a run. Then each turn looks at more code, tries a draft, or hands the patch in. */
+export async function propose(model: Model, brief: Brief, desk: Desk): Promise<Proposal> {
+  const code = await retrieve(brief, desk);
+  const analysis = brief.previous?.analysis ?? (await analyse(model, desk, brief, code));
+  const work = paragraphs(describeWork(brief, code), section("Your analysis", JSON.stringify(analysis)));
+  const notebook = new Notebook(desk, desk.tree);
+  const files = await desk.trees.list(desk.tree);
+  const unseen = [...analysis.target_files, ...(brief.previous?.changed_files ?? [])].filter(
+    (path) => files.has(path) && !code.some((excerpt) => excerpt.path === path),
+  );
+  await notebook.lookUp(unseen.map((argument) => ({ tool: "read", argument, start_line: 1 })));
+
+  let trialsLeft = desk.runTests ? MAX_TRIALS : 0;
+  for (let turn = 1, isLearning = true; ; turn++) {
+    const mayLook = isLearning && turn < MAX_TURNS && !notebook.isFull;
+    const mayTest = mayLook && trialsLeft > 0;
+    desk.progress(`Asking ${model.model} for a patch`);
+    const reply: Reply = await ask(
+      { model, desk, work: brief, system: IMPLEMENTER_RULES },
+      {
+        name: turn === 1 ? "patch" : `patch-${turn}`,
+        schema: mayTest ? testingSchema : mayLook ? lookingSchema : patchSchema,
+        repair: true,
+        malformed: "MECHANICAL_OUTPUT_ERROR",
+      },
+      paragraphs(work, notebook.toString(), PATCH, mayLook ? LOOK : "", mayTest ? TEST : ""),
+    );
+    const { summary, edits, cannot_do, lookups = [], run_tests } = reply;
+    if (edits.length === 0 && lookups.length > 0) {
+      isLearning = await notebook.lookUp(lookups);
+      continue;
+    }
+    if (edits.length === 0 && cannot_do.trim()) return { kind: "declined", summary: cannot_do, analysis };
+    const offer = await proposalOfEdits(desk.trees, desk.tree, edits.map(toEdit), summary);
+    const faults = run_tests ? await tryOut(desk, brief, offer, turn) : "";
+    if (!faults) return { ...offer, analysis };
+    trialsLeft--;
+    const draft = `### A draft, which is not applied\n${clip(JSON.stringify(edits), MAX_TRIAL_CHARACTERS)}`;
+    isLearning = notebook.add(`${draft}\nWhat failed with it:\n${clip(faults, MAX_TRIAL_CHARACTERS)}`);
+  }
+}

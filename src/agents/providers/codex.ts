@@ -1,0 +1,73 @@
+import { join } from "node:path";
+import { stringify } from "smol-toml";
+import { z } from "zod";
+import { INSIDE } from "../../sandbox/sandbox.js";
+import { inHome, savedLogin, variables, withoutRefreshToken } from "./login.js";
+import { crashOf, eventsIn, type Login, type Provider, tokenCounts } from "./provider.js";
+
+const event = z.object({
+  type: z.string(),
+  item: z.object({ type: z.string(), text: z.string().optional() }).optional(),
+  usage: tokenCounts.optional(),
+  error: z.object({ message: z.string() }).optional(),
+});
+
+/** A provider entry of our own, since the built-in one's retries cannot be turned off. */
+function configOf({ env }: Login): string {
+  const access = env.CODEX_API_KEY
+    ? { env_key: "CODEX_API_KEY", base_url: env.OPENAI_BASE_URL ?? "https://api.openai.com/v1" }
+    : { requires_openai_auth: true };
+  return stringify({
+    model: env.CODEX_MODEL,
+    check_for_update_on_startup: false,
+    approval_policy: "never",
+    web_search: "disabled",
+    model_provider: "repopilot",
+    model_providers: {
+      repopilot: { name: "OpenAI", wire_api: "responses", request_max_retries: 0, stream_max_retries: 0, ...access },
+    },
+    features: { plugins: false, apps: false, hooks: false, unbounded_connection_retries: false },
+    analytics: { enabled: false },
+    shell_environment_policy: { exclude: ["*KEY*"] },
+    projects: { [INSIDE.source]: { trust_level: "untrusted" } },
+  });
+}
+
+export const codex: Provider = {
+  name: "codex",
+  argv: ["codex"],
+  isMetered: false,
+  isVerified: true,
+  hidden: [".codex"],
+  loginHint: "Run `codex login` (or `codex` once, to renew a login), or set CODEX_API_KEY.",
+
+  async login(user) {
+    const env = variables(user, "CODEX_MODEL");
+    const path = join(user.CODEX_HOME || inHome(user, ".codex"), "auth.json");
+    const saved = user.CODEX_API_KEY ? undefined : await savedLogin(path);
+    // A subscription's token is for OpenAI alone, so OPENAI_BASE_URL goes only with a key.
+    if (saved) return { source: path, env, files: { ".codex/auth.json": withoutRefreshToken(saved) } };
+    const [source, key] = Object.entries(variables(user, "CODEX_API_KEY", "OPENAI_API_KEY"))[0] ?? [];
+    return key ? { source, env: { ...env, ...variables(user, "OPENAI_BASE_URL"), CODEX_API_KEY: key } } : { env };
+  },
+
+  async converse({ prompt, schema }, cell) {
+    const finish = await cell.run({
+      args: [
+        ...["exec", "--json", "--ephemeral", "--ignore-rules", "--skip-git-repo-check"],
+        // Its own sandbox is not needed inside ours.
+        "--dangerously-bypass-approvals-and-sandbox",
+        ...(schema ? ["--output-schema", `${INSIDE.home}/schema.json`] : []),
+        "-",
+      ],
+      files: { ".codex/config.toml": configOf(cell.login), "schema.json": JSON.stringify(schema ?? {}) },
+      input: prompt,
+    });
+    const events = eventsIn(finish.stdout, event);
+    const text = events.findLast(({ item }) => item?.type === "agent_message")?.item?.text ?? "";
+    const end = events.findLast(({ type }) => type === "turn.completed" || type === "turn.failed");
+    if (!end?.error) return end && finish.code === 0 ? { text, ...end.usage } : { text, complaint: crashOf(finish) };
+    const status = /status:? (\d{3})\b/.exec(end.error.message)?.[1];
+    return { text, complaint: { message: end.error.message, status: status ? Number(status) : undefined } };
+  },
+};

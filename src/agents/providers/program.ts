@@ -1,0 +1,88 @@
+// Finds an agent's program, and the least of the host that it needs in order to start.
+import { existsSync } from "node:fs";
+import { open, realpath, stat } from "node:fs/promises";
+import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
+import which from "which";
+import { unique } from "../../core/collections.js";
+import { isWithin } from "../../core/paths.js";
+import { probe } from "../../environments/probe.js";
+import type { Toolchain } from "../../sandbox/sandbox.js";
+import { inHome } from "./login.js";
+
+export interface Program {
+  argv: string[];
+  /** Its own files and folders, and the files that its arguments name. */
+  paths: string[];
+  /** Its interpreter. */
+  toolchain: Toolchain;
+}
+
+/** Starts nothing. A relative PATH entry is skipped, since it would find the repository's own files. */
+export async function findProgram(name: string, { PATH = "" }: NodeJS.ProcessEnv): Promise<string | undefined> {
+  const path = PATH.split(delimiter).filter(isAbsolute).join(delimiter);
+  return (await which(name, { path: path || "/dev/null", nothrow: true })) ?? undefined;
+}
+
+/** A package's dependencies lie beside it, anywhere in the outermost node_modules. */
+function packageOf(file: string): string {
+  return /^.*?\/node_modules(?=\/)/.exec(file)?.[0] ?? file;
+}
+
+async function interpreterOf(script: string): Promise<string | undefined> {
+  await using file = await open(script);
+  const { buffer } = await file.read(Buffer.alloc(256));
+  return /^#! *(?:\S*\/env +(?:-S +)?)?([^\s\0]+)/.exec(buffer.toString())?.[1];
+}
+
+const isNode = (name: string) => basename(name) === "node";
+const isPython = (name: string) => /^python[\d.]*$/.test(basename(name));
+
+/** Version managers put shims on PATH, which cannot work in the sandbox: the real interpreter is what counts. */
+async function runtimeOf(
+  name: string,
+  user: NodeJS.ProcessEnv,
+): Promise<{ file: string; paths: string[] } | undefined> {
+  if (isNode(name) && !isAbsolute(name)) {
+    const npm = ["bin", "lib/node_modules/npm"].map((path) => join(process.execPath, "../..", path));
+    return { file: process.execPath, paths: [process.execPath, ...npm.filter((path) => existsSync(path))] };
+  }
+  const found = await findProgram(name, user);
+  if (!found) return undefined;
+  if (!isPython(name)) return { file: found, paths: [found, packageOf(await realpath(found))] };
+  const ask = "import sys; print(sys.executable, sys.prefix, sys.base_prefix, sep='\\n')";
+  const [file = found, ...prefixes] = await probe({ folder: "/", env: user }, found, "-I", "-c", ask);
+  const parts = prefixes.flatMap((prefix) => ["bin", "lib", "lib64", "pyvenv.cfg"].map((part) => join(prefix, part)));
+  return { file, paths: parts.filter((path) => existsSync(path)) };
+}
+
+async function isFile(path: string): Promise<boolean> {
+  return isAbsolute(path) && ((await stat(path).catch(() => undefined))?.isFile() ?? false);
+}
+
+/** Undefined if it is not installed. A relative path names a file of the repository, which the copy has. */
+export async function locateProgram(
+  [name = "", ...args]: string[],
+  user: NodeJS.ProcessEnv,
+): Promise<Program | undefined> {
+  const isRuntime = isNode(name) || isPython(name);
+  const isInRepository = name.includes("/") && !isAbsolute(name);
+  const found = isRuntime || isInRepository ? undefined : await findProgram(name, user);
+  const script = found && (await realpath(found));
+  const interpreter = isInRepository ? undefined : isRuntime ? name : script && (await interpreterOf(script));
+  const runtime = interpreter ? await runtimeOf(interpreter, user) : undefined;
+  const file = isInRepository ? name : (script ?? runtime?.file);
+  if (!file) return undefined;
+  const named = (await Promise.all(args.map(async (each) => ((await isFile(each)) ? [each] : [])))).flat();
+  // Agents start `node` themselves, as a rule.
+  const runtimes = [runtime, await runtimeOf("node", user)].filter((each) => each !== undefined);
+  const exposesHome = (path: string) => isWithin(inHome(user, "").replace(/\/$/, ""), path);
+  return {
+    argv: [file, ...args],
+    paths: unique([...(script ? [script] : []), ...named].map(packageOf)),
+    toolchain: {
+      paths: unique(runtimes.flatMap(({ paths }) => paths)).filter((path) => !exposesHome(path)),
+      bin: unique(runtimes.map((each) => dirname(each.file))),
+      image: interpreter && isPython(interpreter) ? "python:3" : `node:${Number.parseInt(process.versions.node, 10)}`,
+    },
+  };
+}
