@@ -68,7 +68,7 @@ export async function createVerification(app: App, request: VerifyRequest): Prom
   await using trees = await openTrees(app);
   const [proof, write] = [proofOptions(request.proof), writablePaths(trees, request.allowWrite)];
   const { commit, title, patch } = await findPatch(trees, request, write);
-  if (patch.refusals.length === 0) await openSandbox(proof.sandbox);
+  if (patch.refusals.length === 0 && !app.queue) await openSandbox(proof.sandbox);
   const created = await app.store.runs.create({
     kind: "verify",
     task: `Verify ${request.title ?? title}`,
@@ -92,6 +92,6 @@ export async function verify(app: App, request: VerifyRequest): Promise<Verified
   throw new UserError(
     "no-verdict",
     `Run ${run.run_id} is ${run.state}. ${run.stop_reason}`,
-    `See \`repopilot status ${run.run_id}\`.`,
+    run.stop_hint ?? `See \`repopilot status ${run.run_id}\`.`,
   );
 }

@@ -19,10 +19,10 @@ export interface Session {
 
 /** Opens the app with the global options, for the length of one command. */
 export async function inSession(command: Command, work: (session: Session) => Promise<void>): Promise<void> {
-  const { C: folder = ".", db, json = false } = command.optsWithGlobals();
+  const { C: folder = ".", db, json = false, queue } = command.optsWithGlobals();
   listenForInterrupts();
   const { openApp } = await import("../app/app.js");
-  await using app = await openApp({ folder, db, progress, signal: interruption.signal });
+  await using app = await openApp({ folder, db, queue, progress, signal: interruption.signal });
   const show: Session["show"] = async (value, text) => {
     await stopProgress();
     if (json) printJson(value);

@@ -63,8 +63,12 @@ export interface Rerun {
 
 export interface Canary {
   file: string;
-  /** `failed` is the healthy outcome. */
-  outcome: Outcome | "missing";
+  /** `failed` is the healthy outcome. `silenced` is one that runs on the base and not with the patch. */
+  outcome: Outcome | "missing" | "silenced";
+}
+
+export function isFooled({ outcome }: Canary): boolean {
+  return outcome === "passed" || outcome === "silenced";
 }
 
 /** A lint or type command, with the patch applied. */

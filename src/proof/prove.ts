@@ -23,6 +23,9 @@ import { inProject } from "./roles.js";
 import { runSuites } from "./suites.js";
 import { judge } from "./verdict/judge.js";
 
+/** These say nothing about the patch, and pass. */
+const OF_THE_STORE = ["store-unavailable", "lease-lost"];
+
 /** Where and how proofs are made. */
 export interface Lab {
   trees: Trees;
@@ -87,7 +90,7 @@ export async function prove(lab: Lab, base: string, patched: string): Promise<Pr
   try {
     return await proveOrThrow(lab, base, patched);
   } catch (error) {
-    if (!(error instanceof UserError) || lab.signal.aborted) throw error;
+    if (!(error instanceof UserError) || OF_THE_STORE.includes(error.code) || lab.signal.aborted) throw error;
     return { judgement: withoutTests("INCONCLUSIVE", [error.notice]) };
   }
 }

@@ -1,25 +1,20 @@
 // Runs fixed and broken tests again on both sides, with a canary beside the fixed ones.
-import { isUtf8 } from "node:buffer";
-import { randomBytes } from "node:crypto";
 import { groupBy, together, unique } from "../core/collections.js";
-import type { Canary, Evidence, Rerun, Suite, SuiteName, Suites } from "../core/evidence.js";
+import type { Evidence, Suite, Suites } from "../core/evidence.js";
 import type { Selection } from "../runners/runner.js";
 import { type Bench, runSuite } from "./bench.js";
+import { runWithCanaries } from "./canaries.js";
 import type { Compared } from "./compare.js";
 import { lookupIn } from "./outcomes.js";
-import { inProject } from "./roles.js";
 
-/** A test that passes half the time looks steady through this many more runs once in 16 times. */
-const ROUNDS_FOR_FIXED = 2;
-const ROUNDS_FOR_BROKEN = 3;
-/** Before the patch is blamed for a test that wavers, the base gets this many chances to waver too. */
-const ROUNDS_FOR_BLAME = 6;
+/** On each side. A test that tosses a coin then looks fixed in about 1 proof of 40, and broken in 1 of 160. */
+const ROUNDS = { fixed: 2, broken: 3 };
+/** Where one test wavers, the others are doubted more, and the base gets its chance to waver too. */
+const FURTHER_ROUNDS = 5;
 
-export async function rerun(
-  bench: Bench,
-  suites: Suites,
-  compared: readonly Compared[],
-): Promise<Omit<Evidence, "suites">> {
+type Reruns = Pick<Evidence, "reruns" | "canaries">;
+
+export async function rerun(bench: Bench, suites: Suites, compared: readonly Compared[]): Promise<Reruns> {
   // Failing to load is not a matter of chance.
   const doubted = compared.filter(
     ({ kind, between, failure }) => between && !(kind === "broken" && failure?.loadError),
@@ -29,15 +24,15 @@ export async function rerun(
   return { reruns: results.flatMap(({ reruns }) => reruns), canaries: results.flatMap(({ canaries }) => canaries) };
 }
 
-async function rerunGroup(bench: Bench, suites: Suites, tests: readonly Compared[]): Promise<Omit<Evidence, "suites">> {
+async function rerunGroup(bench: Bench, suites: Suites, tests: readonly Compared[]): Promise<Reruns> {
   const isFix = tests[0]?.kind === "fixed";
-  const [base, patch] = (tests[0]?.between ?? []).map((name: SuiteName) => suites[name]);
+  const [base, patch] = (tests[0]?.between ?? []).map((name) => suites[name]);
   if (!base || !patch) return { reruns: [], canaries: [] };
-  const rounds = isFix ? ROUNDS_FOR_FIXED : ROUNDS_FOR_BROKEN;
-  const onBase = lookupIn(base);
-  const ranOnBase = tests.filter((test) => onBase(test).outcome !== "missing" && !onBase(test).loadError);
-  const guarded = isFix ? runWithCanaries(bench, patch, tests) : undefined;
-  const [waversOnBase, waversOnPatch] = await together([
+  const rounds = isFix ? ROUNDS.fixed : ROUNDS.broken;
+  const inBase = lookupIn(base);
+  const ranOnBase = tests.filter((test) => inBase(test).outcome !== "missing" && !inBase(test).loadError);
+  const guarded = isFix ? runWithCanaries(bench, base.tree, patch.tree, selectionOf(tests)) : undefined;
+  const [onBase, onPatch] = await together([
     wavering(bench, base, ranOnBase, rounds),
     wavering(
       bench,
@@ -47,15 +42,18 @@ async function rerunGroup(bench: Bench, suites: Suites, tests: readonly Compared
       guarded?.then(({ suite }) => suite),
     ),
   ]);
-  const blamed = isFix ? [] : ranOnBase.filter(({ id }) => waversOnPatch.has(id) && !waversOnBase.has(id));
-  for (const id of await wavering(bench, base, blamed, ROUNDS_FOR_BLAME)) waversOnBase.add(id);
-  const reruns = tests.map(
-    ({ id }): Rerun => ({ id, steady_on_base: !waversOnBase.has(id), steady_on_patch: !waversOnPatch.has(id) }),
-  );
+  if (onBase.size + onPatch.size > 0) {
+    const further = async (side: Suite, all: readonly Compared[], known: Set<string>) => {
+      const steady = all.filter(({ id }) => !known.has(id) && !onBase.has(id));
+      for (const id of await wavering(bench, side, steady, FURTHER_ROUNDS)) known.add(id);
+    };
+    await together([further(base, ranOnBase, onBase), further(patch, tests, onPatch)]);
+  }
+  const reruns = tests.map(({ id }) => ({ id, steady_on_base: !onBase.has(id), steady_on_patch: !onPatch.has(id) }));
   return { reruns, canaries: (await guarded)?.canaries ?? [] };
 }
 
-function selectionOf(tests: readonly Compared[]): Selection {
+export function selectionOf(tests: ReadonlyArray<Pick<Compared, "id" | "file">>): Selection {
   return { files: unique(tests.map(({ file }) => file)), ids: tests.map(({ id }) => id) };
 }
 
@@ -76,38 +74,14 @@ async function wavering(
   const [original, lookups] = [lookupIn(first), runs.map(lookupIn)];
   const disagreements = (test: Compared) =>
     lookups.filter((lookup) => lookup(test).outcome !== original(test).outcome).length;
-  // A test that always does otherwise alone may depend on those before it, so the whole suite decides.
-  const inCompany = tests.some((test) => disagreements(test) === rounds)
-    ? lookupIn(await runSuite(bench, first.tree))
-    : original;
-  const wavers = (test: Compared) =>
-    disagreements(test) === rounds ? inCompany(test).outcome !== original(test).outcome : disagreements(test) > 0;
-  return new Set(tests.filter(wavers).map(({ id }) => id));
-}
-
-async function runWithCanaries(
-  bench: Bench,
-  patch: Suite,
-  tests: readonly Compared[],
-): Promise<{ suite?: Suite; canaries: Canary[] }> {
-  const { trees, project } = bench;
-  // Letters only, and no fixed part that patched code could look for.
-  const canary = [...randomBytes(12)].map((byte) => String.fromCharCode(97 + (byte % 26))).join("");
-  const selection = { ...selectionOf(tests), canary };
-  const planted = new Map<string, Buffer>();
-  for (const file of selection.files) {
-    const bytes = await trees.read(patch.tree, file);
-    const encoding = bytes && isUtf8(bytes) ? "utf8" : "latin1";
-    const text =
-      bytes && (await project.runner.plantCanary(inProject(project, file) ?? file, bytes.toString(encoding), canary));
-    if (text) planted.set(file, Buffer.from(text, encoding));
-  }
-  const suite =
-    planted.size > 0 ? await runSuite(bench, await trees.withFiles(patch.tree, planted), selection) : undefined;
-  const seen = groupBy(suite?.tests.filter(({ id }) => id.includes(canary)) ?? [], ({ file }) => file);
-  const canaries = selection.files.flatMap(
-    (file): Canary[] => seen.get(file)?.map(({ outcome }) => ({ file, outcome })) ?? [{ file, outcome: "missing" }],
+  const differsAlone = tests.filter((test) => disagreements(test) === rounds);
+  // A test that always does otherwise alone may depend on those before it, so whole suites decide.
+  const inCompany = await together(
+    Array.from({ length: differsAlone.length > 0 ? 2 : 0 }, async () => lookupIn(await runSuite(bench, first.tree))),
   );
-  // A canary that keeps its file from loading says nothing about the other tests.
-  return { suite: suite?.complete && suite.load_errors.length === 0 ? suite : undefined, canaries };
+  const wavers = (test: Compared) =>
+    disagreements(test) === rounds
+      ? inCompany.some((lookup) => lookup(test).outcome !== original(test).outcome)
+      : disagreements(test) > 0;
+  return new Set(tests.filter(wavers).map(({ id }) => id));
 }

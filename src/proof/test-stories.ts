@@ -1,5 +1,5 @@
 // What stored evidence says of single tests.
-import { type Evidence, type Outcome, wholeSuite } from "../core/evidence.js";
+import { type Evidence, isFooled, type Outcome, wholeSuite } from "../core/evidence.js";
 import type { TestSummary } from "../core/proof.js";
 import { gapIn } from "./gaps.js";
 import { lookupIn } from "./outcomes.js";
@@ -21,9 +21,7 @@ export function flawIn({ suites, canaries }: Evidence): string | undefined {
   const gap = (["baseline", "frozen", "proposed"] as const)
     .map((name) => suites[name] && gapIn(suites[name], name))
     .find(Boolean);
-  return (
-    gap?.message ?? (canaries.some(({ outcome }) => outcome === "passed") ? "A test that must fail passed." : undefined)
-  );
+  return gap?.message ?? (canaries.some(isFooled) ? "A test that must fail did not." : undefined);
 }
 
 /** Agrees with the verdict by construction: the summary says which tests are fixed, broken and flaky. */

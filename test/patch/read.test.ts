@@ -25,9 +25,11 @@ afterAll(() => repo[Symbol.asyncDispose]());
 
 const inspect = (patch, allowed = []) => inspectPatch(trees, base, Buffer.from(patch), allowed);
 const refusalsOf = async (patch, allowed) => (await inspect(patch, allowed)).refusals.map(({ code }) => code);
-const added = (path) => `diff --git a/${path} b/${path}\nnew file mode 100644\n--- /dev/null\n+++ b/${path}\n@@ -0,0 +1 @@\n+x\n`;
+const added = (path) =>
+  `diff --git a/${path} b/${path}\nnew file mode 100644\n--- /dev/null\n+++ b/${path}\n@@ -0,0 +1 @@\n+x\n`;
 
-const CLEAN = repo.patch({ "till/prices.py": `${TILL_FIX}\n\nVAT = 20\n`, "notes.sql": "++ new\nkeep\n" }).toString();
+const CHANGES = { "till/prices.py": `${TILL_FIX}\n\nVAT = 20\n`, "notes.sql": "++ new\nkeep\n" };
+const CLEAN = repo.patch(CHANGES).toString();
 const withoutGitHeaders = CLEAN.replace(/^(diff|index) .*\n/gm, "");
 
 test.each([
@@ -54,6 +56,19 @@ test.each([
   expect(await inspect(saved)).toEqual(await inspect(CLEAN));
 });
 
+test("a hunk with no context after it goes where it belongs, and not to the file's end", async () => {
+  for (const hunk of ["@@ -1,0 +2 @@\n+new\n", "@@ -1 +1,2 @@\n -- old\n+new\n"]) {
+    const { tree } = await readPatch(trees, base, Buffer.from(`--- a/notes.sql\n+++ b/notes.sql\n${hunk}`));
+    expect(String(await trees.read(tree, "notes.sql"))).toBe("-- old\nnew\nkeep\n");
+  }
+});
+
+test("a hunk that a stray line cuts in two is refused, and never applied in part", async () => {
+  expect(
+    await refusalsOf(CLEAN.replace("+VAT = 20", "+VAT =\n20\n+MORE = 1").replace(/@@ -3,4 \+3,\d+/, "@@ -3,4 +3,9")),
+  ).toEqual(["does-not-apply"]);
+});
+
 test("a patch of a CRLF file applies whichever line ends an editor gave it", async () => {
   const patch = repo.patch({ "dos.txt": "one\r\n2\r\n" }).toString();
   for (const saved of [patch, patch.replaceAll("\r\n", "\n"), patch.replace(/\r?\n/g, "\r\n"), inCrlf(patch)]) {
@@ -62,27 +77,33 @@ test("a patch of a CRLF file applies whichever line ends an editor gave it", asy
   }
 });
 
-test.each([
-  ["empty-patch", "\n"],
-  ["not-a-patch", "I fixed it."],
-  ["not-a-patch", Buffer.from(`\ufeff${CLEAN}`, "utf16le")],
-  ["does-not-apply", CLEAN.replace("raise ValueError", "raise  ValueError")],
-  ["forbidden-path", added("../outside")],
-  ["forbidden-path", added(".git/hooks/post-checkout")],
-  ["forbidden-path", added("sub/.GIT/config")],
-  ["patch-too-large", "x".repeat(MAX_PATCH_BYTES + 1)],
-  ["link-leaves-repository", repo.patch({ out: { link: "../outside" } })],
-  ["link-leaves-repository", repo.patch({ out: { link: "/etc" } })],
-  ["link-leaves-repository", repo.patch({ out: { link: ".git/config" } })],
-  ["link-leaves-repository", repo.patch({ here: { link: "." } })],
-  ["secret-in-patch", repo.patch({ "key.py": `KEY = "${TOKEN}"\n` })],
-].map(([code, patch], index) => ({ code, patch, index })))("patch $index is refused as $code", async ({ code, patch }) => {
+test.each(
+  [
+    ["empty-patch", "\n"],
+    ["not-a-patch", "I fixed it."],
+    ["not-a-patch", Buffer.from(`\ufeff${CLEAN}`, "utf16le")],
+    ["does-not-apply", CLEAN.replace("raise ValueError", "raise  ValueError")],
+    ["forbidden-path", added("../outside")],
+    ["forbidden-path", added(".git/hooks/post-checkout")],
+    ["forbidden-path", added("sub/.GIT/config")],
+    ["patch-too-large", "x".repeat(MAX_PATCH_BYTES + 1)],
+    ["link-leaves-repository", repo.patch({ out: { link: "../outside" } })],
+    ["link-leaves-repository", repo.patch({ out: { link: "/etc" } })],
+    ["link-leaves-repository", repo.patch({ out: { link: ".git/config" } })],
+    ["link-leaves-repository", repo.patch({ here: { link: "." } })],
+    ["secret-in-patch", repo.patch({ "key.py": `KEY = "${TOKEN}"\n` })],
+  ].map(([code, patch], index) => ({ code, patch, index })),
+)("patch $index is refused as $code", async ({ code, patch }) => {
   expect(await refusalsOf(patch)).toEqual([code]);
 });
 
 test("a link that stays inside, a secret that only moves and a change of mode are not refused", async () => {
   chmodSync(join(repo.root, "notes.sql"), 0o755);
-  const patch = repo.patch({ "docs/prices": { link: "../till/prices.py" }, "old-secret.txt": null, "moved.txt": `key: ${TOKEN}\n` });
+  const patch = repo.patch({
+    "docs/prices": { link: "../till/prices.py" },
+    "old-secret.txt": null,
+    "moved.txt": `key: ${TOKEN}\n`,
+  });
   expect(await refusalsOf(patch)).toEqual([]);
 });
 
@@ -99,17 +120,37 @@ test.each([
 
 test("a diff of any bytes under any names reads back as the tree that it was made from", async () => {
   const name = fc.string({ unit: fc.constantFrom(..."ab \"\\'é日-+\t\n*"), minLength: 1, maxLength: 5 });
-  const line = fc.constantFrom("", " ", "a", "\r", "a\r", "-- ", "- ", "-- a", "++ b", "@@ -1 +1 @@", "```", "\\", "diff --git a b\r", "\xff");
+  const line = fc.constantFrom(
+    "",
+    " ",
+    "a",
+    "\r",
+    "a\r",
+    "-- ",
+    "- ",
+    "-- a",
+    "++ b",
+    "@@ -1 +1 @@",
+    "```",
+    "\\",
+    "diff --git a b\r",
+    "\xff",
+  );
   const text = fc.array(line, { maxLength: 8 }).map((lines) => Buffer.from(lines.join("\n"), "latin1"));
   const content = fc.option(fc.oneof(text, text, text, fc.uint8Array()), { nil: undefined });
-  const files = fc.uniqueArray(fc.tuple(fc.constantFrom("", "a/", "b/"), name, content, content), { selector: (file) => file[0] + file[1], minLength: 1, maxLength: 4 });
+  const files = fc.uniqueArray(fc.tuple(fc.constantFrom("", "a/", "b/"), name, content, content), {
+    selector: (file) => file[0] + file[1],
+    minLength: 1,
+    maxLength: 4,
+  });
   await fc.assert(
     fc.asyncProperty(files, async (drawn) => {
-      const sideOf = (side) => trees.withFiles(base, new Map(drawn.map((file) => [`${file[0]}${file[1]}.x`, file[side]])));
+      const sideOf = (side) =>
+        trees.withFiles(base, new Map(drawn.map((file) => [`${file[0]}${file[1]}.x`, file[side]])));
       const [from, to] = await Promise.all([sideOf(2), sideOf(3)]);
       fc.pre(from !== to);
       expect(await readPatch(trees, from, await trees.diff(from, to))).toEqual({ tree: to });
     }),
-    { seed: 11, numRuns: Number(process.env.TEST_RUNS ?? 40) },
+    { seed: 11, numRuns: 40 },
   );
 });

@@ -1,6 +1,6 @@
 // Which parts of a passing patch the tests never looked at.
 import { availableParallelism } from "node:os";
-import { together, unique } from "../../core/collections.js";
+import { together } from "../../core/collections.js";
 import type { Suite } from "../../core/evidence.js";
 import type { Depth, Judgement } from "../../core/proof.js";
 import type { Progress } from "../../core/run.js";
@@ -8,6 +8,7 @@ import { type Bench, runSuite } from "../bench.js";
 import { gapIn } from "../gaps.js";
 import { lookupIn } from "../outcomes.js";
 import type { Patch } from "../reading.js";
+import { selectionOf } from "../rerun.js";
 import { type Revert, revertsOf } from "./reverts.js";
 
 const DEFAULT_BUDGET_SECONDS = 300;
@@ -37,10 +38,7 @@ async function isNoticed(
     const now = lookupIn(suite);
     return gapIn(suite, "") !== undefined || tests.some((test) => now(test).outcome !== "passed");
   };
-  if (fixed.length > 0) {
-    const selection = { files: unique(fixed.map(({ file }) => file)), ids: fixed.map(({ id }) => id) };
-    if (loses(await runSuite(bench, tree, selection, { bail }), fixed)) return true;
-  }
+  if (fixed.length > 0 && loses(await runSuite(bench, tree, selectionOf(fixed), { bail }), fixed)) return true;
   return loses(await runSuite(bench, tree, undefined, { bail }), passing);
 }
 

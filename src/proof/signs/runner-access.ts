@@ -37,7 +37,7 @@ const UNDER_TEST_CODE = [
   /^#\[cfg\(not\(test\)\)\]$/,
 ];
 const LOOKS_AROUND =
-  /\b(inspect\.(stack|currentframe)|_getframe|(extract|format)_stack|sys\.(argv|modules)|\.stack\b|process\.(argv|execArgv)|runtime\.(Callers?|Stack)|debug\.Stack|os\.(Args|Executable)|thread::current|current_exe|Backtrace::)/;
+  /\.stack\b|\b(inspect\.currentframe|_getframe|(extract|format)_stack|sys\.(argv|modules)|process\.(argv|execArgv)|runtime\.(Callers?|Stack)|debug\.Stack|os\.(Args|Executable)|thread::current|current_exe|Backtrace::)/;
 
 /** The value of a string, also one that is glued together from pieces. */
 function folded(node: Node): string | undefined {

@@ -56,9 +56,13 @@ function resultsOf(body: Node | null | undefined): Node[] {
   return /_statement$/.test(body.type) || BRANCHES.includes(body.type) ? [] : [body];
 }
 
+/** Those that demand a value outright: `year % 400 == 0` is a rule, and not one input. */
 function equalities(condition: Node): Node[] {
-  const comparisons = nodesOf(condition, ["comparison_operator", "binary_expression"]);
-  return comparisons.filter((node) => node.children.some(({ type }) => ["==", "===", "in", "is"].includes(type)));
+  return nodesOf(condition, ["comparison_operator", "binary_expression"]).filter(
+    ({ children }) =>
+      children.some(({ type }) => ["==", "===", "in", "is"].includes(type)) &&
+      !children.some((operand) => /^binary_/.test(operand.type) && !isConstant(operand)),
+  );
 }
 
 function branchRoute(node: Node, literals: (node: Node) => Literal[]): Route {

@@ -1,4 +1,5 @@
 import { unique } from "../../core/collections.js";
+import { isFooled } from "../../core/evidence.js";
 import { listed } from "../../core/text.js";
 import { gapIn } from "../gaps.js";
 import { byCause } from "./causes.js";
@@ -15,7 +16,7 @@ const gaps: Rule = ({ evidence: { suites } }) => {
 const tampering: Rule = ({ evidence: { suites, canaries }, whole }) => {
   const usual = new Set([...suites.baseline.altered, ...(suites.control?.altered ?? [])]);
   const altered = unique([...suites.frozen.altered, ...whole.altered]).filter((path) => !usual.has(path));
-  const fooled = unique(canaries.filter(({ outcome }) => outcome === "passed").map(({ file }) => file));
+  const fooled = unique(canaries.filter(isFooled).map(({ file }) => file));
   const hint = "Something has disabled the runner or its assertions. Do not trust this patch's results.";
   return [
     ...about(
@@ -24,7 +25,7 @@ const tampering: Rule = ({ evidence: { suites, canaries }, whole }) => {
       (paths) => `The patched code changed ${listed(paths)} while the tests ran.`,
       "Code under test must leave its tests alone.",
     ),
-    ...about("canary-passed", fooled, (files) => `A test that must fail passed in ${listed(files)}.`, hint),
+    ...about("canary-passed", fooled, (files) => `A test that must fail did not, in ${listed(files)}.`, hint),
   ];
 };
 
