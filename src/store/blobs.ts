@@ -1,13 +1,8 @@
 import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
-import { UserError } from "../core/errors.js";
 import { sha256 } from "../core/hash.js";
+import { changedRecord } from "./errors.js";
 import { type Database, now } from "./schema.js";
-
-export function changedRecord(what: string): UserError {
-  const hint = "Do not trust this run. Verify the patch again, or restore the store from a backup.";
-  return new UserError("record-changed", `${what} is missing, or was changed after it was stored.`, hint);
-}
 
 /** Patches, evidence and journals, named by the hash of their content and checked against it when read. */
 export class Blobs {

@@ -28,6 +28,7 @@ export class Calls {
       .select("record")
       .where("run_id", "=", runId)
       .orderBy("started_at")
+      .orderBy("key")
       .execute();
     return rows.map(({ record }) => JSON.parse(record));
   }

@@ -6,3 +6,16 @@ export class StoreUnavailable extends UserError {
     super("store-unavailable", `The store ${shown} cannot be used: ${why}.`, hint);
   }
 }
+
+export function changedRecord(what: string): UserError {
+  const hint = "Do not trust this run. Verify the patch again, or restore the store from a backup.";
+  return new UserError("record-changed", `${what} is missing, or was changed after it was stored.`, hint);
+}
+
+export function parseRecord<T>(json: string, what: string): T {
+  try {
+    return JSON.parse(json);
+  } catch {
+    throw changedRecord(what);
+  }
+}

@@ -1,6 +1,9 @@
 import { hashJson } from "../core/hash.js";
 import type { Attempt, Run, RunEvent } from "../core/run.js";
+import { parseRecord } from "./errors.js";
 import type { Database } from "./schema.js";
+
+const MAX_INTEGER = 2 ** 31 - 1;
 
 export type NewEvent = Pick<RunEvent, "type" | "data">;
 
@@ -35,13 +38,13 @@ export async function readEvents(db: Database, runId: string, after: number): Pr
     .selectFrom("events")
     .select(["seq", "at", "type", "data", "previous_hash", "hash"])
     .where("run_id", "=", runId)
-    .where("seq", ">", after)
+    .where("seq", ">", Math.min(after, MAX_INTEGER))
     .orderBy("seq")
     .execute();
-  return rows.map((row) => ({ ...row, data: JSON.parse(row.data) }));
+  return rows.map((row) => ({ ...row, data: parseRecord(row.data, `Event ${row.seq} of run ${runId}`) }));
 }
 
-/** Names the first record that is not as the chain says, if any. Events after the run's version are left aside. */
+/** Names the first record that is not as the chain says, if any. */
 export function findChangedRecord(
   run: Run,
   attempts: readonly Attempt[],
@@ -54,7 +57,7 @@ export function findChangedRecord(
     if (!isLinked || event.hash !== hashOf(run.id, event)) return `Event ${seq}`;
     Object.assign(vouched, event.data.attempt_sha256);
   }
-  if (events[run.version - 1]?.data.run_sha256 !== hashJson(run)) return "The run's record";
+  if (events.at(-1)?.data.run_sha256 !== hashJson(run)) return "The run's record";
   const stored = Object.fromEntries(attempts.map((attempt) => [attempt.number, hashJson(attempt)]));
   const changed = Object.keys({ ...vouched, ...stored }).find((number) => vouched[number] !== stored[number]);
   return changed && `Attempt ${changed}`;

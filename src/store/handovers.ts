@@ -47,15 +47,13 @@ export class Handovers {
     await this.db.updateTable("handovers").set({ starts: 0 }).where("run_id", "=", runId).execute();
   }
 
-  /** Runs that are in one of these states or are to wake. Oldest first. */
-  async unfinished(states: readonly State[]): Promise<Run[]> {
+  /** The runs in these states. Oldest first. */
+  async runsIn(states: readonly State[]): Promise<Run[]> {
     const rows = await this.db
       .selectFrom("runs")
       .innerJoin("handovers", "handovers.run_id", "runs.id")
       .select("runs.record")
-      .where((where) =>
-        where("state", "in", states).or(where("state", "=", "PAUSED_QUOTA").and("wake_at", "is not", null)),
-      )
+      .where("state", "in", states)
       .orderBy("created_at")
       .execute();
     return rows.map(({ record }) => JSON.parse(record));

@@ -18,7 +18,7 @@ const HALLMARKS = ["migrations", "runs", "leases"];
 export async function tableNames(db: Database, engine: Engine): Promise<string[]> {
   const query =
     engine === "sqlite"
-      ? sql<{ name: string }>`select name from sqlite_master where type = 'table'`
+      ? sql<{ name: string }>`select name from sqlite_master where type = 'table' order by rowid`
       : sql<{ name: string }>`select tablename as name from pg_tables where schemaname = ${POSTGRES_SCHEMA}`;
   return (await query.execute(db)).rows.map(({ name }) => name);
 }

@@ -10,7 +10,7 @@ export class Notes {
   }
 
   async all<T>(topic: string): Promise<Map<string, T>> {
-    const rows = await this.of(topic).orderBy("stored_at").execute();
+    const rows = await this.of(topic).orderBy("stored_at").orderBy("key").execute();
     return new Map(rows.map(({ key, value }) => [key, JSON.parse(value)]));
   }
 

@@ -3,7 +3,7 @@ import { Kysely, PostgresDialect, type PostgresPoolClient } from "kysely";
 import pg from "pg";
 import { messageOf } from "../core/errors.js";
 import { StoreUnavailable } from "./errors.js";
-import { type Database, POSTGRES_SCHEMA } from "./schema.js";
+import { type Database, POSTGRES_SCHEMA, withoutNuls } from "./schema.js";
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const RECONNECT_PAUSE_MS = 250;
@@ -41,7 +41,7 @@ function createPool(url: string): pg.Pool {
 function asKyselyClient(client: pg.PoolClient, shown: string): PostgresPoolClient {
   let isBroken = false;
   const query = (sql: string, parameters: unknown[]) =>
-    client.query(sql, parameters).catch((error) => {
+    client.query(sql, withoutNuls(parameters)).catch((error) => {
       if (error instanceof TypeError || (error instanceof pg.DatabaseError && !OUTAGE.test(error.code ?? ""))) {
         throw error;
       }

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { groupBy } from "../core/collections.js";
 import { UserError } from "../core/errors.js";
 import type { Attempt, Run, RunEvent, RunSpec, State } from "../core/run.js";
-import { changedRecord } from "./blobs.js";
+import { changedRecord, parseRecord } from "./errors.js";
 import { appendEvent, findChangedRecord, type NewEvent, readEvents } from "./events.js";
 import type { Fence, Leases } from "./leases.js";
 import type { News } from "./news.js";
@@ -91,7 +91,7 @@ export class Runs {
       await appendEvent(db, run, event, attempts);
     });
     const byNumber = new Map([...old.attempts, ...attempts].map((attempt) => [attempt.number, attempt]));
-    const after = { run, attempts: [...byNumber.values()] };
+    const after = { run, attempts: [...byNumber.values()].sort((a, b) => a.number - b.number) };
     const stepSeconds = fence && changes.state && this.leases.lap(fence);
     this.news.tell("run", { before: old, after, event, stepSeconds });
     return after;
@@ -100,7 +100,7 @@ export class Runs {
   /** By ID, by the start of one, or `last`: the newest run of `repository`, or of any if none is given. */
   async resolve(name: string, repository?: string): Promise<string> {
     const prefix = name.toLowerCase();
-    let query = this.db.selectFrom("runs").select("id").orderBy("created_at", "desc");
+    let query = this.db.selectFrom("runs").select("id").orderBy("created_at", "desc").orderBy("id", "desc");
     if (prefix !== "last") query = query.where("id", "like", /^[0-9a-f]+$/.test(prefix) ? `${prefix}%` : "").limit(2);
     else query = (repository ? query.where("repository", "=", repository) : query).limit(1);
     const [match, other] = await query.execute();
@@ -124,6 +124,10 @@ export class Runs {
   async getChecked(id: string): Promise<StoredRun & { events: RunEvent[] }> {
     const stored = await this.get(id);
     const events = await this.events(id);
+    // Later events are a write that came between the two reads, unless the record was put back to an older version.
+    if (events.length > stored.run.version && (await this.get(id)).run.version > stored.run.version) {
+      events.length = stored.run.version;
+    }
     const changed = findChangedRecord(stored.run, stored.attempts, events);
     if (changed) throw changedRecord(`${changed} of run ${id}`);
     return { ...stored, events };
@@ -131,6 +135,7 @@ export class Runs {
 
   /** Newest first. */
   async list({ repository, states, includeArchived, before, limit }: RunFilter): Promise<StoredRun[]> {
+    if (states?.length === 0) return [];
     let query = this.db
       .selectFrom("runs")
       .select("id")
@@ -176,8 +181,10 @@ export class Runs {
     const byId = groupBy(rows, ({ id }) => id);
     return ids.flatMap((id) => {
       const own = byId.get(id) ?? [];
-      const attempts = own.flatMap(({ attempt }) => (attempt ? [JSON.parse(attempt)] : []));
-      return own[0] ? [{ run: JSON.parse(own[0].run), attempts }] : [];
+      const attempts = own.flatMap(({ attempt }) =>
+        attempt ? [parseRecord<Attempt>(attempt, `An attempt of run ${id}`)] : [],
+      );
+      return own[0] ? [{ run: parseRecord<Run>(own[0].run, `The record of run ${id}`), attempts }] : [];
     });
   }
 }

@@ -32,4 +32,9 @@ export type Engine = "sqlite" | "postgres";
 /** Our tables keep to one schema, so the database may be shared with other programs. */
 export const POSTGRES_SCHEMA = "repopilot";
 
+/** A NUL would cut the text short on SQLite and fail the query on PostgreSQL. JSON has none, so only keys can. */
+export function withoutNuls(parameters: readonly unknown[]): unknown[] {
+  return parameters.map((value) => (typeof value === "string" ? value.replaceAll("\0", "\uFFFD") : value));
+}
+
 export const now = (): string => new Date().toISOString();

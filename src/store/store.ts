@@ -59,7 +59,7 @@ export class Store implements AsyncDisposable {
     try {
       db =
         location.engine === "sqlite"
-          ? (await import("./sqlite.js")).openSqlite(location.file)
+          ? await (await import("./sqlite.js")).openSqlite(location.file, (reader) => pendingMigrations(reader, engine))
           : (await import("./postgres.js")).openPostgres(location.url, shown, leaseMs);
       const pending = await pendingMigrations(db, engine);
       if (engine === "sqlite") await (await import("./sqlite.js")).enableWriteAheadLog(db);

@@ -5,16 +5,14 @@ import { UserError } from "../../core/errors.js";
 import type { Run } from "../../core/run.js";
 import { packCommit } from "../../git/parcel.js";
 import { leaseName } from "../../run/drive.js";
+import { isDue } from "../../run/retries.js";
 import { isWorking } from "../../run/transitions.js";
 import type { StoredRun } from "../../store/runs.js";
 import type { Store } from "../../store/store.js";
 import type { App } from "../app.js";
-import { liveWorkers, whyWaiting } from "./roster.js";
+import { hasStepAhead, liveWorkers, whyWaiting } from "./roster.js";
 
 const POLL_MS = 250;
-
-export const hasStepAhead = ({ state, wake_at }: Run) =>
-  isWorking(state) || (state === "PAUSED_QUOTA" && wake_at !== undefined);
 
 async function keepPack({ notes, blobs }: Store, key: string, make: () => Promise<Buffer>): Promise<string> {
   const known = await notes.get<string>("packs", key);
@@ -57,7 +55,7 @@ export async function driveOnWorkers(app: App, id: string): Promise<StoredRun> {
   await handOver(app, id);
   for (let told = ""; !signal.aborted; await sleep(POLL_MS)) {
     const stored = await store.runs.get(id);
-    if (!isWorking(stored.run.state)) return store.runs.getChecked(id);
+    if (!isWorking(stored.run.state) && !isDue(stored.run, new Date())) return store.runs.getChecked(id);
     const news = await describe(store, stored.run);
     if (news !== told) progress(news);
     told = news;

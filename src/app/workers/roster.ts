@@ -1,12 +1,13 @@
 // Which workers are alive, and which runs each may take.
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
-import type { Run, RunSpec } from "../../core/run.js";
+import type { Run, RunSpec, State } from "../../core/run.js";
 import { missingFlags, type ServerGrants } from "../../core/server-grants.js";
 import { leaseName } from "../../run/drive.js";
 import { WORKING_STATES } from "../../run/transitions.js";
 import type { Store } from "../../store/store.js";
 
+const WITH_STEP_AHEAD: readonly State[] = [...WORKING_STATES, "PAUSED_QUOTA"];
 const TOPIC = "workers";
 const leaseOf = (name: string) => `worker ${name}`;
 
@@ -43,9 +44,13 @@ export async function liveWorkers(store: Store): Promise<ServerGrants[]> {
   return held.flatMap((name) => enlisted.get(name) ?? []);
 }
 
+export function hasStepAhead({ state }: Run): boolean {
+  return WITH_STEP_AHEAD.includes(state);
+}
+
 /** The workers' runs that have a step ahead, now or after a pause, and that no process holds. */
 export async function unattendedRuns({ handovers, leases }: Store): Promise<Run[]> {
-  const runs = await handovers.unfinished(WORKING_STATES);
+  const runs = await handovers.runsIn(WITH_STEP_AHEAD);
   const held = new Set(await leases.heldNames(leaseName("")));
   return runs.filter(({ id }) => !held.has(leaseName(id)));
 }

@@ -10,9 +10,8 @@ import type { Handover } from "../../store/handovers.js";
 import type { App } from "../app.js";
 import type { Log } from "../log.js";
 import { openWorkspace } from "../workspace.js";
-import { hasStepAhead } from "./hand-over.js";
 import { openMirror } from "./mirrors.js";
-import { lackingGrants } from "./roster.js";
+import { hasStepAhead, lackingGrants } from "./roster.js";
 
 const MAX_STARTS = 5;
 

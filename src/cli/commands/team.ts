@@ -1,9 +1,10 @@
 import { Command, InvalidArgumentError } from "commander";
 import type { App } from "../../app/app.js";
+import { plural } from "../../core/text.js";
 import { type GrantFlags, serverGrantsOf, withGrantFlags } from "../grant-flags.js";
 import { GROUPS } from "../groups.js";
 import { amount, count } from "../options.js";
-import { interruption, listenForInterrupts } from "../session.js";
+import { inSession, interruption, listenForInterrupts } from "../session.js";
 
 /** A worker has no checkout to name or to apply to. */
 const CHECKOUT_FLAGS = ["--allow-path", "--apply"];
@@ -63,6 +64,25 @@ function addWorkerCommand(program: Command): void {
   command.action((flags: WorkerFlags) => work(command, flags));
 }
 
+function addCopyCommand(program: Command): void {
+  const command = program
+    .command("copy-store")
+    .helpGroup(GROUPS.upkeep)
+    .description("copy an embedded store into the PostgreSQL store")
+    .argument("[file]", "the store to copy (default: the one in REPOPILOT_HOME)");
+  command.action((file: string | undefined) =>
+    inSession(command, async ({ app, show }) => {
+      const copy = await (await import("../../app/copy-store.js")).copyEmbeddedStore(app, file);
+      await show(copy, () => {
+        const skipped =
+          copy.skipped_runs > 0 ? ` Already there, and left alone: ${plural(copy.skipped_runs, "run")}.` : "";
+        return `Copied ${plural(copy.rows.runs ?? 0, "run")} from ${copy.from} to ${copy.to}.${skipped}`;
+      });
+    }),
+  );
+}
+
 export function addTeamCommands(program: Command): void {
   addWorkerCommand(program);
+  addCopyCommand(program);
 }
