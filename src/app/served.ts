@@ -1,0 +1,114 @@
+// The use cases as `serve` offers them: within its grants, and with the work left to the background.
+import { type Notice, UserError } from "../core/errors.js";
+import type { Action } from "../core/review.js";
+import { grantsFor, requireGrants, type ServerGrants } from "../core/server-grants.js";
+import type { Decision } from "../run/decisions.js";
+import { isWorking } from "../run/transitions.js";
+import type { RunFilter } from "../store/runs.js";
+import { possibleActions, refusalOf } from "./actions.js";
+import type { App } from "./app.js";
+import type { Background } from "./background.js";
+import { approveRun, cancelRun, pauseRun, rejectRun, requestRunChanges, resumeRun } from "./decisions.js";
+import { applyRun, undoRun } from "./drive.js";
+import { getRepository, inRepository, repositoryId, requireOwnCheckout, type Sources } from "./repositories.js";
+import { findRun } from "./runs.js";
+import { createTask, type TaskRequest } from "./task.js";
+import { createVerification, type VerifyRequest } from "./verify.js";
+import { type RunView, runView } from "./views.js";
+
+export interface Served {
+  app: App;
+  grants: ServerGrants & Sources;
+  background: Background;
+}
+
+export type ServedRun = RunView & { repository_id: string };
+
+export const servedRun = (run: RunView): ServedRun => ({ ...run, repository_id: repositoryId(run.repository) });
+
+/** With the built-in model if the server may use one, and otherwise as a plan. */
+export async function startTask(served: Served, repository: string, request: TaskRequest): Promise<string> {
+  const { grants: server, background } = served;
+  const app = await inRepository(served.app, server, repository);
+  const agent = request.agent ?? (request.replay ? "replay" : server.live_provider ? "model" : "none");
+  const grants = grantsFor(server, {
+    ...request.grants,
+    allow_new_dependencies: request.proof?.allow_new_dependencies,
+  });
+  if (grants.apply) await requireOwnCheckout(app, app.folder);
+  if (!server.live_provider && !["none", "replay"].includes(agent.toLowerCase()) && !request.dryRun) {
+    requireGrants(server, { live_provider: true });
+  }
+  // Unless the request insists, a patch with no bound on what it may change waits for a person.
+  grants.run = request.grants?.run ?? (grants.run && grants.write.length > 0 && agent.toLowerCase() !== "none");
+  const proof = { ...request.proof, sandbox: server.sandbox };
+  const { run_id } = await createTask(app, { ...request, agent, grants, proof });
+  await background.adopt(run_id);
+  return run_id;
+}
+
+/** Without `--run`, the patch waits for approval. */
+export async function startVerification(served: Served, repository: string, request: VerifyRequest): Promise<string> {
+  const { grants: server, background } = served;
+  const { allow_new_dependencies } = request.proof ?? {};
+  const { write, run } = grantsFor(server, { write: request.allowWrite, allow_new_dependencies });
+  const { run_id } = await createVerification(await inRepository(served.app, server, repository), {
+    ...request,
+    allowWrite: write,
+    awaitApproval: !run,
+    proof: { ...request.proof, sandbox: server.sandbox },
+  });
+  await background.adopt(run_id);
+  return run_id;
+}
+
+const USE_CASES: Record<Action, (app: App, id: string, decision: Decision) => Promise<RunView>> = {
+  approve: approveRun,
+  reject: rejectRun,
+  "request-changes": (app, id, decision) => requestRunChanges(app, id, { ...decision, note: decision.note ?? "" }),
+  pause: pauseRun,
+  resume: (app, id, { note }) => resumeRun(app, id, { note, now: true }),
+  cancel: cancelRun,
+  apply: applyRun,
+  undo: undoRun,
+};
+
+export async function act(served: Served, name: string, action: Action, decision: Decision): Promise<string> {
+  const { app, grants, background } = served;
+  const stored = await findRun(app, name);
+  const { id } = stored.run;
+  const seen = decision.patch_sha256?.toLowerCase();
+  if (seen !== undefined && seen !== stored.attempts.at(-1)?.patch_sha256) {
+    throw new UserError("stale-patch", `Run ${id} has another patch than the one named.`, "Read the new one first.");
+  }
+  const refusal = await refusalOf(app, grants, stored, action);
+  if (refusal) throw refusal;
+  const { state } = await USE_CASES[action](app, id, decision);
+  if (isWorking(state)) await background.adopt(id);
+  return id;
+}
+
+export interface Offer {
+  action: Action;
+  /** Why this server may not do it. */
+  refusal: Notice | null;
+}
+
+export async function offersFor({ app, grants, background }: Served, name: string) {
+  const stored = await findRun(app, name);
+  const { id } = stored.run;
+  const isQueued = (await background.hasAdopted(id)) && !(await refusalOf(app, grants, stored, "resume"));
+  const actions = possibleActions(stored, isQueued || (await app.store.leases.isHeld(`run ${id}`)));
+  const offer = async (action: Action): Promise<Offer> => {
+    return { action, refusal: (await refusalOf(app, grants, stored, action))?.notice ?? null };
+  };
+  return { run_id: id, actions: await Promise.all(actions.map(offer)) };
+}
+
+/** Newest first, with the repository named by its ID. `next` is the `before` of the following page. */
+export async function pageOfRuns(app: App, query: RunFilter): Promise<{ runs: ServedRun[]; next: string | null }> {
+  const repository = query.repository === undefined ? undefined : (await getRepository(app, query.repository)).path;
+  const found = await app.store.runs.list({ ...query, repository, limit: query.limit + 1 });
+  const runs = found.slice(0, query.limit).map((stored) => servedRun(runView(stored)));
+  return { runs, next: found.length > query.limit ? (runs.at(-1)?.run_id ?? null) : null };
+}

@@ -1,0 +1,60 @@
+// Errors as RFC 9457 problem details, with the code and the hint that the command line gives.
+import { STATUS_CODES } from "node:http";
+import { HTTPException } from "hono/http-exception";
+import type { ZodError } from "zod";
+import { type Notice, UserError } from "../core/errors.js";
+import { redact } from "../core/secrets.js";
+import { firstLine, listed } from "../core/text.js";
+
+/** Any other `UserError` is 422. */
+const CODES_BY_STATUS = {
+  400: ["bad-json"],
+  401: ["unauthorized"],
+  403: ["not-granted", "forbidden-host", "forbidden-origin", "read-only-clone"],
+  404: ["not-found", "unknown-run", "unknown-repository", "no-attempt"],
+  405: ["method-not-allowed"],
+  409: [
+    "wrong-state",
+    "stale-patch",
+    "run-changed",
+    "run-busy",
+    "checkout-busy",
+    "no-agent",
+    "record-changed",
+    "uncommitted-changes",
+    "edited-since-apply",
+    "no-longer-proven",
+    "tests-failed-after-apply",
+  ],
+  413: ["body-too-large"],
+  415: ["not-json"],
+  500: ["internal"],
+  502: ["provider-failed"],
+  503: ["interrupted"],
+};
+
+const statusFor = (code: string) =>
+  Number(Object.entries(CODES_BY_STATUS).find(([, codes]) => codes.includes(code))?.[0] ?? 422);
+
+export function problem({ code, message, hint }: Notice, headers: Record<string, string> = {}): Response {
+  const status = statusFor(code);
+  const body = { type: "about:blank", title: STATUS_CODES[status], status, detail: redact(message), code, hint };
+  return new Response(JSON.stringify(body), {
+    status,
+    headers: { "content-type": "application/problem+json", ...headers },
+  });
+}
+
+/** Undefined for a fault of our own. */
+export function noticeOf(error: unknown): Notice | undefined {
+  if (error instanceof UserError) return error.notice;
+  if (!(error instanceof HTTPException)) return undefined;
+  return error.status === 415
+    ? { code: "not-json", message: "The body is not marked as JSON.", hint: "Send Content-Type: application/json." }
+    : { code: "bad-json", message: "The body is not valid JSON.", hint: "Check its quotes, commas and brackets." };
+}
+
+export function invalidRequest({ issues }: ZodError): UserError {
+  const faults = issues.map(({ path, message }) => firstLine([path.join("."), message].filter(Boolean).join(": ")));
+  return new UserError("bad-usage", `${listed(faults)}.`, "/docs describes every field.");
+}

@@ -1,0 +1,108 @@
+import { type OpenAPIHono, z } from "@hono/zod-openapi";
+import { pageOfRuns, type Served, startTask, startVerification } from "../../app/served.js";
+import { statusOf } from "../../core/status.js";
+import { body, flag, PROBLEMS, repeatable, reply } from "../schemas/common.js";
+import { NewTask, NewVerification } from "../schemas/requests.js";
+import { RunSchema, STATES, StatusSchema } from "../schemas/runs.js";
+import { NextPage, Paging, RepositoryPath, RunPath, runAfter, Wait } from "./parts.js";
+
+const tags = ["Runs"];
+const started = { 201: reply("The run, which goes on in the background.", RunSchema), ...PROBLEMS };
+
+const RunQuery = z.object({
+  ...Paging,
+  status: repeatable(StatusSchema),
+  repository_id: RepositoryPath.shape.id.optional(),
+  archived: flag.optional().describe("Also those that are archived."),
+});
+
+function proofOf(given: z.infer<typeof NewTask | typeof NewVerification>) {
+  const { expect_fix, require_fix, allow_new_dependencies, test_timeout_seconds, deep } = given;
+  return { expect_fix, require_fix, allow_new_dependencies, test_timeout_seconds, deep };
+}
+
+export function addRunRoutes(api: OpenAPIHono, served: Served): void {
+  api.openapi(
+    {
+      method: "post",
+      path: "/repositories/{id}/runs",
+      operationId: "startTask",
+      summary: "Start a task",
+      tags,
+      request: { params: RepositoryPath, query: Wait, body: body(NewTask) },
+      responses: started,
+    },
+    async (c) => {
+      const given = c.req.valid("json");
+      const { run, apply, allow_write: write, max_cost_usd, max_seconds } = given;
+      const id = await startTask(served, c.req.valid("param").id, {
+        task: given.task,
+        agent: given.agent,
+        replay: given.replay && { name: "replay", bytes: Buffer.from(JSON.stringify(given.replay)) },
+        grants: { run, apply, write, max_cost_usd, max_seconds },
+        proof: proofOf(given),
+        dryRun: given.dry_run,
+        includeUncommitted: given.include_uncommitted,
+        maxAttempts: given.max_attempts,
+        retrievalLimit: given.retrieval_limit,
+      });
+      return c.json(await runAfter(served, id, c.req.valid("query").wait, c.req.raw), 201, { location: `/runs/${id}` });
+    },
+  );
+
+  api.openapi(
+    {
+      method: "post",
+      path: "/repositories/{id}/verify",
+      operationId: "verifyPatch",
+      summary: "Judge a patch, a commit, a range or the uncommitted changes",
+      description: "Unless the server has `--run`, the patch waits for approval before it is run.",
+      tags,
+      request: { params: RepositoryPath, query: Wait, body: body(NewVerification) },
+      responses: started,
+    },
+    async (c) => {
+      const given = c.req.valid("json");
+      const patch = given.patch ?? given.patch_base64;
+      const id = await startVerification(served, c.req.valid("param").id, {
+        patch: patch === undefined ? undefined : Buffer.from(patch, given.patch === undefined ? "base64" : "utf8"),
+        base: given.base,
+        revision: given.revision,
+        title: given.title,
+        allowWrite: given.allow_write,
+        proof: proofOf(given),
+      });
+      return c.json(await runAfter(served, id, c.req.valid("query").wait, c.req.raw), 201, { location: `/runs/${id}` });
+    },
+  );
+
+  api.openapi(
+    {
+      method: "get",
+      path: "/runs",
+      operationId: "listRuns",
+      summary: "List the runs, newest first, also those of the command line",
+      tags,
+      request: { query: RunQuery },
+      responses: { 200: reply("A page.", z.object({ runs: z.array(RunSchema), next: NextPage })), ...PROBLEMS },
+    },
+    async (c) => {
+      const { status, repository_id: repository, archived: includeArchived, ...page } = c.req.valid("query");
+      const states = status && STATES.filter((state) => status.includes(statusOf(state)));
+      return c.json(await pageOfRuns(served.app, { ...page, repository, states, includeArchived }), 200);
+    },
+  );
+
+  api.openapi(
+    {
+      method: "get",
+      path: "/runs/{id}",
+      operationId: "getRun",
+      summary: "Read a run",
+      tags,
+      request: { params: RunPath, query: Wait },
+      responses: { 200: reply("The run.", RunSchema), ...PROBLEMS },
+    },
+    async (c) => c.json(await runAfter(served, c.req.valid("param").id, c.req.valid("query").wait, c.req.raw), 200),
+  );
+}

@@ -1,0 +1,62 @@
+// Bodies are strict: a misspelt limit or hash must not be passed over in silence.
+import { z } from "@hono/zod-openapi";
+import { text } from "./common.js";
+
+const task = text(100_000);
+const retrieval_limit = z.int().min(1).max(100).optional().describe("Search results that the context starts from.");
+const max_cost_usd = z.number().min(0).optional().describe("At most the server's, which is also the default.");
+
+const proof = {
+  allow_write: z.array(text(1000)).max(1000).optional().describe("Within the server's, which is also the default."),
+  allow_new_dependencies: z.boolean().optional(),
+  expect_fix: z.array(text(1000)).max(1000).optional(),
+  require_fix: z.boolean().optional(),
+  test_timeout_seconds: z.number().positive().max(86_400).optional(),
+  deep: z.boolean().optional().describe("Also find the changed lines that no test proves or runs."),
+};
+
+export const AnalysisRequest = z.strictObject({ task, retrieval_limit, max_cost_usd }).openapi("AnalysisRequest");
+
+export const NewTask = z
+  .strictObject({
+    task,
+    retrieval_limit,
+    max_attempts: z.int().min(1).max(20).optional(),
+    agent: text(100).optional().describe("`model` if the server has `--allow-live-provider`; else `none`, a plan."),
+    replay: z.record(z.string(), z.unknown()).optional().describe("The proposal for the `replay` agent."),
+    dry_run: z.boolean().optional(),
+    include_uncommitted: z.boolean().optional(),
+    run: z.boolean().optional().describe("Run patches without asking. False makes each one wait for approval."),
+    apply: z.boolean().optional().describe("Apply the patch after a fresh PASS."),
+    max_cost_usd,
+    max_seconds: z.number().positive().optional(),
+    ...proof,
+  })
+  .openapi("NewTask", {
+    example: { task: "Add a concise docstring to the main CLI entry point.", retrieval_limit: 8, max_attempts: 3 },
+  });
+
+export const NewVerification = z
+  .strictObject({
+    patch: z.string().optional().describe("With neither a patch nor a revision, uncommitted changes are judged."),
+    patch_base64: z.base64().optional().describe("For a patch that is not UTF-8."),
+    base: text(500).optional().describe("What the patch is against. The default is HEAD."),
+    revision: text(500).optional().describe("A commit, or a range A..B."),
+    title: text(200).optional(),
+    ...proof,
+  })
+  .refine(({ patch, patch_base64 }) => patch === undefined || patch_base64 === undefined, "Give the patch only once")
+  .openapi("NewVerification", { example: { revision: "HEAD" } });
+
+const patch_sha256 = z
+  .string()
+  .regex(/^[0-9a-fA-F]{64}$/)
+  .optional()
+  .describe("The patch that you read. If the run has another by now, nothing is done.");
+const note = text(10_000).regex(/\S/, "It must not be blank");
+
+export const Decision = z.strictObject({ patch_sha256 }).openapi("Decision", { example: {} });
+export const NotedDecision = z
+  .strictObject({ patch_sha256, note: note.optional() })
+  .openapi("NotedDecision", { example: {} });
+export const ChangeRequest = z.strictObject({ patch_sha256, note }).openapi("ChangeRequest");

@@ -1,0 +1,164 @@
+// The replies about runs. The compiler holds them to the views in src/app, and the page to them.
+import { z } from "@hono/zod-openapi";
+import { VERDICT_EXIT_CODES, type Verdict } from "../../core/proof.js";
+import { ACTIONS } from "../../core/review.js";
+import { NoticeSchema, strings, time } from "./common.js";
+
+export const STATES = [
+  "CREATED",
+  "PLAN_VALIDATION",
+  "PLANNED",
+  "BASELINE_VALIDATION",
+  "IMPLEMENTATION",
+  "SCOPE_VALIDATION",
+  "AWAITING_APPROVAL",
+  "FAST_TESTS",
+  "AUDIT",
+  "REVIEW",
+  "CORRECTION",
+  "FINAL_TESTS",
+  "READY_FOR_HUMAN_REVIEW",
+  "APPLYING",
+  "APPLIED",
+  "UNDOING",
+  "UNDONE",
+  "PAUSED_QUOTA",
+  "PAUSED_HUMAN_DECISION",
+  "FAILED",
+  "CANCELLED",
+  "REJECTED",
+] as const;
+
+export const StatusSchema = z.enum([
+  "planned",
+  "running",
+  "awaiting_approval",
+  "paused",
+  "passed",
+  "failed",
+  "rejected",
+  "cancelled",
+  "applied",
+  "undone",
+]);
+
+const ranges = z.array(z.object({ path: z.string(), start_line: z.int(), end_line: z.int() }).openapi("LineRange"));
+
+export const AnalysisSchema = z
+  .object({ summary: z.string(), target_files: strings, symbols: strings, changes: strings, uncertainties: strings })
+  .openapi("Analysis");
+
+const SpentSchema = z
+  .object({ seconds: z.number(), cost_usd: z.number(), input_tokens: z.number(), output_tokens: z.number() })
+  .openapi("Spent");
+
+const OpinionSchema = z
+  .object({
+    agent: z.string(),
+    decision: z.enum(["APPROVE", "REQUEST_CHANGES", "HUMAN_DECISION"]),
+    summary: z.string(),
+    findings: strings,
+    settled_at: time.optional(),
+  })
+  .openapi("Opinion");
+
+export const AttemptSchema = z
+  .object({
+    schema_version: z.int(),
+    run_id: z.string(),
+    number: z.int(),
+    created_at: time,
+    base_commit: z.string(),
+    patch_sha256: z.string(),
+    changed_files: strings,
+    agent: z.string().optional(),
+    summary: z.string().optional(),
+    analysis: AnalysisSchema.optional(),
+    verdict: z.enum(Object.keys(VERDICT_EXIT_CODES) as Verdict[]).nullable(),
+    assurance: z.enum(["ASSURANCE_FULL", "ASSURANCE_PARTIAL", "ASSURANCE_NONE"]).nullable(),
+    score: z.int().nullable(),
+    reasons: z.array(NoticeSchema),
+    warnings: z.array(NoticeSchema),
+    tests: z
+      .object({
+        fixed: strings,
+        new_api: strings,
+        broken: strings,
+        pre_existing: strings,
+        flaky: strings,
+        passed_count: z.int(),
+      })
+      .nullable(),
+    unproven: ranges.optional().describe("Source hunks that can be reverted without any test noticing."),
+    unrun: ranges.optional().describe("Changed source lines that no test runs."),
+    not_reached: ranges.optional(),
+    audit: OpinionSchema.optional(),
+    review: OpinionSchema.optional(),
+    spent: SpentSchema.optional(),
+    evidence_sha256: z.string().optional(),
+    approved_at: time.optional(),
+    accepted_at: time.optional(),
+    note: z.string().optional().describe("What a person asked to have changed."),
+  })
+  .openapi("Attempt");
+
+const GrantsSchema = z.object({
+  run: z.boolean(),
+  live_provider: z.boolean(),
+  write: strings,
+  max_cost_usd: z.number(),
+  unmetered: z.boolean(),
+  max_seconds: z.number().optional(),
+  apply: z.boolean(),
+});
+
+export const ServerGrantsSchema = GrantsSchema.extend({
+  allow_new_dependencies: z.boolean(),
+  paths: strings.readonly(),
+  hosts: strings.readonly(),
+  sandbox: z.string().optional(),
+}).openapi("ServerGrants");
+
+export const RunSchema = z
+  .object({
+    run_id: z.string(),
+    kind: z.enum(["verify", "do"]),
+    state: z.enum(STATES),
+    status: StatusSchema,
+    score: z.int().nullable(),
+    exit_code: z.int(),
+    task: z.string(),
+    repository: z.string(),
+    repository_id: z.string(),
+    base_commit: z.string(),
+    agent: z.string().nullable(),
+    grants: GrantsSchema,
+    plan: z.object({ files: z.array(z.object({ path: z.string(), reasons: strings })), unknowns: strings }).nullable(),
+    resume_state: z.enum(STATES).nullable(),
+    wake_at: time.nullable(),
+    stop_reason: z.string().nullable(),
+    stop_hint: z.string().nullable(),
+    failure_class: z.string().nullable(),
+    created_at: time,
+    updated_at: time,
+    approved_at: time.nullable(),
+    archived_at: time.nullable(),
+    job: z.string().nullable(),
+    fake: z.boolean(),
+    auditor: z.string().nullable(),
+    reviewer: z.string().nullable(),
+    notes: strings,
+    spent: SpentSchema,
+    attempts: z.array(AttemptSchema),
+  })
+  .openapi("Run");
+
+export const OffersSchema = z.object({
+  run_id: z.string(),
+  actions: z.array(
+    z.object({
+      action: z.enum(ACTIONS),
+      refusal: z.union([NoticeSchema, z.null()]).describe("Why this server may not do it."),
+    }),
+  ),
+});

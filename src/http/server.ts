@@ -1,0 +1,98 @@
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { type AddressInfo, isIPv6 } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import { refusalOf } from "../app/actions.js";
+import type { App } from "../app/app.js";
+import { Background } from "../app/background.js";
+import type { Served } from "../app/served.js";
+import { messageOf, UserError } from "../core/errors.js";
+import { createApi } from "./api.js";
+
+const POLICY = [
+  "default-src 'none'",
+  "script-src 'self'",
+  "style-src 'self'",
+  "img-src 'self' data:",
+  "connect-src 'self'",
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'none'",
+];
+
+/** On every reply. */
+const HEADERS = new Map([
+  ["content-security-policy", POLICY.join("; ")],
+  ["x-content-type-options", "nosniff"],
+  ["referrer-policy", "no-referrer"],
+  ["cross-origin-resource-policy", "same-origin"],
+  ["cache-control", "no-store"],
+]);
+
+export interface ServerOptions {
+  host: string;
+  port: number;
+  publicUrls: readonly URL[];
+  concurrency: number;
+  grants: Served["grants"];
+  onError(error: unknown, runId?: string): void;
+}
+
+export interface RunningServer extends AsyncDisposable {
+  url: string;
+  token: string;
+  isTokenGenerated: boolean;
+}
+
+function givenToken({ env }: App): string | undefined {
+  const token = env.REPOPILOT_TOKEN?.trim();
+  if (!token || /^[!-~]+$/.test(token)) return token || undefined;
+  const hint = "Use letters, digits and punctuation, such as `openssl rand -hex 32` gives.";
+  throw new UserError("bad-setting", "REPOPILOT_TOKEN holds a character that a header cannot carry.", hint);
+}
+
+/** Disposing of it cuts off the work under way, which the next server takes up again. */
+export async function startServer(outer: App, options: ServerOptions): Promise<RunningServer> {
+  const { host, port, grants, concurrency, onError } = options;
+  const given = givenToken(outer);
+  const token = given ?? randomBytes(32).toString("base64url");
+  const stopping = new AbortController();
+  const app = { ...outer, progress: () => {}, signal: AbortSignal.any([outer.signal, stopping.signal]) };
+
+  const server = createServer();
+  await once(server.listen(port, host), "listening").catch((error) => {
+    const message = `The server cannot listen on ${host}, port ${port}: ${messageOf(error)}`;
+    throw new UserError("cannot-listen", message, "Pick another --port or --host.");
+  });
+  const { address, port: bound } = server.address() as AddressInfo;
+  const name = ["0.0.0.0", "::"].includes(address) ? "127.0.0.1" : isIPv6(host) ? `[${host}]` : host;
+  const url = new URL(`http://${name}:${bound}`);
+
+  const background = new Background(app, {
+    concurrency,
+    onError,
+    mayDrive: async (stored) => !(await refusalOf(app, grants, stored, "resume")),
+  });
+  const api = createApi({ app, grants, background }, { token, publicUrls: [url, ...options.publicUrls], onError });
+  const answer = getRequestListener(api.fetch);
+  const underWay = new Set<Promise<void>>();
+  server.on("request", (request, response) => {
+    const done = answer(request, response.setHeaders(HEADERS)).finally(() => underWay.delete(done));
+    underWay.add(done);
+  });
+
+  return {
+    url: (options.publicUrls[0] ?? url).origin,
+    token,
+    isTokenGenerated: given === undefined,
+    async [Symbol.asyncDispose]() {
+      stopping.abort();
+      server.close();
+      await background[Symbol.asyncDispose]();
+      server.closeAllConnections();
+      // An apply must be rolled back before the store closes.
+      await Promise.allSettled(underWay);
+    },
+  };
+}

@@ -1,0 +1,19 @@
+const PATHS = {
+  good: "M5 12.5l4.5 4.5L19 7.5",
+  bad: "M7 7l10 10M17 7L7 17",
+  warn: "M12 6v7.5M12 18v.01",
+  busy: "M12 4a8 8 0 1 1-8 8",
+  plain: "M7 12h10",
+  chevron: "M9 6l6 6-6 6",
+  plus: "M12 5v14M5 12h14",
+  theme: "M12 4a8 8 0 1 0 0 16 8 8 0 0 0 0-16v16M12 8l3.5-3M12 13l7-5.5M12 18l8-6",
+  leave: "M10 5H5v14h5M15 8l4 4-4 4M19 12H10",
+};
+
+export function Icon({ name }: { name: keyof typeof PATHS }) {
+  return (
+    <svg className={`icon icon-${name}`} viewBox="0 0 24 24" aria-hidden="true">
+      <path d={PATHS[name]} />
+    </svg>
+  );
+}

@@ -1,0 +1,143 @@
+import type { ReactNode } from "react";
+import { useLocation } from "wouter";
+import type { Attempt, Run } from "../api/types.js";
+import { type Remark, remarksOf } from "../diff/remarks.js";
+import { counted, fromNow } from "../format.js";
+import { Badge, Mark, Prose } from "../parts/basics.js";
+import { STATUSES, STEPS, type Tone, VERDICTS } from "../words.js";
+
+const MAX_LISTED = 8;
+const OPINIONS = { APPROVE: "approves", REQUEST_CHANGES: "asks for changes", HUMAN_DECISION: "leaves it to you" };
+
+function headlineOf(run: Run, attempt?: Attempt): { label: string; tone: Tone; meaning: string } {
+  if (run.fake) return { label: "Fake run", tone: "plain", meaning: "Stand-ins took every role. Nothing is proven." };
+  if (attempt?.verdict) return VERDICTS[attempt.verdict];
+  if (attempt && attempt !== run.attempts.at(-1))
+    return { label: "Not run", tone: "plain", meaning: "It was sent back." };
+  const meanings: Partial<Record<Run["state"], string>> = {
+    AWAITING_APPROVAL:
+      "This patch has not been run. Approving lets it run in the sandbox; your checkout is not touched.",
+    PLANNED: "No provider was called, and nothing was run.",
+  };
+  return { label: STEPS[run.state], tone: STATUSES[run.status].tone, meaning: meanings[run.state] ?? "" };
+}
+
+export function Tally({ tests }: Pick<Attempt, "tests">) {
+  if (!tests) return null;
+  const counts = [
+    ["broken", tests.broken.length, "bad"],
+    ["fixed", tests.fixed.length, "good"],
+    ["flaky", tests.flaky.length, "warn"],
+    ["failing before", tests.pre_existing.length, "warn"],
+    ["passing", tests.passed_count, "plain"],
+  ] as const;
+  const shown = counts.filter(([, count]) => count > 0);
+  return (
+    <ul className="tally">
+      {shown.map(([label, count, tone]) => (
+        <li key={label} className={tone}>
+          <strong>{counted(count)}</strong> {label}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Point({ label, tone, message, hint, children }: Omit<Remark, "id"> & { children?: ReactNode }) {
+  return (
+    <li className="point">
+      <Badge label={label} tone={tone} />
+      <div>
+        <p>
+          <Prose text={message} /> {children}
+        </p>
+        {hint && (
+          <small>
+            <Prose text={hint} />
+          </small>
+        )}
+      </div>
+    </li>
+  );
+}
+
+function Remarks({ attempt }: { attempt: Attempt }) {
+  const [, go] = useLocation();
+  const reveal = (id: string) => {
+    go(`/runs/${attempt.run_id}/changes`, { replace: true });
+    requestAnimationFrame(() => {
+      const note = document.getElementById(id);
+      note?.closest("details")?.setAttribute("open", "");
+      note?.focus();
+      note?.scrollIntoView({ block: "center" });
+    });
+  };
+  const points = remarksOf(attempt).map(({ id, ...remark }) => (
+    <Point key={id} {...remark}>
+      {remark.path && attempt.changed_files.includes(remark.path) && (
+        <button type="button" className="link" onClick={() => reveal(id)}>
+          {[remark.path, remark.line].filter(Boolean).join(":")}
+        </button>
+      )}
+    </Point>
+  ));
+  return (
+    <>
+      {points.slice(0, MAX_LISTED)}
+      {points.length > MAX_LISTED && (
+        <li>
+          <details>
+            <summary>{points.length - MAX_LISTED} more</summary>
+            <ul>{points.slice(MAX_LISTED)}</ul>
+          </details>
+        </li>
+      )}
+    </>
+  );
+}
+
+/** Why the run stopped, unless its verdict says so already. */
+function Stop({ run, attempt }: { run: Run; attempt?: Attempt }) {
+  const { stop_reason, stop_hint, wake_at } = run;
+  if (!stop_reason || attempt !== run.attempts.at(-1) || stop_reason === attempt?.reasons[0]?.message) return null;
+  const hint = wake_at ? `It goes on by itself ${fromNow(wake_at)}.` : (stop_hint ?? undefined);
+  const wording = run.status === "passed" ? { label: "Not applied", tone: "bad" as const } : STATUSES[run.status];
+  return <Point {...wording} message={stop_reason} hint={hint} />;
+}
+
+export function Verdict({ run, attempt, children }: { run: Run; attempt?: Attempt; children: ReactNode }) {
+  const { label, tone, meaning } = headlineOf(run, attempt);
+  const opinions = Object.entries({ Audit: attempt?.audit, Review: attempt?.review });
+  return (
+    <section className={`card verdict ${tone}`} aria-label="Verdict">
+      <header>
+        <Mark tone={tone} />
+        <div aria-live="polite">
+          <h2>
+            {label} {attempt?.assurance === "ASSURANCE_PARTIAL" && <Badge label="Partial assurance" tone="warn" />}
+          </h2>
+          <p>{meaning}</p>
+        </div>
+        {attempt && <Tally tests={attempt.tests} />}
+      </header>
+      <ul className="points">
+        <Stop run={run} attempt={attempt} />
+        {attempt && <Remarks attempt={attempt} />}
+        {opinions.map(
+          ([role, opinion]) =>
+            opinion && (
+              <Point
+                key={role}
+                label={role}
+                tone={opinion.decision === "APPROVE" ? "good" : "warn"}
+                message={`${opinion.agent} ${OPINIONS[opinion.decision]}: ${opinion.summary}`}
+              />
+            ),
+        )}
+        {attempt?.summary && <Point label="Agent" tone="plain" message={attempt.summary} />}
+        {attempt?.note && <Point label="Sent back" tone="plain" message={attempt.note} />}
+      </ul>
+      {children}
+    </section>
+  );
+}
