@@ -1,14 +1,26 @@
+import { isAbsolute, relative } from "node:path";
 import { UserError } from "../core/errors.js";
-import { pathMatcher } from "../core/paths.js";
+import { leavesRoot, pathMatcher } from "../core/paths.js";
 import type { IndexReport, Retriever, SearchAnswer, SymbolKind } from "../core/plan.js";
 import type { RunSpec } from "../core/run.js";
-import type { Trees } from "../git/trees.js";
-import { snapshotWorkingTree } from "../git/working-tree.js";
-import { retrieverOf } from "../search/retriever.js";
+import { openCheckout } from "../git/checkout.js";
+import { Trees } from "../git/trees.js";
+import type { CodeIndex, Place } from "../search/code-index.js";
+import { embedIndex } from "../search/embeddings/vectors.js";
+import { rankFor, retrieverOf } from "../search/retriever.js";
 import type { App } from "./app.js";
-import { openTrees } from "./workspace.js";
+import { openEmbedding } from "./embeddings.js";
+import { currentIndex, indexingOf, indexOfTree, indexOfWorkingTree } from "./warm-index.js";
 
-export interface SearchRequest {
+/** These matter only when REPOPILOT_EMBEDDINGS_URL names an endpoint. */
+interface EndpointGrants {
+  /** Allows sending text to it. */
+  allowLiveProvider?: boolean;
+  /** Allows one that is not on loopback, and so may cost money. */
+  unmetered?: boolean;
+}
+
+export interface SearchRequest extends EndpointGrants {
   query: string;
   /** Default 10. */
   limit?: number;
@@ -16,43 +28,85 @@ export interface SearchRequest {
   files?: boolean;
   /** Only these files, folders and globs, from the repository's root. */
   paths?: readonly string[];
-  /** Only these types of symbol. */
+  /** Only these types of symbol. A function or a method may be async. */
   kinds?: readonly SymbolKind[];
-  /** Allows sending the query to an embeddings endpoint. */
-  allowLiveProvider?: boolean;
 }
 
-export interface IndexOptions {
+export interface IndexOptions extends EndpointGrants {
   /** Default true. */
   embeddings?: boolean;
-  /** Allows sending code to an embeddings endpoint. */
-  allowLiveProvider?: boolean;
 }
 
-/** Searches the checkout in `app.folder` as it is now, indexing what is new. */
+const grantsOf = ({ allowLiveProvider, unmetered }: EndpointGrants) => ({
+  live_provider: allowLiveProvider,
+  unmetered,
+});
+
+function filterOf(root: string, { files }: CodeIndex, { paths = [], kinds = [] }: SearchRequest) {
+  const patterns = paths.map((path) => (isAbsolute(path) ? relative(root, path) : path));
+  const outside = patterns.findIndex(leavesRoot);
+  if (outside >= 0) {
+    const hint = "Give a file, folder or glob from its root.";
+    throw new UserError("bad-usage", `The path "${paths[outside]}" is not inside the repository.`, hint);
+  }
+  const matches = pathMatcher(patterns);
+  const inPaths = files.map(({ path }) => patterns.length === 0 || matches(path));
+  const wanted = new Set(kinds.flatMap((kind) => [kind, `async_${kind}`]));
+  const message = `No indexed file is in ${paths.join(", ")}.`;
+  const unmatched = { code: "no-such-path", message, hint: "A path starts from the repository's root." };
+  return {
+    allows: ({ file, chunk }: Place) => inPaths[file.id] === true && (wanted.size === 0 || wanted.has(chunk.kind)),
+    warnings: paths.length > 0 && !inPaths.includes(true) ? [unmatched] : [],
+  };
+}
+
+/** Searches the checkout in `app.folder` as it is now, indexing what is new. It never embeds code or downloads. */
 export async function searchCode(app: App, request: SearchRequest): Promise<SearchAnswer> {
-  const { query, limit = 10, files, paths = [], kinds = [] } = request;
+  const { query, limit = 10, files: oneEachFile } = request;
   if (query.trim() === "") throw new UserError("bad-usage", "The query is empty.", "Say what to look for.");
-  await using trees = await openTrees(app);
-  const inPaths = pathMatcher(paths.length > 0 ? paths : ["."]);
-  const found = (await retrieverOf(trees, await snapshotWorkingTree(trees)).search(query, 1000))
-    .map(({ text: _, ...place }, rank) => ({ ...place, kind: "function" as const, score: 1 / (1 + rank) }))
-    .filter(({ path, kind }) => inPaths(path) && (kinds.length === 0 || kinds.includes(kind)))
-    .filter(({ path }, index, all) => !files || all.findIndex((other) => other.path === path) === index);
-  return { results: found.slice(0, limit).map((each) => ({ ...each, reasons: ["shares words"] })), warnings: [] };
+  if (!Number.isInteger(limit) || limit < 1) {
+    throw new UserError("bad-usage", `The limit is ${limit}.`, "It must be a whole number, 1 or more.");
+  }
+  const { root, index } = await currentIndex(app);
+  const filter = filterOf(root, index, request);
+  const searching = { index, embedding: () => openEmbedding(app, grantsOf(request)), signal: app.signal };
+  const { ranking, warnings } = await rankFor(searching, query, filter.allows);
+  const results = ranking.best({ limit, oneEachFile, allows: filter.allows }).map((place) => ({
+    path: place.file.path,
+    symbol: place.chunk.name,
+    kind: place.chunk.kind,
+    start_line: place.chunk.start_line,
+    end_line: place.chunk.end_line,
+    score: Number(place.score.toPrecision(4)),
+    reasons: ranking.reasonsFor(place),
+  }));
+  return { results, warnings: [...filter.warnings, ...warnings] };
 }
 
-export async function indexRepository(app: App, _options: IndexOptions = {}): Promise<IndexReport> {
-  await using trees = await openTrees(app);
-  const { size } = await trees.list(await snapshotWorkingTree(trees));
-  return { files: size, parsed: 0, symbols: 0, chunks: 0, commits: 0, skipped: {}, embeddings: null };
+/** Indexes the checkout in `app.folder` as it is now, and embeds what has no vector yet. */
+export async function indexRepository(app: App, options: IndexOptions = {}): Promise<IndexReport> {
+  const embedding = options.embeddings === false ? undefined : openEmbedding(app, grantsOf(options));
+  await using trees = await Trees.open(await openCheckout(app.folder), app.temporaryRoot);
+  const index = await indexOfWorkingTree(app, trees);
+  const chunks = index.files.flatMap((file) => file.chunks);
+  const embedded = embedding && (await embedIndex(index, embedding, indexingOf(app, trees)));
+  return {
+    files: index.files.length,
+    parsed: index.parsed,
+    symbols: chunks.filter(({ name }) => name !== "").length,
+    chunks: chunks.length,
+    commits: index.history.commits.length,
+    skipped: index.skipped,
+    embeddings: embedded ?? null,
+  };
 }
 
 export async function openRetriever(
-  _app: App,
+  app: App,
   trees: Trees,
   tree: string,
-  _spec: Pick<RunSpec, "base" | "grants">,
+  { base, grants }: Pick<RunSpec, "base" | "grants">,
 ): Promise<Retriever> {
-  return retrieverOf(trees, tree);
+  const index = await indexOfTree(app, trees, { tree, head: base.commit });
+  return retrieverOf({ index, embedding: () => openEmbedding(app, grants), signal: app.signal }, trees);
 }

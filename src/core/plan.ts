@@ -30,6 +30,8 @@ export interface Retrieval {
   failure?: string;
   /** How many search results to start from. */
   limit: number;
+  /** The most that the excerpts may hold. Default 12,000. */
+  tokens?: number;
 }
 
 /** Finds code in one pinned tree. */

@@ -1,68 +1,66 @@
-import { groupBy, once } from "../core/collections.js";
-import type { Excerpt, Retriever } from "../core/plan.js";
-import { isRegular, type Trees } from "../git/trees.js";
-import { editableText } from "../patch/edits.js";
-import { languageOf } from "../syntax/parse.js";
-import { symbolsOf } from "../syntax/symbols.js";
+import { unique } from "../core/collections.js";
+import { type Notice, UserError } from "../core/errors.js";
+import type { Retriever } from "../core/plan.js";
+import { clip } from "../core/text.js";
+import type { Trees } from "../git/trees.js";
+import { StoreUnavailable } from "../store/errors.js";
+import type { CodeIndex, Place } from "./code-index.js";
+import { chooseContext } from "./context.js";
+import { type Embedding, nearestPlaces } from "./embeddings/vectors.js";
+import { packExcerpts } from "./excerpts.js";
+import { type Ranking, rank } from "./rank.js";
 
-const UNKNOWNS = [
-  "Found by words alone: dynamic imports, reflection, plug-in registries and routing by strings are not seen.",
-];
-
-const wordsOf = (text: string) => (text.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? []).map((word) => word.toLowerCase());
-
-async function excerptsOf(trees: Trees, tree: string): Promise<Excerpt[]> {
-  const files = [...(await trees.list(tree))].filter(([path, entry]) => isRegular(entry) && languageOf(path));
-  const blobs = await trees.readBlobs(files.map(([, { oid }]) => oid));
-  const excerpts: Excerpt[] = [];
-  for (const [index, [path]] of files.entries()) {
-    const text = editableText(blobs[index] ?? Buffer.alloc(0));
-    const lines = text.split("\n");
-    for (const { name, start_line, end_line } of await symbolsOf(path, text)) {
-      excerpts.push({
-        path,
-        symbol: name,
-        start_line,
-        end_line,
-        text: lines.slice(start_line - 1, end_line).join("\n"),
-      });
-    }
-  }
-  return excerpts;
+/** What one search works with. */
+export interface Searching {
+  index: CodeIndex;
+  /** Undefined if embeddings are off. A `UserError` says why they cannot be used. */
+  embedding(): Embedding | undefined;
+  signal: AbortSignal;
 }
 
-/** BM25 over symbols, with their paths and names. */
-function rank(excerpts: readonly Excerpt[], query: string): Excerpt[] {
-  const documents = excerpts.map(({ path, symbol, text }) => wordsOf(`${path} ${symbol} ${symbol} ${text}`));
-  const average = documents.reduce((sum, words) => sum + words.length, 0) / documents.length;
-  const scores = documents.map(() => 0);
-  for (const term of new Set(wordsOf(query))) {
-    const counts = documents.map((words) => words.filter((word) => word === term).length);
-    const rarity = Math.log(1 + documents.length / (0.5 + counts.filter(Boolean).length));
-    counts.forEach((count, index) => {
-      scores[index] =
-        (scores[index] ?? 0) + (rarity * count) / (count + 0.3 + (0.9 * (documents[index]?.length ?? 0)) / average);
-    });
+const MAX_QUERY_CHARACTERS = 30_000;
+const MAX_FAILURE_CHARACTERS = 4000;
+const PLANNED_FILES = 8;
+const CONTEXT_TOKENS = 12_000;
+const STATIC_GRAPH =
+  "Imports are read statically: dynamic imports, reflection, dependency injection, plug-in registries and routing by strings are not seen.";
+
+/** Whatever keeps embeddings from being used becomes a warning, and the other signals answer alone. */
+export async function rankFor(
+  { index, embedding, signal }: Searching,
+  query: string,
+  allows: (place: Place) => boolean = () => true,
+): Promise<{ ranking: Ranking; warnings: Notice[] }> {
+  const text = clip(query, MAX_QUERY_CHARACTERS);
+  try {
+    const chosen = embedding();
+    const near = chosen && (await nearestPlaces(index, chosen, { text, allows, signal }));
+    return { ranking: rank(index, text, near), warnings: [] };
+  } catch (error) {
+    if (!(error instanceof UserError) || error instanceof StoreUnavailable) throw error;
+    const warning = { ...error.notice, message: `Searched without embeddings. ${error.message}` };
+    return { ranking: rank(index, text), warnings: [warning] };
   }
-  const scored = excerpts.map((excerpt, index) => ({ excerpt, score: scores[index] ?? 0 }));
-  return scored
-    .filter(({ score }) => score > 0)
-    .sort((a, b) => b.score - a.score)
-    .map(({ excerpt }) => excerpt);
 }
 
-export function retrieverOf(trees: Trees, tree: string): Retriever {
-  const excerpts = once(() => excerptsOf(trees, tree));
+export function retrieverOf(searching: Searching, trees: Trees): Retriever {
   return {
     async plan(task) {
-      const byFile = groupBy(rank(await excerpts(), task).slice(0, 12), ({ path }) => path);
-      const files = [...byFile].map(([path, [best]]) => ({
-        path,
-        reasons: [`${best?.symbol} shares words with the task`],
-      }));
-      return { files, unknowns: UNKNOWNS };
+      const { ranking, warnings } = await rankFor(searching, task);
+      const best = ranking.best({ limit: PLANNED_FILES, oneEachFile: true });
+      const files = best.map((place) => ({ path: place.file.path, reasons: ranking.reasonsFor(place) }));
+      const unmatched = files.length === 0 ? ["No file matches the task's words."] : [];
+      return { files, unknowns: unique([...unmatched, STATIC_GRAPH, ...warnings.map(({ message }) => message)]) };
     },
-    search: async (query, limit) => rank(await excerpts(), query).slice(0, limit),
-    context: async ({ task, failure = "", limit }) => rank(await excerpts(), `${task} ${failure}`).slice(0, limit),
+    async context({ task, failure, limit, tokens = CONTEXT_TOKENS }) {
+      // Fenced, so that it weighs as a pasted log does.
+      const query = failure ? `${task}\n\`\`\`\n${clip(failure, MAX_FAILURE_CHARACTERS)}\n\`\`\`` : task;
+      const { ranking } = await rankFor(searching, query);
+      return packExcerpts(trees, chooseContext(searching.index, ranking, limit, failure), tokens);
+    },
+    async search(query, limit) {
+      const { ranking } = await rankFor(searching, query);
+      return packExcerpts(trees, ranking.best({ limit }), CONTEXT_TOKENS);
+    },
   };
 }

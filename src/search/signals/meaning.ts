@@ -1,0 +1,21 @@
+// The chunks whose embeddings are nearest to the query's.
+import type { CodeIndex } from "../code-index.js";
+import type { NearPlace } from "../embeddings/vectors.js";
+import { raise, type Signal, scaled, scaledChunks } from "./signal.js";
+
+/** Some chunk is always the nearest, even to nonsense. Below this similarity it is no match. */
+const UNRELATED = 0.2;
+
+/** `near` come nearest first. Models differ in their range, so what counts is the lead over the last of them. */
+export function meaningSignal(index: CodeIndex, near: readonly NearPlace[]): Signal {
+  const floor = Math.max(UNRELATED, near.length > 1 ? (near.at(-1)?.similarity ?? 0) : 0);
+  const related = near.filter(({ similarity }) => similarity > floor);
+  const scores = new Float64Array(index.files.length);
+  for (const { file, similarity } of related) raise(scores, file.id, similarity - floor);
+  const chunk = scaledChunks(new Map(related.map((each) => [each.chunk, each.similarity - floor])));
+  return {
+    files: scaled(index, scores),
+    chunk,
+    reason: (place) => (chunk(place) > 0 ? "close in meaning" : undefined),
+  };
+}
