@@ -21,6 +21,10 @@ export interface ModelSettings {
 /** No message quotes a value: a key may have been pasted into the wrong variable. */
 const bad = (message: string, hint: string) => new UserError("bad-setting", message, hint);
 
+export function isLoopback(url: string): boolean {
+  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
+}
+
 function priceOf(text: string | undefined): ModelSettings["price"] {
   if (!text) return undefined;
   const [, input, output] = /^(\d*\.?\d+)\s*,\s*(\d*\.?\d+)$/.exec(text) ?? [];
@@ -55,7 +59,7 @@ export function modelSettings(env: NodeJS.ProcessEnv): ModelSettings {
   const [keyVariable, model] = [`${prefix}_API_KEY`, get(`${prefix}_MODEL`)];
   const key = get(keyVariable);
   const url = urlOf(`${prefix}_BASE_URL`, get(`${prefix}_BASE_URL`) ?? OWN_URLS[prefix]);
-  const isLocal = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname);
+  const isLocal = isLoopback(url.href);
   if (!key && !isLocal) {
     const hint =
       "Set OPENAI_API_KEY and OPENAI_MODEL, or ANTHROPIC_API_KEY and ANTHROPIC_MODEL. A server on loopback needs no key.";

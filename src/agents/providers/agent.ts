@@ -26,6 +26,7 @@ import type { Provider, Turn } from "./provider.js";
 const MAX_SUMMARY_CHARACTERS = 4000;
 const MAX_REPLY_CHARACTERS = 200_000;
 const DECLINED = /^\W*CANNOT DO:\W*/m;
+const INSTRUCTIONS = /(^|\/)((AGENTS|CLAUDE|GEMINI)(\.\w+)?\.md$|\.(agents|claude)\/)/i;
 const HOW_TO_WORK = `Edit the files in the current folder. It is a throwaway copy, and what you leave changed in it is your patch.
 Do not commit, and leave .git alone. Remove your scratch files. Nobody can answer questions.
 End with a short summary. If the task cannot be done, change nothing and end with a line that starts "CANNOT DO:" and says why.`;
@@ -47,6 +48,11 @@ interface Visit<T> {
 /** The diff is base64, so that it is stored byte for byte. */
 type Outcome = { summary: string } & ({ diff: string } | { refusal: Notice } | { declined: true });
 
+/** Agents obey these files, so a patch must not reach its critic through them. The diff still shows them. */
+function patchedInstructions({ work }: Turn): string[] {
+  return "role" in work ? work.changed_files.filter((path) => INSTRUCTIONS.test(path)) : [];
+}
+
 function outOfMoney(name: string, charge: Charge): ChargedFailure {
   const message = `${name} has used up the run's money.`;
   return new ChargedFailure(new StepFailure("JOB_CONFIGURATION_ERROR", message, "Raise --max-cost-usd."), charge);
@@ -64,7 +70,7 @@ async function visit<T>(
   const scrub = (text: string) => redact(withoutCredentials(text, credentialsIn(installation.login)));
   return desk.call(name, reserve, async () => {
     if (budgetUsd !== undefined && budgetUsd <= 0) throw outOfMoney(provider.name, { cost_usd: 0 });
-    await using copy = await openCopy(desk.trees, tree, provider.hidden);
+    await using copy = await openCopy(desk.trees, tree, [...provider.hidden, ...patchedInstructions(turn)]);
     await using cell = await openCell(installation, {
       parent: desk.trees.folder,
       copy: { source: copy.path, writable: !turn.schema },

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
 import { UserError } from "../../core/errors.js";
+import type { Limit } from "../../core/evidence.js";
 import { StepFailure } from "../../core/run.js";
 import { decode } from "../../core/text.js";
 import { networkSettings } from "../../environments/registries.js";
@@ -14,9 +15,8 @@ import { variables } from "./login.js";
 import type { Program } from "./program.js";
 import type { Cell, Login } from "./provider.js";
 
-const MAX_OUTPUT_MB = 64;
-/** Agents' runtimes reserve far more than they use. */
-const MEMORY_MB = 16_384;
+/** Its output is held in memory. */
+const LIMITS = { ...DEFAULT_LIMITS, memory_mb: 8192, output_mb: 64 };
 
 /** An agent's program, ready to start. */
 export interface Installation {
@@ -80,9 +80,7 @@ export async function openCell(
         await mkdir(dirname(join(home.path, path)), { recursive: true });
         await writeFile(join(home.path, path), content, { mode: 0o600 });
       }
-      const flood = new AbortController();
       const stdout: Buffer[] = [];
-      let bytes = 0;
       const exit = await sandbox.run({
         argv: [...program.argv, ...args],
         cwd: INSIDE.source,
@@ -91,17 +89,16 @@ export async function openCell(
         toolchain: program.toolchain,
         mounts,
         network: stay.network,
-        limits: { ...DEFAULT_LIMITS, memory_mb: MEMORY_MB, seconds: stay.seconds },
+        limits: { ...LIMITS, seconds: stay.seconds },
         input,
         onStdout(chunk) {
-          bytes += chunk.length;
-          if (bytes > MAX_OUTPUT_MB * 2 ** 20) return flood.abort(flooded(name));
           stdout.push(chunk);
           onStdout?.(chunk);
         },
-        signal: AbortSignal.any([stay.signal, flood.signal, ...(signal ? [signal] : [])]),
+        signal: signal ? AbortSignal.any([stay.signal, signal]) : stay.signal,
       });
       if (exit.limit === "time") throw timedOut(name, stay.seconds);
+      if (exit.limit) throw overLimit(name, exit.limit);
       return { ...exit, stdout: decode(Buffer.concat(stdout)) };
     },
     async read(path) {
@@ -112,7 +109,8 @@ export async function openCell(
   };
 }
 
-function flooded(name: string): StepFailure {
-  const message = `${name} printed more than ${MAX_OUTPUT_MB} MB, and was stopped.`;
-  return new StepFailure("MECHANICAL_OUTPUT_ERROR", message, "Run it by hand to see what it prints.");
+function overLimit(name: string, limit: Limit): StepFailure {
+  const message = `${name} passed the sandbox's limit on ${limit}, and was stopped.`;
+  const hint = `An agent may print ${LIMITS.output_mb} MB, use ${LIMITS.memory_mb} MB of memory and ${LIMITS.processes} threads, and write ${LIMITS.disk_mb} MB.`;
+  return new StepFailure(limit === "output" ? "MECHANICAL_OUTPUT_ERROR" : "RETRYABLE_AGENT_ERROR", message, hint);
 }

@@ -87,12 +87,15 @@ async function excessOf(copy: string, paths: readonly string[]): Promise<Notice 
     : undefined;
 }
 
+/** Either way round, since a link may stand where a folder is expected. */
+const overlap = (a: string, b: string) => isWithin(a, b) || isWithin(b, a);
+
 /** The files at the `hidden` paths are left out of the copy, and stay as they are in the tree that is read back. */
 export async function openCopy(trees: Trees, tree: string, hidden: readonly string[]): Promise<Copy> {
   const folder = await temporaryFolder(trees.folder);
   const [path, excludes] = [join(folder.path, "copy"), join(folder.path, "excludes")];
   const leftOut = [...(await trees.list(tree)).keys()].filter((each) =>
-    hidden.some((name) => isWithin(each.toLowerCase(), name) || isWithin(name, each.toLowerCase())),
+    hidden.some((name) => overlap(each.toLowerCase(), name.toLowerCase())),
   );
   const shown = await trees.withEntries(
     tree,

@@ -4,10 +4,8 @@ import { open, realpath, stat } from "node:fs/promises";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import which from "which";
 import { unique } from "../../core/collections.js";
-import { isWithin } from "../../core/paths.js";
 import { probe } from "../../environments/probe.js";
 import type { Toolchain } from "../../sandbox/sandbox.js";
-import { inHome } from "./login.js";
 
 export interface Program {
   argv: string[];
@@ -75,12 +73,11 @@ export async function locateProgram(
   const named = (await Promise.all(args.map(async (each) => ((await isFile(each)) ? [each] : [])))).flat();
   // Agents start `node` themselves, as a rule.
   const runtimes = [runtime, await runtimeOf("node", user)].filter((each) => each !== undefined);
-  const exposesHome = (path: string) => isWithin(inHome(user, "").replace(/\/$/, ""), path);
   return {
     argv: [file, ...args],
     paths: unique([...(script ? [script] : []), ...named].map(packageOf)),
     toolchain: {
-      paths: unique(runtimes.flatMap(({ paths }) => paths)).filter((path) => !exposesHome(path)),
+      paths: unique(runtimes.flatMap(({ paths }) => paths)),
       bin: unique(runtimes.map((each) => dirname(each.file))),
       image: interpreter && isPython(interpreter) ? "python:3" : `node:${Number.parseInt(process.versions.node, 10)}`,
     },

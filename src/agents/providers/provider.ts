@@ -45,7 +45,7 @@ export interface Finish extends Exit {
 /** The sandbox, as a provider sees it. */
 export interface Cell {
   login: Login;
-  /** Throws a `StepFailure` if the agent runs out of time or floods its output. */
+  /** Throws a `StepFailure` if the agent passes a limit, such as on time or output. */
   run(start: Start): Promise<Finish>;
   /** A file that the agent left in its home. */
   read(path: string): Promise<string | undefined>;

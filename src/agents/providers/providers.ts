@@ -15,9 +15,9 @@ import type { Provider } from "./provider.js";
 /** In the order in which `auto` tries them. */
 export const providers: readonly Provider[] = [codex, claude, gemini, bob, agy];
 
-/** The variable of `repopilot bridge --env VARIABLE`, or of `python -m dev_autopilot.bridge --env VARIABLE`. */
+/** The variable of `repopilot bridge --env VARIABLE`. The run does the bridge's work itself, so RepoPilot need not be in the sandbox. */
 function bridgedVariable(argv: readonly string[]): string | undefined {
-  return /(?:\brepopilot(?:\.js)? |\bdev_autopilot\.)bridge --env[ =](\w+)$/.exec(argv.join(" "))?.[1];
+  return /\brepopilot(?:\.js)? bridge --env[ =](\w+)$/.exec(argv.join(" "))?.[1];
 }
 
 /** A command that starts a known program gets that program's login. */
