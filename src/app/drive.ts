@@ -3,6 +3,7 @@ import { apply, undo } from "../run/applying.js";
 import { drive } from "../run/drive.js";
 import type { StoredRun } from "../store/runs.js";
 import type { App } from "./app.js";
+import { requireOwnCheckout } from "./repositories.js";
 import { pruneStore } from "./retention.js";
 import { findRun } from "./runs.js";
 import { type RunView, runView } from "./views.js";
@@ -14,6 +15,7 @@ async function applyStored(app: App, stored: StoredRun): Promise<StoredRun> {
     const message = `Run ${stored.run.id} is fake: nothing was proven, so nothing can be applied.`;
     throw new UserError("fake-run", message, "Start the job without --fake.");
   }
+  await requireOwnCheckout(app, stored.run.spec.repository);
   await using workspace = await openWorkspace(app, stored.run);
   return await apply(workspace, stored);
 }

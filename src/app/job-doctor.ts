@@ -36,7 +36,7 @@ async function examineAgents(app: App, spec: Omit<RunSpec, "repository" | "base"
     const named = spec[role];
     if (!named) continue;
     const look = async () => {
-      const choice = await resolveAgent(app, named, grants);
+      const choice = await resolveAgent(app, named, grants, role === "implementer" ? role : "critic");
       await openCritic(app, choice, { ...spec, grants });
       return choice.command?.join(" ") ?? choice.name;
     };

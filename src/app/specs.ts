@@ -1,5 +1,5 @@
 // What `do` and `start` share on the way from a request to a stored run.
-import { UserError } from "../core/errors.js";
+import type { UserError } from "../core/errors.js";
 import type { AgentChoice, Base, RunSpec } from "../core/run.js";
 import type { Trees } from "../git/trees.js";
 import { openSandbox } from "../sandbox/sandboxes.js";
@@ -24,14 +24,12 @@ export async function pinBase(app: App, trees: Trees, ifUncommitted?: UserError)
 async function castImplementer(app: App, spec: RunSpec, choice: AgentChoice): Promise<AgentChoice> {
   const implementer = await resolveAgent(app, choice, spec.grants);
   if (!app.queue) await openImplementer(app, { ...spec, implementer });
-  if (spec.grants.run || implementer.name === "model") return implementer;
-  const message = `${implementer.name} runs commands while it works, so it cannot wait for an approval.`;
-  throw new UserError("not-granted", message, "Allow that with --run, or use --agent model.");
+  return implementer;
 }
 
 async function castCritic(app: App, spec: RunSpec, choice?: AgentChoice): Promise<AgentChoice | undefined> {
   if (!choice) return undefined;
-  const critic = await resolveAgent(app, choice, spec.grants);
+  const critic = await resolveAgent(app, choice, spec.grants, "critic");
   if (!app.queue) await openCritic(app, critic, spec);
   return critic;
 }

@@ -161,7 +161,7 @@ export interface Tournament {
   arms: ArmResult[];
   winner?: string;
   /** The rule that set the winner apart. */
-  decided_by?: "only-pass" | "fixed-tests" | "cross-tests" | "size" | "order";
+  decided_by?: "only-pass" | "fixed-tests" | "cross-tests" | "shows-fix" | "size" | "order";
 }
 
 /** What was asked for. It never changes after the run is created. */

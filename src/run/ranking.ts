@@ -11,6 +11,7 @@ export type Finalist = Entrant & { fixed_in_base: number };
 const RULES: ReadonlyArray<readonly [Tournament["decided_by"], (arm: Finalist) => number]> = [
   ["fixed-tests", ({ fixed_in_base }) => -fixed_in_base],
   ["cross-tests", ({ cross_failures = [] }) => cross_failures.length],
+  ["shows-fix", ({ draft }) => Number(draft.verdict === "NO_REGRESSION")],
   ["size", ({ size = 0 }) => size],
 ];
 

@@ -8,6 +8,7 @@ const RULES: Record<NonNullable<TournamentView["decided_by"]>, string> = {
   "only-pass": "it is the only patch that passes",
   "fixed-tests": "it fixes the most of the base's failing tests",
   "cross-tests": "it fails the fewest of the other arms' new tests",
+  "shows-fix": "its own test shows a fix",
   size: "tests do not set the best apart, and it is the smallest",
   order: "neither tests nor size set the best apart, and it came first",
 };
