@@ -1,0 +1,45 @@
+import { execFileSync } from "node:child_process";
+import { pathToFileURL } from "node:url";
+import { expect, test } from "vitest";
+import { createProgram } from "../../src/cli/program.js";
+import { packagePath } from "../../src/core/package.js";
+import { BIN } from "../support/repo.js";
+
+function sections(command, name) {
+  const help = command.configureHelp({ helpWidth: 110, showGlobalOptions: false }).helpInformation();
+  const visible = command
+    .createHelp()
+    .visibleCommands(command)
+    .filter((each) => each.name() !== "help");
+  return [
+    `## ${name}\n\n\`\`\`\n${help}\`\`\`\n`,
+    ...visible.flatMap((each) => sections(each, `${name} ${each.name()}`)),
+  ];
+}
+
+test("docs/commands.md is what --help prints", async () => {
+  const intro = "# Commands\n\nThis page is made from `--help`. `npm test -- test/cli/reference -u` makes it again.\n";
+  await expect([intro, ...sections(createProgram(), "repopilot")].join("\n")).toMatchFileSnapshot(
+    packagePath("docs/commands.md"),
+  );
+});
+
+test("--help loads no use case and no library but commander", () => {
+  const hook =
+    'import { writeSync } from "node:fs"; export const load = (url, context, next) => (writeSync(2, url + "\\n"), next(url, context));';
+  const register = `import { register } from "node:module"; register(${JSON.stringify(`data:text/javascript,${encodeURIComponent(hook)}`)});`;
+  const command = `"$0" --import "$1" "$2" --help 2>&1 >/dev/null`;
+  const output = execFileSync("sh", [
+    "-c",
+    command,
+    process.execPath,
+    `data:text/javascript,${encodeURIComponent(register)}`,
+    BIN,
+  ]);
+  const loaded = String(output)
+    .split("\n")
+    .filter((url) => url.startsWith("file:"))
+    .map((url) => url.replace(pathToFileURL(packagePath("")).href, ""));
+  expect(loaded.some((path) => path.startsWith("dist/cli/"))).toBe(true);
+  expect(loaded.filter((path) => !/^(bin|dist\/(cli|core)|node_modules\/commander)\//.test(path))).toEqual([]);
+});
