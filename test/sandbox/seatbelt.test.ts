@@ -2,11 +2,13 @@
 import { readdirSync, readFileSync, readlinkSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, test, vi } from "vitest";
 import { INSIDE } from "../../src/sandbox/sandbox.js";
 import { FIXED_FOLDERS, LineRewriter, rooter } from "../../src/sandbox/seatbelt/paths.js";
 import { profileOf } from "../../src/sandbox/seatbelt/profile.js";
-import { listeningPorts } from "../../src/sandbox/seatbelt/seatbelt.js";
+import { listeningPorts, openSeatbelt } from "../../src/sandbox/seatbelt/seatbelt.js";
+import { CART, CART_FIX } from "../support/projects.js";
+import { tempRepo } from "../support/repo.js";
 import { commandContract, isolationContract, limitsContract } from "./support/contract.js";
 import { openYard } from "./support/yard.js";
 
@@ -30,8 +32,16 @@ const standIns = yard.folder({
 const mac = { sandboxExec: join(standIns, "sandbox-exec"), netstat: join(standIns, "netstat") };
 const setting = isMac ? { name: "seatbelt" } : { mac };
 
+vi.mock("../../src/sandbox/sandboxes.js", () => ({ openSandbox: () => openSeatbelt(isMac ? undefined : mac) }));
+
 describe("seatbelt", () => {
   for (const part of [commandContract, limitsContract, ...(isMac ? [isolationContract] : [])]) part(yard, setting);
+
+  test("a fix is proven, with the same test IDs as in any sandbox", async () => {
+    await using repo = tempRepo(CART);
+    const tests = { fixed: ["test/cart.test.js::rounds"] };
+    expect(await repo.verify({ "src/cart.js": CART_FIX })).toMatchObject({ verdict: "PASS", tests });
+  });
 
   test("scripts, links and paths that set-up wrote lead to the next command's own copy", async () => {
     const [environment, first, second] = [
