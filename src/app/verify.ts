@@ -1,6 +1,6 @@
 import { UserError } from "../core/errors.js";
 import type { ProofOptions } from "../core/proof.js";
-import { NO_GRANTS } from "../core/run.js";
+import { type Base, NO_GRANTS } from "../core/run.js";
 import { resolveCommit, resolveRange } from "../git/checkout.js";
 import type { Trees } from "../git/trees.js";
 import { type InspectedPatch, inspectPatch, inspectTree } from "../patch/inspect.js";
@@ -8,17 +8,20 @@ import { draftOf } from "../run/drafts.js";
 import { openSandbox } from "../sandbox/sandboxes.js";
 import type { App } from "./app.js";
 import { driveRun } from "./drive.js";
+import type { PullRequest } from "./github/pull-proof.js";
 import { proofOptions, writablePaths } from "./requests.js";
 import { type AttemptView, type RunView, runView } from "./views.js";
 import { currentTrees, openTrees } from "./workspace.js";
 
-/** With neither `revision` nor `patch`, the uncommitted changes are judged. */
+/** With no `revision`, `patch` or `pull`, the uncommitted changes are judged. */
 export interface VerifyRequest {
   /** A commit, or a range. */
   revision?: string;
   patch?: Buffer;
   /** What `patch` is against. The default is HEAD. */
   base?: string;
+  /** Judged against its merge base. */
+  pull?: PullRequest;
   /** What to call the run. */
   title?: string;
   allowWrite?: string[];
@@ -34,30 +37,42 @@ export interface Verified {
 }
 
 async function findPatch(
+  app: App,
   trees: Trees,
   request: VerifyRequest,
   write: string[],
-): Promise<{ commit: string; title: string; patch: InspectedPatch }> {
-  if (request.patch) {
-    if (request.revision)
-      throw new UserError("bad-usage", "Both a revision and a patch were given.", "Give one of them.");
+): Promise<{ base: Base; title: string; patch: InspectedPatch }> {
+  const { patch, pull, revision } = request;
+  if ([patch, pull, revision].filter((source) => source !== undefined).length > 1) {
+    throw new UserError(
+      "bad-usage",
+      "More than one patch was named.",
+      "Give one of: a revision, a patch, a pull request.",
+    );
+  }
+  const against = async (base: Base, title: string, tree: string) => ({
+    base,
+    title,
+    patch: await inspectTree(trees, await trees.treeOf(base.commit), tree, write),
+  });
+  if (patch) {
     const commit = await resolveCommit(trees.checkout, request.base ?? "HEAD");
     return {
-      commit,
+      base: { commit },
       title: "a patch",
-      patch: await inspectPatch(trees, await trees.treeOf(commit), request.patch, write),
+      patch: await inspectPatch(trees, await trees.treeOf(commit), patch, write),
     };
   }
-  if (request.revision !== undefined) {
-    const { from, to } = await resolveRange(trees.checkout, request.revision);
-    return {
-      commit: from,
-      title: request.revision,
-      patch: await inspectTree(trees, await trees.treeOf(from), await trees.treeOf(to), write),
-    };
+  if (pull) {
+    const { base, title, tree } = await (await import("./github/pull-proof.js")).fetchPull(app, trees, pull);
+    return against(base, title, tree);
   }
-  const { commit, committed, working } = await currentTrees(trees);
-  return { commit, title: "uncommitted changes", patch: await inspectTree(trees, committed, working, write) };
+  if (revision !== undefined) {
+    const { from, to } = await resolveRange(trees.checkout, revision);
+    return against({ commit: from }, revision, await trees.treeOf(to));
+  }
+  const { commit, working } = await currentTrees(trees);
+  return against({ commit }, "uncommitted changes", working);
 }
 
 /** Stores the run without driving it. */
@@ -67,13 +82,13 @@ export async function createVerification(app: App, request: VerifyRequest): Prom
   }
   await using trees = await openTrees(app);
   const [proof, write] = [proofOptions(request.proof), writablePaths(trees, request.allowWrite)];
-  const { commit, title, patch } = await findPatch(trees, request, write);
+  const { base, title, patch } = await findPatch(app, trees, request, write);
   if (patch.refusals.length === 0 && !app.queue) await openSandbox(proof.sandbox);
   const created = await app.store.runs.create({
     kind: "verify",
     task: `Verify ${request.title ?? title}`,
     repository: trees.checkout.root,
-    base: { commit },
+    base,
     grants: { ...NO_GRANTS, run: !request.awaitApproval, write },
     proof,
     supplied_sha256: await app.store.blobs.putJson(await draftOf(app.store, patch)),
