@@ -12,7 +12,6 @@ const LOOK_EVERY_MS = 100;
 const LAST_OUTPUT_MS = 5000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const EXIT_KILLED = 128 + constants.signals.SIGKILL;
-const EXIT_FILE_TOO_LARGE = 128 + constants.signals.SIGXFSZ;
 
 /** How a sandbox starts a command, and what it alone knows about the processes that follow. */
 export interface Launch {
@@ -115,7 +114,7 @@ export async function runProcess(launch: Launch, command: Command): Promise<Exit
   signal?.throwIfAborted();
   if (failure) throw failure.error;
   const code = status ?? 128 + (killedBy ? constants.signals[killedBy] : 0);
-  if (code === EXIT_FILE_TOO_LARGE || (await disk.isOver())) limit ??= "disk";
+  if (await disk.isOver()) limit ??= "disk";
   return { code: limit ? code || EXIT_KILLED : code, output: output.toString(), limit, duration_ms };
 }
 

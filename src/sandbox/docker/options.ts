@@ -10,8 +10,8 @@ import { type Command, INSIDE, MB, type Mount } from "../sandbox.js";
 /** Its value is the time, in milliseconds, after which nothing can still be using the container. */
 export const EXPIRY_LABEL = "repopilot.expires";
 const EXPIRY_MARGIN_SECONDS = 600;
-/** Docker refuses less. */
-const LEAST_MEMORY_MB = 6;
+/** Docker takes no less. */
+const [LEAST_MEMORY_MB, LEAST_CPUS] = [6, 0.01];
 /** The client copies these into a container from its own settings, passwords included, unless they are named. */
 const PROXY_VARIABLES = ["http", "https", "ftp", "all", "no"].flatMap((kind) => [
   `${kind}_proxy`,
@@ -58,6 +58,7 @@ function mountOptions({ mounts, limits }: Command, { uid, gid }: Engine): string
 export function dockerOptions(command: Command, engine: Engine): string[] {
   const { cwd, network, limits, toolchain } = command;
   const memory = `${Math.max(LEAST_MEMORY_MB, Math.ceil(limits.memory_mb))}m`;
+  const cpus = Math.max(LEAST_CPUS, Math.min(limits.cpus, engine.cpus));
   const expiry = Date.now() + Math.ceil(limits.seconds + EXPIRY_MARGIN_SECONDS) * 1000;
   return [
     ...["--pull", "never", "--interactive", "--label", `${EXPIRY_LABEL}=${expiry}`],
@@ -67,7 +68,7 @@ export function dockerOptions(command: Command, engine: Engine): string[] {
     ...(network ? [] : ["--network", "none", "--add-host", "sandbox:127.0.0.1"]),
     ...["--user", `${engine.uid}:${engine.gid}`, "--hostname", "sandbox", "--workdir", cwd],
     ...["--memory", memory, "--memory-swap", memory, "--shm-size", `${Math.ceil(2 * limits.memory_mb)}m`],
-    ...["--pids-limit", `${Math.ceil(limits.processes)}`, "--cpus", Math.min(limits.cpus, engine.cpus).toFixed(2)],
+    ...["--pids-limit", `${Math.ceil(limits.processes)}`, "--cpus", cpus.toFixed(2)],
     ...["--ulimit", "core=0", "--ulimit", `fsize=${Math.ceil(2 * limits.disk_mb) * MB}`],
     ...["REPOPILOT_COMMAND", ...PROXY_VARIABLES].flatMap((name) => ["--env", name]),
     ...mountOptions(command, engine),
