@@ -51,7 +51,8 @@ export function withProofFlags(command: Command): Command {
     .option("--sandbox <name>", "bubblewrap, docker or seatbelt (default: the platform's own)");
 }
 
-export function proofOf(flags: ProofFlags): Partial<ProofOptions> {
+export async function readProofFlags(app: App, flags: ProofFlags): Promise<Partial<ProofOptions>> {
+  const hidden = flags.hiddenTests;
   return {
     expect_fix: flags.expectFix,
     require_fix: flags.requireFix,
@@ -59,15 +60,9 @@ export function proofOf(flags: ProofFlags): Partial<ProofOptions> {
     test_timeout_seconds: flags.testTimeout,
     sandbox: flags.sandbox,
     checks: flags.check,
-    deep: flags.deep || flags.deepSeconds !== undefined || undefined,
+    deep: flags.deepSeconds === undefined ? flags.deep : true,
     deep_seconds: flags.deepSeconds,
-  };
-}
-
-export async function readProofFlags(app: App, flags: ProofFlags): Promise<Partial<ProofOptions>> {
-  const { storeHiddenTests } = await import("../app/hidden-tests.js");
-  return {
-    ...proofOf(flags),
-    hidden_tests_sha256: flags.hiddenTests === undefined ? undefined : await storeHiddenTests(app, flags.hiddenTests),
+    hidden_tests_sha256:
+      hidden === undefined ? undefined : await (await import("../app/hidden-tests.js")).storeHiddenTests(app, hidden),
   };
 }
