@@ -1,4 +1,5 @@
+import { on } from "node:events";
 import { parentPort } from "node:worker_threads";
-import { type Blob, digestEach } from "./digesters.js";
+import { digestEach } from "./digesters.js";
 
-parentPort?.on("message", async (blobs: Blob[]) => parentPort?.postMessage(await digestEach(blobs)));
+if (parentPort) for await (const [blobs] of on(parentPort, "message")) parentPort.postMessage(await digestEach(blobs));

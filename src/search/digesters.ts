@@ -1,5 +1,5 @@
 // Digests blobs in this thread or in another.
-import { once } from "node:events";
+import { on } from "node:events";
 import { Worker } from "node:worker_threads";
 import { packagePath } from "../core/package.js";
 import type { LanguageName } from "../syntax/parse.js";
@@ -11,7 +11,6 @@ export interface Blob {
 }
 
 export interface Digester extends AsyncDisposable {
-  /** One call at a time. */
   digest(blobs: Blob[]): Promise<Digest[]>;
 }
 
@@ -29,13 +28,14 @@ export function inThisThread(): Digester {
 
 export function inNewThread(): Digester {
   const worker = new Worker(packagePath("dist/search/digest-worker.js"), { execArgv: [] });
-  const failed = once(worker, "error").then(([error]) => Promise.reject(error));
-  // It may fail while no call is waiting; the next call then reports it.
-  failed.catch(() => {});
+  // It answers in the order in which it is asked. Its failure is thrown once, and then the answers end.
+  const answers = on(worker, "message");
   return {
     async digest(blobs) {
       worker.postMessage(blobs);
-      return (await Promise.race([failed, once(worker, "message")]))[0];
+      const { done, value } = await answers.next();
+      if (done) throw new Error("A parser thread has failed.");
+      return value[0];
     },
     async [Symbol.asyncDispose]() {
       await worker.terminate();

@@ -6,7 +6,7 @@ import type { Trees } from "../git/trees.js";
 import type { SearchEntries } from "../store/search-entries.js";
 import type { LanguageName } from "../syntax/parse.js";
 import { DIGEST_FORMAT, type Digest, skippedDigest } from "./digest.js";
-import { inNewThread, inThisThread } from "./digesters.js";
+import { type Digester, inNewThread, inThisThread } from "./digesters.js";
 import { progressBar } from "./progress-bar.js";
 
 /** What indexing works with. */
@@ -78,8 +78,7 @@ async function digestInto(digests: Map<string, Digest>, blobs: readonly Wanted[]
   const total = queue.flat().length;
   const threads = Math.min(availableParallelism(), Math.floor(queue.length / BATCHES_FOR_A_THREAD));
   const advance = threads > 0 ? progressBar(progress, "Indexing files", total) : () => {};
-  const drain = async () => {
-    await using digester = threads > 0 ? inNewThread() : inThisThread();
+  const drain = async (digester: Digester) => {
     for (let batch = queue.pop(); batch; batch = queue.pop()) {
       signal.throwIfAborted();
       const contents = await trees.readBlobs(batch.map(({ oid }) => oid));
@@ -90,7 +89,12 @@ async function digestInto(digests: Map<string, Digest>, blobs: readonly Wanted[]
       advance(batch.length);
     }
   };
-  await together(Array.from({ length: Math.max(1, threads) }, drain));
+  const work = async () => {
+    await using digester = threads > 0 ? inNewThread() : inThisThread();
+    // Twice, so that it has a batch to parse while another is being read or stored.
+    await together([drain(digester), drain(digester)]);
+  };
+  await together(Array.from({ length: Math.max(1, threads) }, work));
   return total;
 }
 

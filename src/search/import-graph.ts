@@ -25,12 +25,14 @@ export function endsOf(path: string): string[] {
 function readingsOf(name: string, from: string): string[] {
   // A Go import starts with the module's own name, which is no folder.
   if (from.endsWith(".go")) return name.includes("/") ? endsOf(name).map((end) => `/${end}`) : [];
-  const path = moduleOf(
-    name.startsWith(".") ? `/${posix.join(posix.dirname(from), name)}` : name.replace(/^[@~]\//, ""),
-  );
+  const isRelative = name.startsWith(".");
+  const path = isRelative
+    ? posix.join(posix.dirname(from), name).replace(/^\.\/?$|\/$/, "")
+    : name.replace(/^[@~]\//, "");
   // Its last part may be a name inside the module, and PHP's first is a namespace that stands for some folder.
-  const readings = [path.replace(/\/\.?$/, ""), path.slice(0, Math.max(0, path.lastIndexOf("/")))];
-  return from.endsWith(".php") ? endsOf(path) : readings.filter(Boolean);
+  const modules = [moduleOf(path), ...(/\.[cm]?[jt]sx?$/.test(from) ? [] : [path.replace(/\/?[^/]*$/, "")])];
+  const readings = isRelative ? modules.map((module) => `/${module}`) : modules.filter(Boolean);
+  return from.endsWith(".php") ? endsOf(path) : readings;
 }
 
 function sharedLength(a: string, b: string): number {
