@@ -9,22 +9,14 @@ export interface Wording {
   tone: Tone;
 }
 
-export const VERDICTS: Record<Verdict, Wording & { meaning: string }> = {
-  PASS: {
-    label: "Pass",
-    tone: "good",
-    meaning: "Tests that fail on the base pass with the patch, and none is broken.",
-  },
-  PASS_WITH_PRE_EXISTING_FAILURES: {
-    label: "Pass, with older failures",
-    tone: "good",
-    meaning: "Something is fixed and nothing is broken. Other tests fail with and without the patch.",
-  },
-  NO_REGRESSION: { label: "No regression", tone: "good", meaning: "No test is broken, and none shows a fix." },
-  NEEDS_REVIEW: { label: "Needs review", tone: "warn", meaning: "The tests cannot settle this. It takes a person." },
-  FAIL: { label: "Fail", tone: "bad", meaning: "The tests speak against this patch." },
-  INCONCLUSIVE: { label: "Inconclusive", tone: "warn", meaning: "The tests gave no evidence that can be trusted." },
-  REFUSED: { label: "Refused", tone: "bad", meaning: "This patch was not run." },
+export const VERDICTS: Record<Verdict, Wording> = {
+  PASS: { label: "Pass", tone: "good" },
+  PASS_WITH_PRE_EXISTING_FAILURES: { label: "Pass, with older failures", tone: "good" },
+  NO_REGRESSION: { label: "No regression", tone: "good" },
+  NEEDS_REVIEW: { label: "Needs review", tone: "warn" },
+  FAIL: { label: "Fail", tone: "bad" },
+  INCONCLUSIVE: { label: "Inconclusive", tone: "warn" },
+  REFUSED: { label: "Refused", tone: "bad" },
 };
 
 export const STATUSES: Record<Run["status"], Wording> = {

@@ -28,22 +28,23 @@ export function possibleActions({ run, attempts }: StoredRun, isTended: boolean)
   return ACTIONS.filter((action) => possible[action]);
 }
 
-/** The grants that the work after an action may use. Stopping a run needs none. */
+/** The grants that the work after an action may use. Stopping a run needs none, and neither does a plan. */
 function wantedFor(action: Action, { run, attempts }: StoredRun, server: ServerGrants): Wanted {
-  const { grants, proof, supplied_sha256 } = run.spec;
+  const { grants, proof, supplied_sha256, implementer, arms } = run.spec;
+  const { allow_new_dependencies } = proof;
   const last = attempts.at(-1);
   const mayWrite = pathMatcher(server.write);
   const outside = last?.changed_files.find((path) => !mayWrite(path));
-  const thisPatch = { write: outside ? [outside] : undefined, allow_new_dependencies: proof.allow_new_dependencies };
   if (action === "undo") return { apply: true };
-  if (action === "apply") return { ...thisPatch, apply: true };
+  if (action === "apply") return { apply: true, write: outside ? [outside] : undefined, allow_new_dependencies };
   if (action === "reject" || action === "pause" || action === "cancel") return {};
   if (action === "approve" && run.state === "READY_FOR_HUMAN_REVIEW") return {};
-  const whole = { ...grants, max_seconds: undefined, allow_new_dependencies: proof.allow_new_dependencies };
+  if (!implementer && !supplied_sha256 && !arms) return {};
+  const whole = { ...grants, max_seconds: undefined, allow_new_dependencies };
   if (!supplied_sha256 || !last) return whole;
   // No other patch can follow a supplied one, so once a person has approved it nothing runs unasked.
   const isApproved = action === "approve" || last.approved_at !== undefined || last.accepted_at !== undefined;
-  return { ...whole, ...thisPatch, run: grants.run && !isApproved };
+  return { ...whole, write: outside ? grants.write : undefined, run: grants.run && !isApproved };
 }
 
 /** Why the server may not do this, if it may not. The same for runs of its own and for those of the command line. */

@@ -1,6 +1,6 @@
 // Drives the runs that were started, approved or resumed through the server. Other runs are left to their owners.
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, UserError } from "../core/errors.js";
+import { hasCode, messageOf, UserError } from "../core/errors.js";
 import { redact } from "../core/secrets.js";
 import { resume } from "../run/decisions.js";
 import { isDue } from "../run/retries.js";
@@ -94,9 +94,9 @@ export class Background implements AsyncDisposable {
       await driveRun({ ...this.app, progress }, id);
       this.nudged.abort();
     } catch (error) {
-      const isElsewhere = error instanceof UserError && error.code === "run-busy";
-      if (isElsewhere || this.app.signal.aborted) return;
+      if (hasCode(error, "run-busy", "lease-lost") || this.app.signal.aborted) return;
       this.options.onError(error, id);
+      if (hasCode(error, "store-unavailable", "store-busy")) return;
       await this.setAside(id, error).catch((failure) => this.options.onError(failure, id));
     } finally {
       this.active.delete(id);

@@ -30,17 +30,16 @@ export const servedRun = (run: RunView): ServedRun => ({ ...run, repository_id: 
 export async function startTask(served: Served, repository: string, request: TaskRequest): Promise<string> {
   const { grants: server, background } = served;
   const app = await inRepository(served.app, server, repository);
-  const agent = request.agent ?? (request.replay ? "replay" : server.live_provider ? "model" : "none");
+  const agent = request.agent?.toLowerCase() ?? (request.replay ? "replay" : server.live_provider ? "model" : "none");
   const grants = grantsFor(server, {
     ...request.grants,
     allow_new_dependencies: request.proof?.allow_new_dependencies,
   });
   if (grants.apply) await requireOwnCheckout(app, app.folder);
-  if (!server.live_provider && !["none", "replay"].includes(agent.toLowerCase()) && !request.dryRun) {
-    requireGrants(server, { live_provider: true });
-  }
+  const needsProvider = !["none", "replay"].includes(agent) || Boolean(request.auditor ?? request.reviewer);
+  requireGrants(server, { live_provider: needsProvider && !request.dryRun });
   // Unless the request insists, a patch with no bound on what it may change waits for a person.
-  grants.run = request.grants?.run ?? (grants.run && grants.write.length > 0 && agent.toLowerCase() !== "none");
+  grants.run = request.grants?.run ?? (grants.run && grants.write.length > 0 && agent !== "none");
   const proof = { ...request.proof, sandbox: server.sandbox };
   const { run_id } = await createTask(app, { ...request, agent, grants, proof });
   await background.adopt(run_id);

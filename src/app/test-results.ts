@@ -1,5 +1,5 @@
 // An attempt's evidence, arranged for a reader.
-import { type Evidence, type Outcome, type SuiteName, wholeSuite } from "../core/evidence.js";
+import { type Evidence, type Outcome, type Suite, wholeSuite } from "../core/evidence.js";
 import type { TestSummary } from "../core/proof.js";
 import { CHANGES } from "../core/review.js";
 import type { Attempt } from "../core/run.js";
@@ -10,7 +10,6 @@ import type { App } from "./app.js";
 import { attemptOf, findRun } from "./runs.js";
 import { attemptView } from "./views.js";
 
-const SUITES: readonly SuiteName[] = ["baseline", "frozen", "proposed", "control"];
 const JUDGED = ["broken", "fixed", "flaky", "pre_existing"] as const;
 
 export interface TestRow extends TestName {
@@ -53,12 +52,10 @@ async function evidenceOf({ store }: App, { evidence_sha256 }: Attempt): Promise
   return evidence_sha256 ? store.blobs.getJson(evidence_sha256) : undefined;
 }
 
+/** Hidden tests are left out: an agent that uses /mcp holds the same token. */
 function logsOf(evidence: Evidence | undefined) {
-  return SUITES.flatMap((name) => {
-    const suite = evidence?.suites[name];
-    if (!suite) return [];
-    const { command, exit_code, duration_ms, log } = suite;
-    return [{ name, command, exit_code, duration_ms, log }];
+  return Object.entries<Suite>({ ...evidence?.suites }).map(([name, { command, exit_code, duration_ms, log }]) => {
+    return { name, command, exit_code, duration_ms, log };
   });
 }
 

@@ -29,7 +29,8 @@ function isCovered(pattern: string, bounds: readonly string[]): boolean {
   const hasAlternatives = /[|({]/.test(pattern);
   return bounds.some((bound) => {
     const folder = asFolder(bound);
-    return bound === pattern || folder === "" || (!hasAlternatives && isWithin(posix.normalize(pattern), folder));
+    const isBelow = !/[*?{]/.test(folder) && !hasAlternatives && isWithin(posix.normalize(pattern), folder);
+    return bound === pattern || folder === "" || isBelow;
   });
 }
 

@@ -1,5 +1,6 @@
 import { OpenAPIHono } from "@hono/zod-openapi";
 import type { Context } from "hono";
+import type { Metrics } from "../app/metrics.js";
 import type { Served } from "../app/served.js";
 import { once, unique } from "../core/collections.js";
 import { VERSION } from "../core/package.js";
@@ -14,15 +15,7 @@ import { addRepositoryRoutes } from "./routes/repositories.js";
 import { addRunRoutes } from "./routes/runs.js";
 import { addHealthRoute, addServerRoutes } from "./routes/server.js";
 
-const ROUTES = [
-  addRepositoryRoutes,
-  addCodeRoutes,
-  addRunRoutes,
-  addDecisionRoutes,
-  addEvidenceRoutes,
-  addEventRoutes,
-  addServerRoutes,
-];
+const ROUTES = [addRepositoryRoutes, addCodeRoutes, addRunRoutes, addDecisionRoutes, addEvidenceRoutes, addEventRoutes];
 
 const DOCUMENT = {
   openapi: "3.1.0",
@@ -39,6 +32,7 @@ const TAKES_A_PATCH = /^\/repositories\/[^/]+\/(verify|runs)$|^\/mcp$/;
 export interface ApiOptions {
   token: string;
   publicUrls: readonly URL[];
+  metrics: Metrics;
   onError(error: unknown): void;
 }
 
@@ -51,7 +45,7 @@ function noRoute(api: OpenAPIHono, { req }: Context): Response {
     : problem({ code: "not-found", message: "There is no such route.", hint });
 }
 
-export function createApi(served: Served, { token, publicUrls, onError }: ApiOptions): OpenAPIHono {
+export function createApi(served: Served, { token, publicUrls, metrics, onError }: ApiOptions): OpenAPIHono {
   const api = new OpenAPIHono({
     defaultHook(result) {
       if (!result.success) throw invalidRequest(result.error);
@@ -76,5 +70,6 @@ export function createApi(served: Served, { token, publicUrls, onError }: ApiOpt
   const [small, large] = [limitedBody(1), limitedBody(32)];
   api.post("*", emptyBodyHasNoType, (c, next) => (TAKES_A_PATCH.test(c.req.path) ? large : small)(c, next));
   for (const add of ROUTES) add(api, served);
+  addServerRoutes(api, served, metrics);
   return api;
 }

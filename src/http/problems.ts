@@ -20,6 +20,8 @@ const CODES_BY_STATUS = {
     "run-busy",
     "checkout-busy",
     "no-agent",
+    "fake-run",
+    "edited-since-base",
     "record-changed",
     "uncommitted-changes",
     "edited-since-apply",
@@ -30,7 +32,7 @@ const CODES_BY_STATUS = {
   415: ["not-json"],
   500: ["internal"],
   502: ["provider-failed"],
-  503: ["interrupted"],
+  503: ["interrupted", "store-unavailable", "store-busy"],
 };
 
 const statusFor = (code: string) =>

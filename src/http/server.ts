@@ -1,11 +1,13 @@
 import { randomBytes } from "node:crypto";
-import { once } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import { createServer } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { refusalOf } from "../app/actions.js";
 import type { App } from "../app/app.js";
 import { Background } from "../app/background.js";
+import { type Log, logRuns } from "../app/log.js";
+import { openMetrics } from "../app/metrics.js";
 import type { Served } from "../app/served.js";
 import { messageOf, UserError } from "../core/errors.js";
 import { createApi } from "./api.js";
@@ -36,7 +38,7 @@ export interface ServerOptions {
   publicUrls: readonly URL[];
   concurrency: number;
   grants: Served["grants"];
-  onError(error: unknown, runId?: string): void;
+  log: Log;
 }
 
 export interface RunningServer extends AsyncDisposable {
@@ -54,11 +56,13 @@ function givenToken({ env }: App): string | undefined {
 
 /** Disposing of it cuts off the work under way, which the next server takes up again. */
 export async function startServer(outer: App, options: ServerOptions): Promise<RunningServer> {
-  const { host, port, grants, concurrency, onError } = options;
+  const { host, port, grants, log } = options;
   const given = givenToken(outer);
   const token = given ?? randomBytes(32).toString("base64url");
   const stopping = new AbortController();
   const app = { ...outer, progress: () => {}, signal: AbortSignal.any([outer.signal, stopping.signal]) };
+  // Every open stream listens to it.
+  setMaxListeners(0, app.signal);
 
   const server = createServer();
   await once(server.listen(port, host), "listening").catch((error) => {
@@ -69,12 +73,21 @@ export async function startServer(outer: App, options: ServerOptions): Promise<R
   const name = ["0.0.0.0", "::"].includes(address) ? "127.0.0.1" : isIPv6(host) ? `[${host}]` : host;
   const url = new URL(`http://${name}:${bound}`);
 
+  const onError = (error: unknown, run_id?: string) => {
+    const stack = error instanceof Error && !(error instanceof UserError) ? error.stack : undefined;
+    log("error", "error", { run_id, message: messageOf(error), stack });
+  };
+  const [metrics, runLog] = [openMetrics(app), logRuns(app, log)];
   const background = new Background(app, {
-    concurrency,
+    // Workers have bounds of their own.
+    concurrency: app.queue ? Infinity : options.concurrency,
     onError,
     mayDrive: async (stored) => !(await refusalOf(app, grants, stored, "resume")),
   });
-  const api = createApi({ app, grants, background }, { token, publicUrls: [url, ...options.publicUrls], onError });
+  const api = createApi(
+    { app, grants, background },
+    { token, publicUrls: [url, ...options.publicUrls], metrics, onError },
+  );
   const answer = getRequestListener(api.fetch);
   const underWay = new Set<Promise<void>>();
   server.on("request", (request, response) => {
@@ -83,7 +96,7 @@ export async function startServer(outer: App, options: ServerOptions): Promise<R
   });
 
   return {
-    url: (options.publicUrls[0] ?? url).origin,
+    url: url.origin,
     token,
     isTokenGenerated: given === undefined,
     async [Symbol.asyncDispose]() {
@@ -93,6 +106,7 @@ export async function startServer(outer: App, options: ServerOptions): Promise<R
       server.closeAllConnections();
       // An apply must be rolled back before the store closes.
       await Promise.allSettled(underWay);
+      for (const each of [metrics, runLog]) each[Symbol.dispose]();
     },
   };
 }

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { useLocation } from "wouter";
+import { VERDICT_MEANINGS } from "../../src/core/proof.js";
 import type { Attempt, Run } from "../api/types.js";
 import { type Remark, remarksOf } from "../diff/remarks.js";
 import { counted, fromNow } from "../format.js";
@@ -11,7 +12,7 @@ const OPINIONS = { APPROVE: "approves", REQUEST_CHANGES: "asks for changes", HUM
 
 function headlineOf(run: Run, attempt?: Attempt): { label: string; tone: Tone; meaning: string } {
   if (run.fake) return { label: "Fake run", tone: "plain", meaning: "Stand-ins took every role. Nothing is proven." };
-  if (attempt?.verdict) return VERDICTS[attempt.verdict];
+  if (attempt?.verdict) return { ...VERDICTS[attempt.verdict], meaning: VERDICT_MEANINGS[attempt.verdict] };
   if (attempt && attempt !== run.attempts.at(-1))
     return { label: "Not run", tone: "plain", meaning: "It was sent back." };
   const meanings: Partial<Record<Run["state"], string>> = {

@@ -1,14 +1,12 @@
 import { once } from "node:events";
 import { type Command, InvalidArgumentError } from "commander";
-import { messageOf } from "../../core/errors.js";
-import { redact } from "../../core/secrets.js";
 import type { ServerGrants } from "../../core/server-grants.js";
 import type { RunningServer } from "../../http/server.js";
 import { type GrantFlags, serverGrantsOf, withGrantFlags } from "../grant-flags.js";
 import { GROUPS } from "../groups.js";
 import { collect, count } from "../options.js";
 import { inSession } from "../session.js";
-import { inert, paint, table } from "../terminal.js";
+import { paint, table } from "../terminal.js";
 
 interface ServeFlags extends GrantFlags {
   host: string;
@@ -59,7 +57,10 @@ export function addServeCommands(program: Command): void {
     .option("--allow-host <host>", "a host to clone from, or none (repeatable; default: github.com)", collect);
   withGrantFlags(command).action((flags: ServeFlags) =>
     inSession(command, async ({ app, show }) => {
-      const { startServer } = await import("../../http/server.js");
+      const [{ startServer }, { jsonLog }] = await Promise.all([
+        import("../../http/server.js"),
+        import("../../app/log.js"),
+      ]);
       const hosts = (flags.allowHost ?? ["github.com"]).filter((host) => host.toLowerCase() !== "none");
       const grants = { ...serverGrantsOf(flags), hosts };
       await using server = await startServer(app, {
@@ -68,7 +69,7 @@ export function addServeCommands(program: Command): void {
         publicUrls: flags.publicUrl ?? [],
         concurrency: flags.concurrency,
         grants,
-        onError: (error, runId) => process.stderr.write(`${runId ?? ""} ${inert(redact(messageOf(error)))}\n`),
+        log: jsonLog(process.stderr),
       });
       await show(addressesOf(server), () => renderStart(addressesOf(server), grants));
       if (!app.signal.aborted) await once(app.signal, "abort");

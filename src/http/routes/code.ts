@@ -14,7 +14,7 @@ import { RepositoryPath as params } from "./parts.js";
 const tags = ["Code"];
 
 export function addCodeRoutes(api: OpenAPIHono, { app, grants }: Served): void {
-  const allowLiveProvider = grants.live_provider;
+  const embedding = { allowLiveProvider: grants.live_provider, unmetered: grants.unmetered };
 
   api.openapi(
     {
@@ -29,7 +29,7 @@ export function addCodeRoutes(api: OpenAPIHono, { app, grants }: Served): void {
     },
     async (c) => {
       const there = await inRepository(app, grants, c.req.valid("param").id);
-      return c.json(await indexRepository(there, { ...c.req.valid("json"), allowLiveProvider }), 200);
+      return c.json(await indexRepository(there, { ...c.req.valid("json"), ...embedding }), 200);
     },
   );
 
@@ -46,7 +46,7 @@ export function addCodeRoutes(api: OpenAPIHono, { app, grants }: Served): void {
     async (c) => {
       const { q: query, file_path: paths, symbol_type: kinds, ...rest } = c.req.valid("query");
       const there = await inRepository(app, grants, c.req.valid("param").id);
-      const answer = await searchCode(there, { ...rest, query, paths, kinds, allowLiveProvider });
+      const answer = await searchCode(there, { ...rest, query, paths, kinds, ...embedding });
       return c.json({ ...answer, results: await withPreviews(there, answer.results) }, 200);
     },
   );

@@ -38,6 +38,8 @@ export function addRunRoutes(api: OpenAPIHono, served: Served): void {
       const id = await startTask(served, c.req.valid("param").id, {
         task: given.task,
         agent: given.agent,
+        auditor: given.auditor,
+        reviewer: given.reviewer,
         replay: given.replay && { name: "replay", bytes: Buffer.from(JSON.stringify(given.replay)) },
         grants: { run, apply, write, max_cost_usd, max_seconds },
         proof: proofOf(given),

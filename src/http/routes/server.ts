@@ -1,4 +1,5 @@
 import { type OpenAPIHono, z } from "@hono/zod-openapi";
+import type { Metrics } from "../../app/metrics.js";
 import type { Served } from "../../app/served.js";
 import { VERSION } from "../../core/package.js";
 import { PROBLEMS, reply } from "../schemas/common.js";
@@ -23,7 +24,21 @@ export function addHealthRoute(api: OpenAPIHono, { app }: Served): void {
   );
 }
 
-export function addServerRoutes(api: OpenAPIHono, { grants }: Served): void {
+export function addServerRoutes(api: OpenAPIHono, { grants }: Served, metrics: Metrics): void {
+  api.openapi(
+    {
+      ...shared,
+      path: "/metrics",
+      operationId: "getMetrics",
+      summary: "Read the metrics",
+      responses: {
+        200: { description: "For Prometheus.", content: { "text/plain": { schema: z.string() } } },
+        ...PROBLEMS,
+      },
+    },
+    async (c) => c.text(await metrics.render(), 200, { "content-type": metrics.contentType }),
+  );
+
   api.openapi(
     {
       ...shared,

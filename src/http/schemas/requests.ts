@@ -23,6 +23,8 @@ export const NewTask = z
     retrieval_limit,
     max_attempts: z.int().min(1).max(20).optional(),
     agent: text(100).optional().describe("`model` if the server has `--allow-live-provider`; else `none`, a plan."),
+    auditor: text(100).optional(),
+    reviewer: text(100).optional(),
     replay: z.record(z.string(), z.unknown()).optional().describe("The proposal for the `replay` agent."),
     dry_run: z.boolean().optional(),
     include_uncommitted: z.boolean().optional(),
