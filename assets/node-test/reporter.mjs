@@ -1,4 +1,5 @@
 // A node:test reporter that writes one line for each event.
+import { readFileSync } from "node:fs";
 import { relative, resolve } from "node:path";
 
 const MESSAGE_LIMIT = 4000;
@@ -9,52 +10,78 @@ function messageOf({ details }) {
   return String(error?.stack ?? error).slice(0, MESSAGE_LIMIT);
 }
 
+/** A file that asserts at its top level, as against a helper that happens to lie among the tests. */
+function isScript(path) {
+  try {
+    return /^(await )?assert\b/m.test(readFileSync(path, "utf8"));
+  } catch {
+    return false;
+  }
+}
+
+/** Names each test by its file and the tests around it. An event's own `file` may be a helper's. */
+class Tests {
+  repeats = new Map();
+  stack = [];
+  results = [];
+
+  start(file, { name, nesting }) {
+    this.stack.length = nesting;
+    const id = `${this.stack.at(-1)?.id ?? file}::${name}`;
+    const count = (this.repeats.get(id) ?? 0) + 1;
+    this.repeats.set(id, count);
+    this.stack.push({ id: count > 1 ? `${id} #${count}` : id, file, firstResult: this.results.length });
+  }
+
+  finish(data, hasFailed) {
+    const { id, file, firstResult } = this.stack[data.nesting];
+    const isWaived = [data.skip, data.todo, data.expectFailure].some((mark) => mark !== undefined && mark !== false);
+    const failed = hasFailed && data.todo === undefined;
+    const inside = this.results.slice(firstResult);
+    if (failed && data.details?.error?.failureType === "hookFailed") {
+      for (const result of inside) Object.assign(result, { outcome: "failed", message: messageOf(data) });
+    }
+    // A suite is a result only when none of its tests answers for its failure.
+    if (data.details?.type === "suite" && !(failed && !inside.some(({ outcome }) => outcome === "failed"))) return;
+    const outcome = failed ? "failed" : isWaived ? "skipped" : "passed";
+    this.results.push({ id, file, outcome, message: failed ? messageOf(data) : undefined });
+  }
+}
+
 export default async function* report(events) {
-  const ended = new Map();
-  const stderr = new Map();
-  const repeats = new Map();
-  let results = [];
-  let file = "";
-  let stack = [];
+  const files = new Map();
+  const stateOf = (path) => files.get(path) ?? files.set(path, { stderr: "" }).get(path);
+  const tests = new Tests();
+  let current = "";
 
   for await (const { type, data } of events) {
     const own = data?.file && relative(".", data.file);
     if (type === "test:stdout" && data.message.includes("repopilot:start")) {
-      file = own;
-      ended.set(file, false);
+      current = own;
+      stateOf(own);
     }
-    if (type === "test:stdout" && data.message.includes("repopilot:end")) ended.set(own, true);
-    if (type === "test:stderr") stderr.set(own, `${stderr.get(own) ?? ""}${data.message}`.slice(-MESSAGE_LIMIT));
-
-    const isFile = data?.nesting === 0 && data.file && resolve(data.name ?? "") === resolve(data.file);
-    if (isFile && type === "test:fail") {
-      ended.set(own, true);
-      yield line("load_error", { file: own, message: stderr.get(own) || messageOf(data) });
+    if (type === "test:stderr") {
+      const [mark, ending] = /repopilot:(end|crash)\n?/.exec(data.message) ?? [""];
+      const state = stateOf(own);
+      state.ending ??= ending;
+      state.stderr = `${state.stderr}${data.message.replace(mark, "")}`.slice(-MESSAGE_LIMIT);
     }
-    if (isFile) continue;
-
-    if (type === "test:start") {
-      stack = stack.slice(0, data.nesting);
-      const id = `${stack.at(-1)?.id ?? file}::${data.name}`;
-      repeats.set(id, (repeats.get(id) ?? 0) + 1);
-      stack.push({ id: repeats.get(id) > 1 ? `${id} #${repeats.get(id)}` : id, firstResult: results.length });
-    }
-    if (type !== "test:pass" && type !== "test:fail") continue;
-    const { id, firstResult } = stack[data.nesting];
-    const failed = type === "test:fail" && data.todo === undefined;
-    const inside = results.slice(firstResult);
-    if (failed && data.details?.error?.failureType === "hookFailed") {
-      for (const result of inside) Object.assign(result, { outcome: "failed", message: messageOf(data) });
-    }
-    if (data.details?.type !== "suite" || (failed && !inside.some(({ outcome }) => outcome === "failed"))) {
-      const outcome = failed ? "failed" : data.skip !== undefined || data.todo !== undefined ? "skipped" : "passed";
-      results.push({ id, file, outcome, message: failed ? messageOf(data) : undefined });
-    }
-    if (data.nesting === 0) {
-      yield results.map((result) => line("result", result)).join("");
-      results = [];
+    const isResult = type === "test:pass" || type === "test:fail";
+    if (data?.nesting === 0 && data.file && resolve(data.name ?? "") === resolve(data.file)) {
+      if (type === "test:fail") stateOf(own).failure = messageOf(data);
+      // Its exit code is all that such a file shows, and that proves no pass.
+      if (type === "test:pass" && isScript(data.file)) yield line("result", { id: own, file: own, outcome: "skipped" });
+    } else if (type === "test:start") {
+      tests.start(current, data);
+    } else if (isResult) {
+      tests.finish(data, type === "test:fail");
+      if (data.nesting === 0) yield* tests.results.splice(0).map((result) => line("result", result));
     }
   }
-  for (const [id, isDone] of ended) if (!isDone) yield line("selected", { id });
+  yield* tests.results.map((result) => line("result", result));
+  for (const [file, { ending, failure, stderr }] of files) {
+    if (failure || ending === "crash") yield line("load_error", { file, message: stderr || failure || "It crashed." });
+    else if (!ending) yield line("selected", { id: `${file}::(the rest of the file)` });
+  }
   yield line("end");
 }

@@ -1,4 +1,4 @@
-"""Runs pytest and writes one line for each event. Usage: launch.py REQUEST.json [pytest's arguments]"""
+"""Runs pytest and writes one line for each event. Usage: launch.py EVENTS SELECTION.json [pytest's arguments]"""
 
 import json
 import os
@@ -8,35 +8,45 @@ import sys
 import pytest
 
 MESSAGE_LIMIT = 4000
+ROOT = os.getcwd()
 
 
 class Recorder:
-    def __init__(self, stream, selection):
+    def __init__(self, stream):
         self.stream = stream
-        self.selection = selection
-        self.root = os.getcwd()
         self.open_tests = {}
+        self.has_groups = False
+        self.announced = False
 
     def emit(self, event, **fields):
         self.stream.write(json.dumps(dict(fields, event=event)) + "\n")
         self.stream.flush()
 
+    def id_of(self, nodeid):
+        # xdist adds a test's group to its ID.
+        is_grouped = self.has_groups and nodeid.rfind("@") > nodeid.rfind("]")
+        return nodeid.rsplit("@", 1)[0] if is_grouped else nodeid
+
+    def announce(self, nodeids):
+        if not self.announced:
+            for nodeid in nodeids:
+                self.announced = True
+                self.emit("selected", id=self.id_of(nodeid))
+
+    def close(self, nodeid):
+        test = self.open_tests.pop(nodeid, None)
+        if test:
+            self.emit("result", id=self.id_of(nodeid), file=nodeid.split("::")[0], **test)
+
     @pytest.hookimpl(hookwrapper=True)
     def pytest_load_initial_conftests(self):
         failure = (yield).excinfo
-        if failure and failure[0].__name__ == "ConftestImportFailure":
-            self.emit("load_error", file="", message=str(failure[1]))
+        if failure and issubclass(failure[0], Exception) and not issubclass(failure[0], pytest.UsageError):
+            self.emit("load_error", file="", message="%s: %s" % (failure[0].__name__, failure[1]))
             self.emit("end")
 
-    def pytest_ignore_collect(self, collection_path):
-        if self.selection and collection_path.is_file() and collection_path.name != "__init__.py":
-            return os.path.relpath(collection_path, self.root) not in self.selection["files"] or None
-
-    @pytest.hookimpl(trylast=True)
-    def pytest_collection_modifyitems(self, items):
-        if self.selection and "ids" in self.selection:
-            ids, canary = set(self.selection["ids"]), self.selection.get("canary")
-            items[:] = [item for item in items if item.nodeid in ids or (canary and canary in item.nodeid)]
+    def pytest_configure(self, config):
+        self.has_groups = getattr(config.option, "dist", "") == "loadgroup"
 
     def pytest_collectreport(self, report):
         file = report.nodeid.split("::")[0]
@@ -44,35 +54,83 @@ class Recorder:
             self.emit("load_error", file="" if file == "." else file, message=report.longreprtext[-MESSAGE_LIMIT:])
 
     def pytest_collection_finish(self, session):
-        for item in session.items:
-            self.emit("selected", id=item.nodeid)
+        self.announce(item.nodeid for item in session.items)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_node_collection_finished(self, ids):
+        self.announce(ids)
 
     def pytest_runtest_logreport(self, report):
         test = self.open_tests.setdefault(report.nodeid, {})
-        is_subtest = hasattr(report, "context")
         if test.get("outcome") == "failed":
             return
         if report.failed:
             test.update(outcome="failed", message=report.longreprtext[-MESSAGE_LIMIT:])
-        elif report.skipped and not is_subtest:
+        elif hasattr(report, "context"):
+            return  # A subtest can fail its test, and no more.
+        elif report.skipped or hasattr(report, "wasxfail"):
             test.update(outcome="skipped")
-        elif report.when == "call" and not is_subtest:
+        elif report.when == "call" and report.passed:
             test.setdefault("outcome", "passed")
 
     def pytest_runtest_logfinish(self, nodeid):
-        test = self.open_tests.pop(nodeid, None)
-        if test:
-            self.emit("result", id=nodeid, file=nodeid.split("::")[0], **test)
+        self.close(nodeid)
 
     @pytest.hookimpl(trylast=True)
-    def pytest_sessionfinish(self, exitstatus):
-        if exitstatus in (0, 1, 5):
+    def pytest_sessionfinish(self, session, exitstatus):
+        # A test that took an xdist worker down has a failure and no finish.
+        for nodeid, test in list(self.open_tests.items()):
+            if test.get("outcome") == "failed":
+                self.close(nodeid)
+        if exitstatus in (0, 1, 5) or session.shouldstop:
             self.emit("end")
 
 
+class Selector:
+    def __init__(self, selection):
+        self.files = set(selection["files"])
+        self.ids = set(selection["ids"]) if "ids" in selection else None
+        self.canary = selection.get("canary")
+
+    def ignores(self, path):
+        path = os.path.relpath(str(path), ROOT)
+        if os.path.isdir(path):
+            return path != "." and not any(file.startswith(path + "/") for file in self.files) or None
+        return path not in self.files and os.path.basename(path) != "__init__.py" or None
+
+    if int(pytest.__version__.split(".")[0]) >= 7:
+
+        def pytest_ignore_collect(self, collection_path):
+            return self.ignores(collection_path)
+
+    else:
+
+        def pytest_ignore_collect(self, path):
+            return self.ignores(path)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_cmdline_main(self, config):
+        # For a few tests, workers and coverage cost more than the tests do.
+        if hasattr(config.option, "numprocesses"):
+            config.option.numprocesses, config.option.dist, config.option.tx = 0, "no", []
+        yield
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_collection_modifyitems(self, items):
+        # The project's own -k or -m must not deselect a canary.
+        canaries = [item for item in items if self.canary and self.canary in item.nodeid]
+        yield
+        if self.ids is not None:
+            items[:] = [item for item in items if item.nodeid in self.ids] + canaries
+
+
 if __name__ == "__main__":
+    events_path = sys.argv.pop(1)
     with open(sys.argv.pop(1), encoding="utf-8") as file:
-        request = json.load(file)
-    sys.path[0] = os.getcwd()
-    with open(request["events"], "w", encoding="utf-8") as events:
-        sys.exit(pytest.main(plugins=[Recorder(events, request.get("selection"))]))
+        chosen = json.load(file)
+    sys.path[0] = ROOT
+    # A src layout that has no packaging is found there, after everything else.
+    if os.path.isdir("src"):
+        sys.path.append(os.path.join(ROOT, "src"))
+    with open(events_path, "w", encoding="utf-8") as events:
+        sys.exit(pytest.main(plugins=[Recorder(events)] + ([Selector(chosen)] if chosen else [])))

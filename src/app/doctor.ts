@@ -1,5 +1,7 @@
+import { join } from "node:path";
 import { UserError } from "../core/errors.js";
 import { VERSION } from "../core/package.js";
+import { recipeFor } from "../environments/environment.js";
 import { resolveCommit } from "../git/checkout.js";
 import { gitText } from "../git/git.js";
 import { treeFiles } from "../git/tree-files.js";
@@ -27,23 +29,42 @@ export async function examine(name: string, look: () => Promise<string | Finding
   }
 }
 
-async function examineProject(app: App): Promise<Finding[]> {
+async function examineProject(app: App, sandbox: string | undefined): Promise<Finding[]> {
   await using trees = await openTrees(app);
   const tree = await trees.treeOf(await resolveCommit(trees.checkout, "HEAD"));
-  const { folder, command, manager, managerWhy } = await detectProject(trees, tree, await readConfig(trees, tree));
-  const recipe = await manager?.recipe(await treeFiles(trees, tree, folder), {
-    env: app.env,
-    folder: trees.checkout.root,
+  const project = await detectProject(trees, tree, await readConfig(trees, tree));
+  const { config, folder, runner, command, manager, managerWhy, scripts } = project;
+  const finding = (name: string, lines: readonly string[] = [], hint?: string): Finding[] =>
+    lines.length > 0 ? [{ name, ok: true, detail: lines.join("; "), hint }] : [];
+  const setUp = await examine("set-up", async () => {
+    const host = {
+      env: app.env,
+      folder: join(trees.checkout.root, folder),
+      usesImage: sandbox?.toLowerCase() === "docker",
+    };
+    const recipe = await recipeFor(manager, await treeFiles(trees, tree, folder), host);
+    const tools = manager ? `${manager.name} on ${recipe.version}, because ${managerWhy}` : "no package manager";
+    return [
+      ...finding("set-up", [tools, ...(config.setup ?? recipe.setup)]),
+      ...finding("build", [...(config.build ?? recipe.builds), ...(scripts?.builds ?? [])]),
+    ];
   });
+  const cannotPass = !runner.ecosystem && !config.junit;
   return [
-    {
-      name: "tests",
-      ok: true,
-      detail: `${command.argv.join(" ")}${folder && ` in ${folder}`}, because ${command.why}`,
-    },
-    ...(recipe
-      ? [{ name: "set-up", ok: true, detail: `${manager?.name} on ${recipe.version}, because ${managerWhy}` }]
-      : []),
+    ...finding(
+      "tests",
+      [`${command.argv.join(" ")}${folder && ` in ${folder}`}, because ${command.why}`],
+      cannotPass
+        ? "It gives only an exit code, so it can FAIL and never PASS. See `junit` in docs/configuration.md."
+        : undefined,
+    ),
+    ...setUp,
+    ...finding(
+      "left out",
+      scripts?.leftOut,
+      "These are not tests. List them under `checks` in repopilot.yaml to run them.",
+    ),
+    ...finding("checks", config.checks),
   ];
 }
 
@@ -53,7 +74,7 @@ export async function doctor(app: App, { sandbox }: { sandbox?: string }): Promi
     examine("git", () => gitText(["--version"], { cwd: "/" })),
     examine("store", async () => (app.store.engine === "sqlite" ? app.storeLocation : "PostgreSQL")),
     examine("sandbox", async () => (await openSandbox(sandbox)).name),
-    examine("tests", async () => ((await repositoryHere(app)) ? examineProject(app) : [])),
+    examine("tests", async () => ((await repositoryHere(app)) ? examineProject(app, sandbox) : [])),
   ]);
   return findings.flat();
 }

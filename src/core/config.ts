@@ -5,13 +5,19 @@ import { leavesRoot } from "./paths.js";
 export const CONFIG_FILES = ["repopilot.yaml", "repopilot.yml"];
 
 const inside = z.string().refine((path) => !leavesRoot(path), "must be a relative path inside the repository");
-const patterns = z.array(inside).default([]);
+const patterns = z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(inside)).default([]);
 const positive = z.number().positive().optional();
+
+const line = z.string().trim().min(1);
+const lines = z.union([line.transform((one) => [one]), z.array(line)], "must be a command, or a list of commands");
 
 const schema = z.strictObject({
   folder: inside.optional(),
-  setup: z.union([z.string().transform((line) => [line]), z.array(z.string())]).optional(),
-  test: z.string().min(1).optional(),
+  /** Run once, with the network, on the base. */
+  setup: lines.optional(),
+  /** Run in every copy before its tests, with no network. */
+  build: lines.optional(),
+  test: line.optional(),
   /** Where `test` writes JUnit XML. */
   junit: inside.optional(),
   env: z
@@ -24,10 +30,19 @@ const schema = z.strictObject({
     .string()
     .regex(/^\w\S*$/)
     .optional(),
-  limits: z.strictObject({ seconds: positive, memory_mb: positive, processes: positive, cpus: positive }).default({}),
+  limits: z
+    .strictObject({
+      seconds: positive,
+      memory_mb: positive,
+      processes: positive,
+      cpus: positive,
+      disk_mb: positive,
+      output_mb: positive,
+    })
+    .default({}),
   paths: z.strictObject({ tests: patterns, configuration: patterns, source: patterns }).prefault({}),
   /** Lint and type commands. */
-  checks: z.array(z.string().min(1)).default([]),
+  checks: lines.default([]),
 });
 
 export type Config = z.infer<typeof schema>;

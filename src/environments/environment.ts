@@ -1,21 +1,18 @@
 // Dependencies are installed once, from the base, and then sealed: tests see them read-only.
-import { existsSync } from "node:fs";
-import { cp, lstat, mkdir, readdir, rename, rm } from "node:fs/promises";
-import { dirname, join, posix } from "node:path";
+import { join, posix } from "node:path";
 import type { Config } from "../core/config.js";
-import { hasCode, ifMissing, UserError } from "../core/errors.js";
 import { hashJson } from "../core/hash.js";
 import { VERSION } from "../core/package.js";
 import type { Progress } from "../core/run.js";
-import { redact } from "../core/secrets.js";
-import { lastLines } from "../core/text.js";
-import { writeCopy } from "../git/copy.js";
-import { temporaryFolder } from "../git/temporary.js";
-import { treeFiles } from "../git/tree-files.js";
+import type { TreeFiles } from "../git/tree-files.js";
 import type { Trees } from "../git/trees.js";
-import { type Command, DEFAULT_LIMITS, INSIDE, type Mount, type Sandbox } from "../sandbox/sandbox.js";
-import type { PackageManager } from "./package-manager.js";
-import { networkSettings } from "./registries.js";
+import { type Command, INSIDE, type Mount, type Sandbox } from "../sandbox/sandbox.js";
+import { evict } from "./eviction.js";
+import { batchedFiles, filesIn, textsOf } from "./files.js";
+import { copyIgnored, ignoredFiles } from "./ignored-files.js";
+import { BUILD_CACHE, type Host, type PackageManager, type Recipe } from "./package-manager.js";
+import { furnish, openSealed } from "./sealed.js";
+import { setUp } from "./set-up.js";
 
 export interface EnvironmentRequest {
   trees: Trees;
@@ -23,6 +20,8 @@ export interface EnvironmentRequest {
   folder: string;
   /** Undefined for a project that only `repopilot.yaml` describes. */
   manager?: PackageManager;
+  /** Shell lines that fill the build cache with what the tests will need. */
+  warm?: string[];
   config: Config;
   sandbox: Sandbox;
   /** Where sealed environments are kept. */
@@ -37,98 +36,88 @@ export interface Environment {
   key: string;
   /** What every command that uses it needs. */
   command: Pick<Command, "toolchain" | "env" | "path">;
+  /** Shell lines to run in each copy before its tests. */
+  builds: string[];
   /** Adds to a fresh copy what set-up made, and returns the mounts that complete it. */
   furnish(copy: string): Promise<Mount[]>;
 }
 
+/** Tools that we do not know keep their downloads in the home folder, so that is sealed for them. */
+const NO_MANAGER: Recipe = {
+  toolchain: { paths: [], bin: [], image: "buildpack-deps:stable" },
+  version: "the system's programs",
+  tools: [],
+  setup: [],
+  finish: [],
+  builds: [],
+  env: { HOME: BUILD_CACHE },
+  path: [],
+};
+const OTHER_MANIFEST =
+  /(^|\/)(Makefile|Gemfile(\.lock)?|pom\.xml|[^/]*\.(gradle(\.kts)?|csproj)|composer\.(json|lock))$/;
+
+export function recipeFor(manager: PackageManager | undefined, files: TreeFiles, host: Host): Promise<Recipe> {
+  return manager?.recipe(files, host) ?? Promise.resolve(NO_MANAGER);
+}
+
+/** What set-up reads, as far as can be told. */
+async function inputsOf({ manager, config, trees }: EnvironmentRequest, files: TreeFiles): Promise<unknown> {
+  const paths = files.paths.filter((path) => manager?.isManifest(path));
+  const manifests = manager?.essence
+    ? (await textsOf(files, paths)).map(({ path, text }) => [path, manager.essence?.(path, text)])
+    : paths.map((path) => [path, files.oid(path)]);
+  if (!config.setup) return manifests;
+  const named = [
+    ...config.setup.flatMap((line) => line.split(/[\s"'=;<>()]+/)),
+    ...files.paths.filter((path) => OTHER_MANIFEST.test(path)),
+  ];
+  return [manifests, trees.checkout.root, named.map((path) => path && files.oid(path))];
+}
+
 /** Throws a `UserError` if set-up fails. */
 export async function prepareEnvironment(request: EnvironmentRequest): Promise<Environment> {
-  const { trees, tree, folder, manager, config, sandbox } = request;
-  if (!manager)
-    throw new UserError("no-package-manager", "No package manager fits this project.", "See `repopilot doctor`.");
-  const files = await treeFiles(trees, tree, folder);
-  const recipe = await manager.recipe(files, { env: request.userEnv, folder: trees.checkout.root });
-  const setup = config.setup?.map((line) => ["sh", "-c", line]) ?? recipe.setup;
-  const command = { toolchain: recipe.toolchain, env: { ...recipe.env, ...config.env }, path: recipe.path };
-  const manifests = files.paths.filter(manager.isManifest).map((path) => [path, files.oid(path)]);
-  const key = hashJson([VERSION, sandbox.name, folder, recipe.version, command, setup, manifests]);
-  const sealed = join(request.cacheFolder, key);
-  if (!existsSync(sealed)) await build(request, setup, command, sealed);
-  return { key, command, furnish: (copy) => furnish(sealed, copy) };
-}
-
-async function build(
-  request: EnvironmentRequest,
-  setup: string[][],
-  command: Environment["command"],
-  sealed: string,
-): Promise<void> {
-  const { trees, tree, sandbox, signal } = request;
-  await using work = await temporaryFolder(request.cacheFolder);
-  const made = join(work.path, "made");
-  await mkdir(join(made, "env"), { recursive: true });
-  await writeCopy(trees, tree, join(made, "src"));
-  const network = networkSettings(request.userEnv);
-  const mounts = [
-    { source: join(made, "src"), target: INSIDE.source, writable: true },
-    { source: join(made, "env"), target: INSIDE.environment, writable: true },
-    ...network.mounts,
-  ];
-  for (const argv of setup) {
-    request.progress(`Installing dependencies with ${request.manager?.name}`);
-    const place = { cwd: posix.join(INSIDE.source, request.folder), env: { ...network.env, ...command.env }, mounts };
-    const { code, output } = await sandbox.run({
-      ...command,
-      ...place,
-      argv,
-      network: true,
-      limits: DEFAULT_LIMITS,
-      signal,
-    });
-    if (code === 0) continue;
-    const hint =
-      "Check that the base installs, and that its registry can be reached. `setup` in repopilot.yaml overrides this step.";
-    throw new UserError(
-      "setup-failed",
-      redact(`Set-up failed at \`${argv.join(" ")}\`:\n${lastLines(output, 15)}`),
-      hint,
-    );
-  }
-  await keepOnlyAdditions(join(made, "src"), new Set([".git", ...(await trees.list(tree)).keys()]));
-  // Another process may have sealed the same environment first.
-  await rename(made, sealed).catch((error) => {
-    if (!hasCode(error, "ENOTEMPTY", "EEXIST")) throw error;
-  });
-}
-
-async function keepOnlyAdditions(root: string, tracked: ReadonlySet<string>, folder = ""): Promise<void> {
-  for (const entry of await readdir(join(root, folder), { withFileTypes: true })) {
-    const path = posix.join(folder, entry.name);
-    if (tracked.has(path) || entry.name === "__pycache__") await rm(join(root, path), { recursive: true });
-    else if (entry.isDirectory() && entry.name !== "node_modules") await keepOnlyAdditions(root, tracked, path);
-  }
-}
-
-async function furnish(sealed: string, copy: string): Promise<Mount[]> {
-  const mounts: Mount[] = [{ source: join(sealed, "env"), target: INSIDE.environment }];
-  const visit = async (folder: string): Promise<void> => {
-    for (const entry of await readdir(join(sealed, "src", folder), { withFileTypes: true })) {
-      const path = posix.join(folder, entry.name);
-      const [source, target] = [join(sealed, "src", path), join(copy, path)];
-      // What the copy has stays, and nothing is written through a link of the patch's.
-      const present = await lstat(target).catch(ifMissing);
-      if (present && !(present.isDirectory() && entry.isDirectory())) continue;
-      if (entry.isDirectory() && entry.name === "node_modules") {
-        await mkdir(target, { recursive: true });
-        mounts.push({ source, target: posix.join(INSIDE.source, path) });
-      } else if (entry.isDirectory()) {
-        await visit(path);
-      } else {
-        await mkdir(dirname(target), { recursive: true });
-        await cp(source, target, { verbatimSymlinks: true });
-      }
-    }
+  const { trees, tree, folder, config, sandbox, userEnv, warm = [] } = request;
+  const files = filesIn(await batchedFiles(trees, tree), folder);
+  const host = { env: userEnv, folder: join(trees.checkout.root, folder), usesImage: sandbox.name === "docker" };
+  const [recipe, ignored] = await Promise.all([
+    recipeFor(request.manager, files, host),
+    ignoredFiles(trees, config.copy),
+  ]);
+  const online = {
+    toolchain: { ...recipe.toolchain, image: config.image ?? recipe.toolchain.image },
+    env: { ...recipe.env, ...config.env },
+    path: recipe.path.map((each) => posix.resolve(INSIDE.source, folder, each)),
   };
-  await visit("");
-  return mounts;
+  const command = { ...online, env: { ...recipe.offlineEnv, ...online.env } };
+  const steps = {
+    before: recipe.tools,
+    own: config.setup,
+    after: [...(config.setup ? [] : recipe.setup), ...warm, ...recipe.finish],
+  };
+  const sealedKey = hashJson([
+    VERSION,
+    sandbox.name,
+    folder,
+    recipe.version,
+    online,
+    steps,
+    recipe.inputs,
+    await inputsOf(request, files),
+  ]);
+  const place = join(request.cacheFolder, sealedKey);
+  let sealed = await openSealed(place);
+  if (!sealed) {
+    sealed = await setUp({ ...request, steps, online, offline: command, ignored }, place);
+    await evict(request.cacheFolder, userEnv);
+  }
+  const builds = [...sealed.builds, ...(config.build ?? recipe.builds)];
+  return {
+    key: hashJson([sealedKey, builds, ignored]),
+    command,
+    builds,
+    async furnish(copy) {
+      await copyIgnored(trees, ignored, copy);
+      return furnish(sealed, copy);
+    },
+  };
 }

@@ -4,23 +4,42 @@ import type { Toolchain } from "../sandbox/sandbox.js";
 
 export type Ecosystem = "python" | "node" | "go" | "rust";
 
+/** Package managers that set-up fetches. Tests see them too, since scripts call them. */
+export const TOOLS = "/repopilot/env/tools";
+/** What set-up compiled. Each copy gets a throwaway copy of it. */
+export const BUILD_CACHE = "/repopilot/cache";
+
 /** What an environment may know of the machine. */
 export interface Host {
   /** The user's variables, for finding toolchains and registries. They never reach a test. */
   env: NodeJS.ProcessEnv;
   /** The project's folder in the checkout, where version managers look for their files. */
   folder: string;
+  /** The sandbox runs an image, so this machine's programs are not there and need not be installed. */
+  usesImage?: boolean;
 }
 
+/** Steps are shell lines. All but `builds` run once, with the network, in a copy of the base. */
 export interface Recipe {
   toolchain: Toolchain;
   /** The toolchain's version, for `doctor` and the cache key. */
   version: string;
-  /** Run with the network, in a copy of the base. They may write there and to `INSIDE.environment`. */
-  setup: string[][];
+  /** Makes the package manager ready. */
+  tools: string[];
+  /** Installs the dependencies. `setup` in repopilot.yaml replaces these. */
+  setup: string[];
+  /** Undoes whatever would have tests run the base's code in place of the copy's. */
+  finish: string[];
+  /** Run in every copy before its tests, with no network. */
+  builds: string[];
   /** For set-up and tests alike. */
   env: Record<string, string>;
+  /** For all but set-up. */
+  offlineEnv?: Record<string, string>;
+  /** Folders for PATH, absolute or from the project's folder. */
   path: string[];
+  /** Anything besides the manifests that set-up's result depends on. */
+  inputs?: unknown;
 }
 
 export interface Dependency {
@@ -29,16 +48,23 @@ export interface Dependency {
   version: string;
   /** The names by which code imports it. */
   imports: string[];
+  /** Nothing compiles without it, whether or not the project's own code imports it. */
+  needed?: boolean;
 }
 
 export interface PackageManager {
   name: string;
-  ecosystem: Ecosystem;
-  /** Why this manager fits the project, if it does. */
-  detect(files: TreeFiles): Promise<string | undefined>;
   /** Whether set-up's result depends on this file. */
   isManifest(path: string): boolean;
+  /** The part of a manifest that set-up's result depends on, if that is less than all of it. */
+  essence?(path: string, text: string): string;
   /** What one manifest or lock file declares. */
   dependencies(path: string, text: string): Dependency[];
   recipe(files: TreeFiles, host: Host): Promise<Recipe>;
+}
+
+export interface DetectableManager extends PackageManager {
+  ecosystem: Ecosystem;
+  /** Why this manager fits a project of its ecosystem, if it does. */
+  detect(files: TreeFiles): Promise<string | undefined>;
 }

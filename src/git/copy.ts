@@ -1,11 +1,13 @@
-import { mkdir, realpath, writeFile } from "node:fs/promises";
+import { constants, existsSync } from "node:fs";
+import { chmod, copyFile, mkdir, readFile, realpath, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { together } from "../core/collections.js";
 import { ifMissing, UserError } from "../core/errors.js";
 import { openCheckout } from "./checkout.js";
-import { git, ifRefused } from "./git.js";
-import { MODE, PRISTINE, Trees } from "./trees.js";
+import { fields, git, ifRefused } from "./git.js";
+import { isRegular, MODE, PRISTINE, Trees } from "./trees.js";
 
+const LONGEST_POINTER = 1024;
 const FIXED_AUTHOR = Object.fromEntries(
   ["AUTHOR", "COMMITTER"].flatMap((role) => [
     [`GIT_${role}_NAME`, "RepoPilot"],
@@ -15,10 +17,16 @@ const FIXED_AUTHOR = Object.fromEntries(
 );
 
 /**
- * Writes a tree into a new folder, with its submodules and a `.git` of one commit and no history.
+ * Writes a tree into a new folder, with its submodules, its large files and a `.git` of one commit and no history.
+ * `keepsPointers` is for a copy that will be read back, where a large file would count as a change.
  * Once sandboxed code has had the folder, git must never be run on that `.git` outside the sandbox.
  */
-export async function writeCopy(trees: Trees, tree: string, folder: string): Promise<void> {
+export async function writeCopy(
+  trees: Trees,
+  tree: string,
+  folder: string,
+  { keepsPointers = false } = {},
+): Promise<void> {
   await mkdir(folder, { recursive: true });
   const init = [
     "init",
@@ -28,7 +36,10 @@ export async function writeCopy(trees: Trees, tree: string, folder: string): Pro
     `--object-format=${trees.checkout.objectFormat}`,
   ];
   await git(init, { cwd: folder, env: PRISTINE });
-  await together([writeFiles(trees, tree, folder, join(folder, ".git/index")), writeCommit(trees, tree, folder)]);
+  await together([
+    writeFiles(trees, tree, folder, join(folder, ".git/index"), keepsPointers),
+    writeCommit(trees, tree, folder),
+  ]);
 }
 
 async function writeCommit(trees: Trees, tree: string, folder: string): Promise<void> {
@@ -45,16 +56,48 @@ async function writeCommit(trees: Trees, tree: string, folder: string): Promise<
   await writeFile(join(folder, ".git/refs/heads/main"), `${commit}\n`);
 }
 
-async function writeFiles(trees: Trees, tree: string, folder: string, index: string): Promise<void> {
+async function writeFiles(
+  trees: Trees,
+  tree: string,
+  folder: string,
+  index: string,
+  keepsPointers: boolean,
+): Promise<void> {
   const env = { GIT_INDEX_FILE: index, GIT_WORK_TREE: folder };
   await trees.git(["read-tree", "--reset", "-u", tree], { cwd: folder, env });
-  for (const [path, { mode, oid }] of await trees.list(tree)) {
-    if (mode === MODE.submodule) await writeSubmodule(trees, path, oid, join(folder, path));
+  const listing = await trees.list(tree);
+  if (!keepsPointers && existsSync(largeFilesOf(trees))) {
+    const paths = fields(await trees.git(["ls-files", "-z", ":(attr:filter=lfs)"], { cwd: folder, env }));
+    for (const path of paths.filter((each) => isRegular(listing.get(each))))
+      await fillPointer(trees, join(folder, path));
+  }
+  for (const [path, { mode, oid }] of listing) {
+    if (mode === MODE.submodule) await writeSubmodule(trees, path, oid, join(folder, path), keepsPointers);
   }
 }
 
+const largeFilesOf = ({ checkout }: Trees) => join(checkout.objects, "../lfs/objects");
+
+/** Git LFS itself is not run. A file that the user has not fetched stays a pointer, as it is for them. */
+async function fillPointer(trees: Trees, path: string): Promise<void> {
+  const { size, mode } = await stat(path);
+  const oid =
+    size < LONGEST_POINTER &&
+    /^version https:.*\n(?:.*\n)*?oid sha256:([0-9a-f]{64})$/m.exec(await readFile(path, "latin1"))?.[1];
+  const stored = oid && join(largeFilesOf(trees), oid.slice(0, 2), oid.slice(2, 4), oid);
+  if (!stored || !existsSync(stored)) return;
+  await copyFile(stored, path, constants.COPYFILE_FICLONE);
+  await chmod(path, mode);
+}
+
 /** A submodule that the user has not checked out stays empty, as it is for them. */
-async function writeSubmodule(trees: Trees, path: string, commit: string, folder: string): Promise<void> {
+async function writeSubmodule(
+  trees: Trees,
+  path: string,
+  commit: string,
+  folder: string,
+  keepsPointers: boolean,
+): Promise<void> {
   const source = join(trees.checkout.root, path);
   if (!(await realpath(join(source, ".git")).catch(ifMissing))) return;
   await using inner = await Trees.open(await openCheckout(source), trees.folder);
@@ -63,5 +106,5 @@ async function writeSubmodule(trees: Trees, path: string, commit: string, folder
     const hint = `Run \`git -C ${path} fetch\`.`;
     throw new UserError("submodule-missing", `The submodule ${path} lacks the commit ${commit}.`, hint);
   }
-  await writeFiles(inner, tree, folder, inner.newIndexPath());
+  await writeFiles(inner, tree, folder, inner.newIndexPath(), keepsPointers);
 }

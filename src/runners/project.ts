@@ -1,15 +1,22 @@
 import { posix } from "node:path";
+import { unique } from "../core/collections.js";
 import { CONFIG_FILES, type Config, configDocument } from "../core/config.js";
 import { parseYaml } from "../core/documents.js";
 import { UserError } from "../core/errors.js";
+import { isWithin, leavesRoot } from "../core/paths.js";
+import { batchedFiles, filesIn, folderOf, joinPaths } from "../environments/files.js";
 import type { PackageManager } from "../environments/package-manager.js";
 import { packageManagers } from "../environments/package-managers.js";
-import { type TreeFiles, treeFiles } from "../git/tree-files.js";
+import { type Installation, severalManagers } from "../environments/several.js";
+import { inFolder } from "../environments/shell.js";
+import type { TreeFiles } from "../git/tree-files.js";
 import type { Trees } from "../git/trees.js";
+import { combinedCommand, combinedRunner } from "./combine.js";
+import { type Found, findTests } from "./detect/find.js";
 import type { Runner, TestCommand } from "./runner.js";
 import { runners } from "./runners.js";
 
-/** How a repository is set up and tested. */
+/** How a repository is set up and tested. Several runners or package managers appear as one. */
 export interface Project {
   config: Config;
   /** From the repository's root, which is "". */
@@ -18,6 +25,10 @@ export interface Project {
   command: TestCommand;
   manager?: PackageManager;
   managerWhy?: string;
+  /** Shell lines that fill the build cache. */
+  warm?: string[];
+  /** For `doctor`: what the test scripts run first, and what of theirs is not run. */
+  scripts?: { builds: string[]; leftOut: string[] };
 }
 
 export async function readConfig(trees: Trees, tree: string): Promise<Config> {
@@ -28,12 +39,33 @@ export async function readConfig(trees: Trees, tree: string): Promise<Config> {
   return configDocument.schema.parse({});
 }
 
-async function detectManager(files: TreeFiles, runner: Runner): Promise<Pick<Project, "manager" | "managerWhy">> {
-  for (const manager of packageManagers.filter(({ ecosystem }) => ecosystem === runner.ecosystem)) {
-    const managerWhy = await manager.detect(files);
-    if (managerWhy) return { manager, managerWhy };
+async function installationsOf(files: TreeFiles, roots: Found["roots"]): Promise<(Installation & { why: string })[]> {
+  const distinct = new Map(roots.map((root) => [`${root.ecosystem} ${root.folder}`, root]));
+  const found = [...distinct.values()].map(async ({ folder, ecosystem }) => {
+    for (const manager of packageManagers.filter((each) => each.ecosystem === ecosystem)) {
+      const why = await manager.detect(filesIn(files, folder));
+      if (why) return [{ folder, manager, why }];
+    }
+    return [];
+  });
+  return (await Promise.all(found)).flat();
+}
+
+function commonFolder([first = "", ...rest]: readonly string[]): string {
+  return rest.every((folder) => isWithin(folder, first)) ? first : commonFolder([folderOf(first), ...rest]);
+}
+
+function checkConfig(files: TreeFiles, { folder, junit, test }: Config): void {
+  if (folder !== undefined && filesIn(files, joinPaths(folder)).paths.length === 0) {
+    throw new UserError(configDocument.code, `repopilot.yaml: the base has no folder ${folder}.`, configDocument.hint);
   }
-  return {};
+  if (junit && !test) {
+    throw new UserError(
+      configDocument.code,
+      "repopilot.yaml: `junit` needs `test`, the command that writes it.",
+      configDocument.hint,
+    );
+  }
 }
 
 /** `changedPaths` are the patch's, if there is one yet. Throws a `UserError` if there are no tests to run. */
@@ -41,14 +73,47 @@ export async function detectProject(
   trees: Trees,
   tree: string,
   config: Config,
-  _changedPaths: readonly string[] = [],
+  changedPaths: readonly string[] = [],
 ): Promise<Project> {
-  const folder = posix.normalize(config.folder ?? ".").replace(/^\.\/?$|\/$/, "");
-  const files = await treeFiles(trees, tree, folder);
-  for (const runner of runners) {
-    const command = await runner.detect(files, config);
-    if (command) return { config, folder, runner, command, ...(await detectManager(files, runner)) };
+  const files = await batchedFiles(trees, tree);
+  checkConfig(files, config);
+  const found = await findTests(files, config, changedPaths);
+  const parts = found.flatMap((each) => each.parts);
+  const builds = found.flatMap((each) => each.builds);
+  if (parts.length === 0 || [...parts, ...builds].some((each) => leavesRoot(each.folder))) {
+    const hint = `RepoPilot looks for ${runners.map(({ name }) => name).join(", ")}. \`test\` in repopilot.yaml names another command.`;
+    throw new UserError("no-tests", "No test runner was found in the base.", hint);
   }
-  const hint = `RepoPilot looks for ${runners.map(({ name }) => name).join(", ")}. \`test\` in repopilot.yaml names another command.`;
-  throw new UserError("no-tests", "No test runner was found in the base.", hint);
+  const installations = await installationsOf(
+    files,
+    found.flatMap(({ roots }) => roots),
+  );
+  const stated = joinPaths(config.folder ?? "");
+  const hasLines = config.setup || config.build || config.checks.length > 0;
+  const folder = commonFolder([
+    ...[...installations, ...parts, ...builds].map((each) => each.folder),
+    ...(hasLines ? [stated] : []),
+  ]);
+  const below = <T extends { folder: string }>(each: T) => ({
+    ...each,
+    folder: posix.relative(`/${folder}`, `/${each.folder}`),
+  });
+  const lineIn = (step: { folder: string; line: string }) => inFolder(below(step).folder, step.line);
+  const statedLine = (line: string) => lineIn({ folder: stated, line });
+  const [only, ...others] = installations.map(below);
+  return {
+    config: {
+      ...config,
+      setup: config.setup?.map(statedLine),
+      build: config.build?.map(statedLine),
+      checks: config.checks.map(statedLine),
+    },
+    folder,
+    runner: combinedRunner(parts.map(below), config.test),
+    command: combinedCommand(parts.map(below), builds.map(lineIn), unique(found.map(({ why }) => why)).join(", and ")),
+    manager: only && (others.length === 0 && only.folder === "" ? only.manager : severalManagers([only, ...others])),
+    managerWhy: unique(installations.map(({ why }) => why)).join(", and "),
+    warm: parts.flatMap((part) => (part.warm ? [lineIn({ folder: part.folder, line: part.warm })] : [])),
+    scripts: { builds: builds.map(lineIn), leftOut: unique(found.flatMap(({ leftOut }) => leftOut)) },
+  };
 }

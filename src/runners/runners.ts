@@ -1,6 +1,9 @@
-import { nodeTest } from "./node-test.js";
-import { pytest } from "./pytest.js";
-import type { Runner } from "./runner.js";
+import { cargoTest } from "./cargo/runner.js";
+import { goTest } from "./go/runner.js";
+import { jest } from "./javascript/jest.js";
+import { nodeTest } from "./javascript/node-test.js";
+import { vitest } from "./javascript/vitest.js";
+import { pytest } from "./pytest/runner.js";
+import type { KnownRunner } from "./runner.js";
 
-/** The first that detects itself runs the project's tests. */
-export const runners: readonly Runner[] = [pytest, nodeTest];
+export const runners: readonly KnownRunner[] = [pytest, vitest, jest, nodeTest, goTest, cargoTest];

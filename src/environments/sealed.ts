@@ -1,0 +1,75 @@
+// A sealed environment on disk: `env` and `src` are what set-up installed, and `cache` is what it compiled.
+import { execFile } from "node:child_process";
+import { cp, lstat, mkdir, readFile, utimes } from "node:fs/promises";
+import { join, posix } from "node:path";
+import { promisify } from "node:util";
+import { ifMissing } from "../core/errors.js";
+import { INSIDE, type Mount } from "../sandbox/sandbox.js";
+import { folderOf } from "./files.js";
+import { BUILD_CACHE } from "./package-manager.js";
+
+/** Its time of change is the environment's last use. */
+export const CONTENTS_FILE = "contents.json";
+
+export interface Contents {
+  /** Dependency folders inside the project, which are mounted read-only. */
+  folders: string[];
+  /** Folders within those that tools must be able to write to. */
+  scratch: string[];
+  files: string[];
+  /** The steps of `setup` that turned out to build from the source. */
+  builds: string[];
+  has_cache: boolean;
+  bytes: number;
+}
+
+export interface Sealed extends Contents {
+  place: string;
+}
+
+async function markUsed(place: string): Promise<void> {
+  await utimes(join(place, CONTENTS_FILE), new Date(), new Date()).catch(ifMissing);
+}
+
+export async function openSealed(place: string): Promise<Sealed | undefined> {
+  await markUsed(place);
+  const text = await readFile(join(place, CONTENTS_FILE), "utf8").catch(ifMissing);
+  return text === undefined ? undefined : { ...JSON.parse(text), place };
+}
+
+/** Makes a folder in the copy, unless a file or link of the patch's is in the way: nothing is written through one. */
+async function makeFolder(copy: string, folder: string): Promise<boolean> {
+  if (folder === "") return true;
+  if (!(await makeFolder(copy, folderOf(folder)))) return false;
+  const present = await lstat(join(copy, folder)).catch(ifMissing);
+  if (!present) await mkdir(join(copy, folder));
+  return present?.isDirectory() ?? true;
+}
+
+/** What the copy already has stays. */
+export async function addFile(from: string, copy: string, path: string): Promise<void> {
+  if (!(await makeFolder(copy, folderOf(path))) || (await lstat(join(copy, path)).catch(ifMissing))) return;
+  await cp(join(from, path), join(copy, path), { verbatimSymlinks: true });
+}
+
+export async function furnish({ place, folders, scratch, files, has_cache }: Sealed, copy: string): Promise<Mount[]> {
+  await markUsed(place);
+  // Inside `.git`, no tool takes it for part of the project, and it goes when the copy does.
+  const cache = join(copy, ".git/build-cache");
+  await (has_cache ? promisify(execFile)("cp", ["-a", join(place, "cache"), cache]) : mkdir(cache));
+  const mounts: Mount[] = [
+    { source: join(place, "env"), target: INSIDE.environment },
+    { source: cache, target: BUILD_CACHE, writable: true },
+  ];
+  for (const folder of folders) {
+    if (!(await makeFolder(copy, folder))) continue;
+    mounts.push(
+      { source: join(place, "src", folder), target: posix.join(INSIDE.source, folder) },
+      ...scratch
+        .filter((path) => folderOf(path) === folder)
+        .map((path) => ({ target: posix.join(INSIDE.source, path) })),
+    );
+  }
+  for (const path of files) await addFile(join(place, "src"), copy, path);
+  return mounts;
+}

@@ -1,0 +1,50 @@
+import { join, posix } from "node:path";
+import { unique } from "../core/collections.js";
+import { isWithin } from "../core/paths.js";
+import { filesIn, joinPaths } from "./files.js";
+import type { PackageManager, Recipe } from "./package-manager.js";
+import { inFolder } from "./shell.js";
+
+export interface Installation {
+  folder: string;
+  manager: PackageManager;
+}
+
+/** Projects in several folders or languages, set up as one. */
+export function severalManagers(installations: readonly Installation[]): PackageManager {
+  const ownerOf = (path: string) =>
+    installations.find(({ folder, manager }) => isWithin(path, folder) && manager.isManifest(path))?.manager;
+  return {
+    name: unique(installations.map(({ manager }) => manager.name)).join(" and "),
+    isManifest: (path) => ownerOf(path) !== undefined,
+    dependencies: (path, text) => ownerOf(path)?.dependencies(path, text) ?? [],
+
+    async recipe(files, host) {
+      const recipes = await Promise.all(
+        installations.map(async ({ folder, manager }) => ({
+          ...(await manager.recipe(filesIn(files, folder), { ...host, folder: join(host.folder, folder) })),
+          folder,
+        })),
+      );
+      const all = (pick: (recipe: Recipe & { folder: string }) => string[]) => unique(recipes.flatMap(pick));
+      const steps = (kind: "tools" | "setup" | "finish" | "builds") =>
+        all((recipe) => recipe[kind].map((line) => inFolder(recipe.folder, line)));
+      return {
+        toolchain: {
+          paths: all(({ toolchain }) => toolchain.paths),
+          bin: all(({ toolchain }) => toolchain.bin),
+          image: recipes[0]?.toolchain.image ?? "",
+        },
+        version: all(({ version }) => [version]).join(", "),
+        tools: steps("tools"),
+        setup: steps("setup"),
+        finish: steps("finish"),
+        builds: steps("builds"),
+        env: Object.assign({}, ...recipes.map(({ env }) => env)),
+        offlineEnv: Object.assign({}, ...recipes.map(({ offlineEnv }) => offlineEnv)),
+        path: all(({ folder, path }) => path.map((each) => (posix.isAbsolute(each) ? each : joinPaths(folder, each)))),
+        inputs: recipes.map(({ inputs }) => inputs),
+      };
+    },
+  };
+}

@@ -1,0 +1,71 @@
+import { unique } from "../../core/collections.js";
+import { folderOf } from "../../environments/files.js";
+import type { TreeFiles } from "../../git/tree-files.js";
+import { execCall, flagsAndOperands, lineOf, programOf, textsIn, type Word, withoutFlags } from "../calls.js";
+import { byLine } from "../reports.js";
+import type { KnownRunner, Selection } from "../runner.js";
+import { GoEvents } from "./events.js";
+import { goSteering, plantGoCanary } from "./sources.js";
+import { declaredIn, type Go, type Pass, runPass } from "./suite.js";
+
+const VALUED =
+  /^--?(run|skip|tags|timeout|count|cpu|p|parallel|shuffle|vet|mod|modfile|exec|bench|benchtime|o|(ld|gc|asm)flags|cover(mode|pkg|profile))$/;
+
+const isTestFile = (path: string) => path.endsWith("_test.go") && !/(^|\/)(vendor|testdata)\//.test(path);
+
+function argumentsOf(words: readonly Word[]): Word[] | undefined {
+  if (programOf(words) === "go") return words[1]?.text === "test" ? words.slice(2) : undefined;
+  if (programOf(words) !== "gotestsum") return undefined;
+  const at = textsIn(words).indexOf("--");
+  return at < 0 ? [{ text: "./...", raw: "./..." }] : words.slice(at + 1);
+}
+
+async function passOf({ files: paths, ids, canary }: Selection, files: TreeFiles): Promise<Pass> {
+  const declared = (await declaredIn(files, paths)).map(({ name }) => name);
+  const chosen = ids?.map((id) => id.split("::")[1] ?? "");
+  const names = chosen && unique([...chosen, ...declared.filter((name) => canary && name.includes(canary))]);
+  const packages = unique(
+    paths.map((path) => `./${path.endsWith(".go") || path === "go.mod" ? folderOf(path) : path}`),
+  );
+  return { packages, names: names?.includes("") ? undefined : names };
+}
+
+export const goTest: KnownRunner = {
+  name: "go test",
+  ecosystem: "go",
+  steering: goSteering,
+  plantCanary: plantGoCanary,
+  suggest: async (files) => (files.has("go.mod") ? { line: "go test ./...", why: "go.mod is there" } : undefined),
+
+  async recognise(call) {
+    const args = argumentsOf(call.words);
+    if (!args) return undefined;
+    const at = textsIn([...args]).indexOf("-args");
+    const [own, forTests] = at < 0 ? [args, []] : [args.slice(0, at), args.slice(at)];
+    const { flags, operands } = flagsAndOperands(withoutFlags(own, /^--?(v|json|failfast)$/, /^--?count$/), VALUED);
+    const isPartial = textsIn(flags).some((flag) => /^--?(run|skip)\b/.test(flag));
+    return {
+      collects: isTestFile,
+      // This compiles, vets and links, and starts `true` in place of each test program.
+      warm: `{ ${lineOf(call, ["go", "test", ...flags, "-exec=true", ...operands])}; } || true`,
+      async run(session, selection, { bail } = {}) {
+        const go: Go = async ({ packages, names, skipsVet }) => {
+          const events = new GoEvents();
+          const words = [
+            ...["go", "test", ...flags, "-json", "-count=1", ...(bail ? ["-failfast"] : [])],
+            ...(skipsVet || selection ? ["-vet=off"] : []),
+            ...(names ? [`-run=^(${names.join("|")})$`] : []),
+            ...(packages ?? operands),
+            ...forTests,
+          ];
+          const exit = await execCall(session, call, words, { onStdout: byLine((line) => events.add(line)) });
+          return { packages: events.packages, exit };
+        };
+        return runPass(
+          { go, files: session.files, isPartial, bail },
+          selection ? await passOf(selection, session.files) : {},
+        );
+      },
+    };
+  },
+};

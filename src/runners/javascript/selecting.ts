@@ -1,0 +1,55 @@
+import { unique } from "../../core/collections.js";
+import type { Report } from "../../core/evidence.js";
+import { escapeRegExp } from "../../core/text.js";
+import type { TreeFiles } from "../../git/tree-files.js";
+import type { Selection } from "../runner.js";
+import { CODE } from "./settings.js";
+
+/** Far below the size that one argument may have. */
+const LONGEST_PATTERN = 20_000;
+
+/** A pattern that matches the outermost or innermost name of each selected test, if they fit in one. */
+export function namePattern({ ids, canary }: Selection, which: "outermost" | "innermost"): string | undefined {
+  const names = ids?.map(
+    (id) =>
+      id
+        .split("::")
+        .slice(1)
+        .at(which === "outermost" ? 0 : -1)
+        ?.replace(/ #\d+$/, "") ?? "",
+  );
+  if (!names || names.includes("")) return undefined;
+  const pattern = unique([...names, ...(canary ? [canary] : [])])
+    .map((name) => escapeRegExp(name).replaceAll("\n", "\\n"))
+    .join("|");
+  return pattern.length > LONGEST_PATTERN || pattern.includes("\0") ? undefined : `(?:${pattern})`;
+}
+
+/** The file that a compiled one, such as dist/a.test.js, was made from. */
+function sourceOf(files: TreeFiles, path: string): string {
+  if (files.has(path) || !CODE.test(path)) return path;
+  const inner = path.slice(path.indexOf("/") + 1);
+  const candidates = [path, inner, `src/${inner}`, `test/${inner}`, `tests/${inner}`].flatMap((each) => [
+    each.replace(/js$/, "ts"),
+    each.replace(/js$/, "tsx"),
+    each,
+  ]);
+  return candidates.find((each) => files.has(each)) ?? path;
+}
+
+/** Tests that ran compiled are named after their sources, which are what a patch changes. */
+export function bySource(files: TreeFiles, report: Report | undefined): Report | undefined {
+  const sources = new Map(
+    unique(report?.tests.map(({ file }) => file) ?? []).map((file) => [file, sourceOf(files, file)]),
+  );
+  return (
+    report && {
+      ...report,
+      tests: report.tests.map((test) => {
+        const file = sources.get(test.file) ?? test.file;
+        return { ...test, file, id: file + test.id.slice(test.file.length) };
+      }),
+      load_errors: report.load_errors.map((error) => ({ ...error, file: sourceOf(files, error.file) })),
+    }
+  );
+}
