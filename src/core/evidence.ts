@@ -26,6 +26,8 @@ export interface Report {
   unfinished: string[];
   /** Set when the command gives only an exit code, which can show a failure and never a pass. */
   exit_code_only?: boolean;
+  /** When coverage was asked for and could be measured: by file, the executable lines that no test ran. */
+  unrun?: Record<string, number[]>;
 }
 
 export type Limit = "time" | "memory" | "processes" | "output" | "disk";

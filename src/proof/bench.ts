@@ -118,7 +118,7 @@ export async function runSuite(
   bench: Bench,
   tree: string,
   selection?: Selection,
-  _options: { bail?: boolean } = {},
+  _options: { bail?: boolean; cover?: string[] } = {},
 ): Promise<Suite> {
   const { project } = bench;
   const own = (paths: string[]) => paths.flatMap((path) => inProject(project, path) ?? []);
@@ -147,5 +147,6 @@ function fromRoot(project: Project, report: Report): Report {
     })),
     load_errors: report.load_errors.map(({ file, message }) => ({ file: path(file), message: kept(message) })),
     unfinished: report.unfinished.map(path),
+    unrun: report.unrun && Object.fromEntries(Object.entries(report.unrun).map(([file, lines]) => [path(file), lines])),
   };
 }

@@ -10,6 +10,7 @@ import { lookupIn } from "../outcomes.js";
 import type { Patch } from "../reading.js";
 import { selectionOf } from "../rerun.js";
 import { type Revert, revertsOf } from "./reverts.js";
+import { unrunLines } from "./unrun.js";
 
 const DEFAULT_BUDGET_SECONDS = 300;
 
@@ -61,8 +62,9 @@ export async function deepen(request: DeepRequest): Promise<Depth> {
       noticed.set(revert, await inBudget(isNoticed(bounded, revert)));
     }
   };
-  await together(Array.from({ length: Math.min(4, availableParallelism()) }, work));
+  const workers = together(Array.from({ length: Math.min(4, availableParallelism()) }, work));
+  const [unrun] = await together([inBudget(unrunLines(bounded.bench, patch.patched, reverts)), workers]);
   const rangesWhere = (wanted: boolean | undefined) =>
     reverts.filter((revert) => noticed.get(revert) === wanted).map(({ range }) => range);
-  return { unproven: rangesWhere(false), not_reached: rangesWhere(undefined) };
+  return { unproven: rangesWhere(false), unrun, not_reached: rangesWhere(undefined) };
 }

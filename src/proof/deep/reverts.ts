@@ -4,27 +4,38 @@ import type { Trees } from "../../git/trees.js";
 import { type Hunk, hunksBetween } from "../../patch/hunks.js";
 import { languageOf, withSyntax } from "../../syntax/parse.js";
 import type { ClassifiedFile } from "../classify.js";
-import { COMMENTS, isDocstring } from "../code/nodes.js";
+import { COMMENTS, isDocstring, lineOf } from "../code/nodes.js";
 
 /** One hunk of source code, and its file as it would be without that hunk. */
 export interface Revert {
   range: LineRange;
-  /** False for a hunk that only deletes; its range is then the line before the gap. */
-  addsLines: boolean;
+  /** The lines that it adds and that hold code. A hunk that only deletes has none, and its range is the line before. */
+  codeLines: number[];
   /** Undefined if the hunk is the whole of a new file. */
   content?: Buffer;
 }
 
+function isProse(node: Node): boolean {
+  return (
+    COMMENTS.includes(node.type) ||
+    (node.type === "expression_statement" && !!node.firstChild && isDocstring(node.firstChild))
+  );
+}
+
 /** The code's shape and words, without comments, docstrings and layout. */
 function essence(node: Node): string {
-  if (
-    COMMENTS.includes(node.type) ||
-    (node.type === "expression_statement" && node.firstChild && isDocstring(node.firstChild))
-  )
-    return "";
+  if (isProse(node)) return "";
   return node.childCount === 0 || /string/.test(node.type)
     ? `${node.text} `
     : `(${node.children.map(essence).join("")})`;
+}
+
+/** Where a name or a value stands: not a blank line, a comment or a lone bracket. */
+function linesWithCode(node: Node, lines = new Set<number>()): Set<number> {
+  if (isProse(node)) return lines;
+  if (node.namedChildCount === 0) lines.add(lineOf(node));
+  for (const child of node.namedChildren) linesWithCode(child, lines);
+  return lines;
 }
 
 function linesOf(bytes: Buffer | undefined): string[] {
@@ -56,13 +67,17 @@ export async function revertsOf(trees: Trees, file: ClassifiedFile): Promise<Rev
     : [{ oldStart: 0, oldCount: 0, newStart: 1, newCount: after.length }];
   const essenceOf = (bytes: Buffer) => withSyntax(language, bytes.toString(), essence);
   const patched = await essenceOf(newBytes);
+  const code = await withSyntax(language, newBytes.toString(), linesWithCode);
   const reverts: Revert[] = [];
   for (const hunk of hunks) {
     const content = without(hunk, before, after);
     if ((await essenceOf(content)) === patched) continue;
     const start_line = Math.max(1, hunk.newStart);
     const range = { path, start_line, end_line: start_line + Math.max(0, hunk.newCount - 1) };
-    reverts.push({ range, addsLines: hunk.newCount > 0, content: oldBytes && content });
+    const codeLines = Array.from({ length: hunk.newCount }, (_, offset) => start_line + offset).filter((line) =>
+      code.has(line),
+    );
+    reverts.push({ range, codeLines, content: oldBytes && content });
   }
   return reverts;
 }
