@@ -4,6 +4,7 @@ import type { Metrics } from "../app/metrics.js";
 import type { Served } from "../app/served.js";
 import { once, unique } from "../core/collections.js";
 import { VERSION } from "../core/package.js";
+import type { McpHost } from "../mcp/tool.js";
 import { bearerToken, emptyBodyHasNoType, limitedBody, ownOrigin } from "./guards.js";
 import { addPages } from "./page.js";
 import { invalidRequest, noticeOf, problem } from "./problems.js";
@@ -11,6 +12,7 @@ import { addCodeRoutes } from "./routes/code.js";
 import { addDecisionRoutes } from "./routes/decisions.js";
 import { addEventRoutes } from "./routes/events.js";
 import { addEvidenceRoutes } from "./routes/evidence.js";
+import { addMcpRoute } from "./routes/mcp.js";
 import { addRepositoryRoutes } from "./routes/repositories.js";
 import { addRunRoutes } from "./routes/runs.js";
 import { addHealthRoute, addServerRoutes } from "./routes/server.js";
@@ -33,6 +35,7 @@ export interface ApiOptions {
   token: string;
   publicUrls: readonly URL[];
   metrics: Metrics;
+  mcp: Pick<McpHost, "readOnly" | "onCall">;
   onError(error: unknown): void;
 }
 
@@ -45,7 +48,7 @@ function noRoute(api: OpenAPIHono, { req }: Context): Response {
     : problem({ code: "not-found", message: "There is no such route.", hint });
 }
 
-export function createApi(served: Served, { token, publicUrls, metrics, onError }: ApiOptions): OpenAPIHono {
+export function createApi(served: Served, { token, publicUrls, metrics, mcp, onError }: ApiOptions): OpenAPIHono {
   const api = new OpenAPIHono({
     defaultHook(result) {
       if (!result.success) throw invalidRequest(result.error);
@@ -71,5 +74,6 @@ export function createApi(served: Served, { token, publicUrls, metrics, onError 
   api.post("*", emptyBodyHasNoType, (c, next) => (TAKES_A_PATCH.test(c.req.path) ? large : small)(c, next));
   for (const add of ROUTES) add(api, served);
   addServerRoutes(api, served, metrics);
+  addMcpRoute(api, { ...served, ...mcp });
   return api;
 }

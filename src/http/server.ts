@@ -38,6 +38,7 @@ export interface ServerOptions {
   publicUrls: readonly URL[];
   concurrency: number;
   grants: Served["grants"];
+  isMcpReadOnly: boolean;
   log: Log;
 }
 
@@ -84,16 +85,16 @@ export async function startServer(outer: App, options: ServerOptions): Promise<R
     onError,
     mayDrive: async (stored) => !(await refusalOf(app, grants, stored, "resume")),
   });
-  const api = createApi(
-    { app, grants, background },
-    { token, publicUrls: [url, ...options.publicUrls], metrics, onError },
-  );
-  const answer = getRequestListener(api.fetch);
-  const underWay = new Set<Promise<void>>();
-  server.on("request", (request, response) => {
-    const done = answer(request, response.setHeaders(HEADERS)).finally(() => underWay.delete(done));
+  const underWay = new Set<Promise<unknown>>();
+  const track = (work: Promise<unknown>) => {
+    const done = work.catch(() => {}).finally(() => underWay.delete(done));
     underWay.add(done);
-  });
+  };
+  const [publicUrls, mcp] = [[url, ...options.publicUrls], { readOnly: options.isMcpReadOnly, onCall: track }];
+  const answer = getRequestListener(
+    createApi({ app, grants, background }, { token, publicUrls, metrics, mcp, onError }).fetch,
+  );
+  server.on("request", (request, response) => track(answer(request, response.setHeaders(HEADERS))));
 
   return {
     url: url.origin,
@@ -105,7 +106,7 @@ export async function startServer(outer: App, options: ServerOptions): Promise<R
       await background[Symbol.asyncDispose]();
       server.closeAllConnections();
       // An apply must be rolled back before the store closes.
-      await Promise.allSettled(underWay);
+      await Promise.all(underWay);
       for (const each of [metrics, runLog]) each[Symbol.dispose]();
     },
   };

@@ -14,6 +14,7 @@ interface ServeFlags extends GrantFlags {
   publicUrl?: URL[];
   allowHost?: string[];
   concurrency: number;
+  mcpReadOnly?: boolean;
 }
 
 function port(text: string): number {
@@ -49,11 +50,12 @@ export function addServeCommands(program: Command): void {
   const command = program
     .command("serve")
     .helpGroup(GROUPS.everyday)
-    .description("serve the review page and the HTTP API")
+    .description("serve the review page, the HTTP API and MCP over HTTP")
     .option("--port <n>", "the port to listen on; 0 picks a free one", port, 8000)
     .option("--host <address>", "the address to listen on", "127.0.0.1")
     .option("--public-url <url>", "another address by which the server is reached (repeatable)", origins)
     .option("--concurrency <n>", "runs that are worked on at once", count, 2)
+    .option("--mcp-read-only", "leave out the MCP tools that write to GitHub")
     .option("--allow-host <host>", "a host to clone from, or none (repeatable; default: github.com)", collect);
   withGrantFlags(command).action((flags: ServeFlags) =>
     inSession(command, async ({ app, show }) => {
@@ -69,6 +71,7 @@ export function addServeCommands(program: Command): void {
         publicUrls: flags.publicUrl ?? [],
         concurrency: flags.concurrency,
         grants,
+        isMcpReadOnly: flags.mcpReadOnly ?? false,
         log: jsonLog(process.stderr),
       });
       await show(addressesOf(server), () => renderStart(addressesOf(server), grants));
