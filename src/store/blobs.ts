@@ -20,8 +20,10 @@ export class Blobs {
     return row.sha256;
   }
 
-  async has(hash: string): Promise<boolean> {
-    return (await this.db.selectFrom("blobs").select("sha256").where("sha256", "=", hash).execute()).length > 0;
+  /** Like storing it again, without sending it. False if it is not there. */
+  async renew(hash: string): Promise<boolean> {
+    const renewal = this.db.updateTable("blobs").set({ stored_at: now() }).where("sha256", "=", hash);
+    return (await renewal.executeTakeFirstOrThrow()).numUpdatedRows > 0n;
   }
 
   /** Undefined if it is not there, or is not what was stored. */

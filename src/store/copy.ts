@@ -1,6 +1,7 @@
 import { type Kysely, sql } from "kysely";
 import { tableNames } from "./migrate.js";
 import { POSTGRES_SCHEMA } from "./schema.js";
+import { SearchVectors } from "./search-vectors.js";
 import type { Store } from "./store.js";
 
 const BATCH_ROWS = 500;
@@ -53,11 +54,7 @@ async function copyTable(from: AnyDatabase, to: AnyDatabase, table: string, isWa
   return added;
 }
 
-/**
- * Adds all of an embedded store to a PostgreSQL one, in one transaction on each. It goes by the tables that it finds,
- * so a new migration needs no change here. A run is copied whole or not at all: two histories of it cannot be merged.
- */
-export function copyStore(source: Store, target: Store, signal: AbortSignal): Promise<Copied> {
+function copyRows(source: Store, target: Store, signal: AbortSignal): Promise<Copied> {
   return source.db.transaction().execute((from) =>
     target.db.transaction().execute(async (to) => {
       await sql`select pg_advisory_xact_lock(hashtext('repopilot copy'))`.execute(to);
@@ -82,4 +79,15 @@ export function copyStore(source: Store, target: Store, signal: AbortSignal): Pr
       return copied;
     }),
   );
+}
+
+/**
+ * Adds all of an embedded store to a PostgreSQL one, in one transaction on each. It goes by the tables that it finds,
+ * so a new migration needs no change here. A run is copied whole or not at all: two histories of it cannot be merged.
+ */
+export async function copyStore(source: Store, target: Store, signal: AbortSignal): Promise<Copied> {
+  const copied = await copyRows(source, target, signal);
+  const { rows } = await sql<{ model: string }>`select distinct model from search_vectors`.execute(source.db);
+  for (const { model } of rows) await new SearchVectors(target, model).createIndex();
+  return copied;
 }

@@ -33,8 +33,8 @@ export async function query(url, sql, values) {
   }
 }
 
-/** `settings` are the server's own. Without `fsync`, the default here, it still survives its own crash. */
-export async function startPostgres(settings = {}) {
+/** `settings` are the server's own, and `clients` may connect. Without `fsync`, the default here, it still survives its own crash. */
+export async function startPostgres(settings = {}, clients = "127.0.0.1/32") {
   const folder = mkdtempSync(join(tmpdir(), "repopilot-postgres-"));
   const [data, password, port] = [join(folder, "data"), randomBytes(12).toString("hex"), await freePort()];
   if (OWNER.uid) chownSync(folder, OWNER.uid, OWNER.gid);
@@ -42,7 +42,7 @@ export async function startPostgres(settings = {}) {
   const options = { ...OWNER, cwd: folder, env: { LC_ALL: "C" } };
   const init = ["-D", data, "-U", "repopilot", "-E", "UTF8", "-A", "scram-sha-256", "--pwfile=password", "--no-sync"];
   await promisify(execFile)(postgresProgram("initdb"), init, options);
-  appendFileSync(join(data, "pg_hba.conf"), "host all all samenet scram-sha-256\n");
+  appendFileSync(join(data, "pg_hba.conf"), `host all all ${clients} scram-sha-256\n`);
   const all = { port, listen_addresses: "127.0.0.1", unix_socket_directories: folder, fsync: "off", ...settings };
   const flags = Object.entries(all).flatMap(([name, value]) => ["-c", `${name}=${value}`]);
   const urlOf = (database) => `postgresql://repopilot:${password}@127.0.0.1:${port}/${database}`;

@@ -16,7 +16,7 @@ const POLL_MS = 250;
 
 async function keepPack({ notes, blobs }: Store, key: string, make: () => Promise<Buffer>): Promise<string> {
   const known = await notes.get<string>("packs", key);
-  if (known && (await blobs.has(known))) return known;
+  if (known && (await blobs.renew(known))) return known;
   const hash = await blobs.put(await make());
   await notes.set("packs", key, hash);
   return hash;

@@ -42,10 +42,12 @@ class Shifts {
   start(runId: string): void {
     const stop = new AbortController();
     const progress = (message: string) => this.worker.log("info", "progress", { run_id: runId, message });
+    this.worker.log("info", "run-taken", { run_id: runId });
     const ended = workShift({ ...this.app, progress, signal: stop.signal }, this.worker, runId)
       .then((run) => run && this.queue.send([run]))
       .catch((error) => logError(this.worker.log, error, runId))
       .finally(() => {
+        this.worker.log("info", "run-left", { run_id: runId });
         this.open.delete(shift);
         this.wake();
       });
