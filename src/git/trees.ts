@@ -38,6 +38,7 @@ export function isRegular(entry: Entry | undefined): entry is Entry {
 /** A throwaway repository that borrows the checkout's objects, so that making trees writes nothing to the user's. */
 export class Trees implements AsyncDisposable {
   private readonly listings = new Map<string, Promise<Map<string, Entry>>>();
+  private batch?: { oids: string[]; blobs: Promise<Buffer[]> };
 
   private constructor(
     readonly checkout: Checkout,
@@ -111,7 +112,7 @@ export class Trees implements AsyncDisposable {
   /** Undefined unless the path is a regular file. */
   async read(tree: string, path: string): Promise<Buffer | undefined> {
     const entry = (await this.list(tree)).get(path);
-    return isRegular(entry) ? (await this.readBlobs([entry.oid]))[0] : undefined;
+    return isRegular(entry) ? this.readInBatch(entry.oid) : undefined;
   }
 
   async changes(from: string, to: string): Promise<Change[]> {
@@ -159,6 +160,20 @@ export class Trees implements AsyncDisposable {
 
   async [Symbol.asyncDispose](): Promise<void> {
     await this.temporary[Symbol.asyncDispose]();
+  }
+
+  /** Reads that start together share one process, so a monorepo's manifests cost no more than one. */
+  private async readInBatch(oid: string): Promise<Buffer | undefined> {
+    if (!this.batch) {
+      const oids: string[] = [];
+      const blobs = new Promise(setImmediate).then(() => {
+        this.batch = undefined;
+        return this.readBlobs(oids);
+      });
+      this.batch = { oids, blobs };
+    }
+    const index = this.batch.oids.push(oid) - 1;
+    return (await this.batch.blobs)[index];
   }
 
   private async edit(tree: string, args: readonly string[], input: Uint8Array | string): Promise<string> {

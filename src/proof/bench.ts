@@ -11,7 +11,7 @@ import { temporaryFolder } from "../git/temporary.js";
 import { treeFiles } from "../git/tree-files.js";
 import type { Trees } from "../git/trees.js";
 import type { Project } from "../runners/project.js";
-import type { Selection, Session } from "../runners/runner.js";
+import type { RunOptions, Selection, Session } from "../runners/runner.js";
 import { readBack } from "../sandbox/read-back.js";
 import { type Exit, INSIDE, type Limits, type Mount, type Sandbox } from "../sandbox/sandbox.js";
 import { languageOf } from "../syntax/parse.js";
@@ -67,6 +67,7 @@ export async function inSession<T>(
   const result = await work({
     files: await treeFiles(trees, tree, project.folder),
     cwd,
+    builds: environment.builds,
     async exec(argv, { env, onStdout } = {}) {
       const left = { ...limits, seconds: Math.max(0.1, limits.seconds - spent() / 1000) };
       const place = {
@@ -118,12 +119,13 @@ export async function runSuite(
   bench: Bench,
   tree: string,
   selection?: Selection,
-  _options: { bail?: boolean; cover?: string[] } = {},
+  { bail, cover }: RunOptions & { cover?: string[] } = {},
 ): Promise<Suite> {
   const { project } = bench;
   const own = (paths: string[]) => paths.flatMap((path) => inProject(project, path) ?? []);
   const chosen = selection && { ...selection, files: own(selection.files), ids: selection.ids && own(selection.ids) };
-  const [report, transcript] = await inSession(bench, tree, (session) => project.command.run(session, chosen));
+  const options = { bail, cover: cover && own(cover) };
+  const [report, transcript] = await inSession(bench, tree, (session) => project.command.run(session, chosen, options));
   return {
     ...fromRoot(project, report ?? { tests: [], load_errors: [], unfinished: [] }),
     ...transcript,

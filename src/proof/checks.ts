@@ -1,11 +1,14 @@
 import { together } from "../core/collections.js";
 import type { Check } from "../core/evidence.js";
 import { lastLines } from "../core/text.js";
+import { runBuilds } from "../runners/builds.js";
 import { type Bench, inSession, type Transcript } from "./bench.js";
 
 async function runCheck(bench: Bench, tree: string, command: string): Promise<Transcript> {
   const script = `PATH="$PWD/node_modules/.bin:$PATH"\n${command}`;
-  return (await inSession(bench, tree, (session) => session.exec(["sh", "-c", script])))[1];
+  return (
+    await inSession(bench, tree, async (session) => (await runBuilds(session)) ?? session.exec(["sh", "-c", script]))
+  )[1];
 }
 
 /** Lint and type commands. The base is asked only about those that fail with the patch. */

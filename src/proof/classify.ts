@@ -1,5 +1,4 @@
 import { isUtf8 } from "node:buffer";
-import { unique } from "../core/collections.js";
 import type { Dependency } from "../environments/package-manager.js";
 import type { Trees } from "../git/trees.js";
 import { type ChangedFile, textsOf } from "../patch/changed-files.js";
@@ -26,28 +25,32 @@ export async function classify(
   for (const file of files) {
     const path = inProject(project, file.path) ?? file.path;
     const [before, after] = textsOf(file);
-    const dependencies: string[] = [];
-    if (project.manager?.isManifest(path)) {
-      for (const dependency of changedDependencies(
-        project.manager.dependencies(path, before),
-        project.manager.dependencies(path, after),
-      )) {
-        if ((await importersOf(trees, patched, dependency.imports)).length > 0) dependencies.push(dependency.name);
-      }
-    }
+    const dependencies = await dependenciesChanged(trees, project, patched, path, file);
     const steers = (await project.runner.steering(path, before)) !== (await project.runner.steering(path, after));
     const role = stated(file.path) ?? (steers || dependencies.length > 0 ? "configuration" : byPath(file.path));
     const grafts = role === "source" ? await graftsOf(project, path, file) : undefined;
-    classified.push({ ...file, role, dependencies: unique(dependencies), grafts });
+    classified.push({ ...file, role, dependencies, grafts });
   }
   return classified;
 }
 
-function changedDependencies(before: readonly Dependency[], after: readonly Dependency[]): Dependency[] {
+async function dependenciesChanged(
+  trees: Trees,
+  { manager }: Project,
+  patched: string,
+  path: string,
+  file: ChangedFile,
+): Promise<string[]> {
+  if (!manager?.isManifest(path)) return [];
+  const [before = [], after = []] = textsOf(file).map((text) => manager.dependencies(path, text));
   const key = ({ name, version }: Dependency) => `${name} ${version}`;
   const [old, next] = [new Set(before.map(key)), new Set(after.map(key))];
   const changed = [...before, ...after].filter((each) => old.has(key(each)) !== next.has(key(each)));
-  return [...new Map(changed.map((each) => [each.name, each])).values()];
+  const names: string[] = [];
+  for (const { name, imports, needed } of new Map(changed.map((each) => [each.name, each])).values()) {
+    if (needed || (await importersOf(trees, patched, imports)).length > 0) names.push(name);
+  }
+  return names;
 }
 
 async function graftsOf(

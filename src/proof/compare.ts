@@ -9,6 +9,8 @@ export interface Compared extends TestName {
   kind: Kind;
   /** The failure that puts it in its kind. */
   failure?: Sighting;
+  /** For a fixed test: on the base it could not even be loaded. */
+  isNewApi?: boolean;
   /** The suites that differ on a fixed or broken test. */
   between?: readonly [base: "baseline" | "control", patch: "frozen" | "proposed"];
 }
@@ -16,8 +18,15 @@ export interface Compared extends TestName {
 type Reports = { [Name in keyof Suites]: Report };
 type Sides = Record<"baseline" | "frozen" | "whole" | "control", Sighting>;
 
-/** `isEdited` tells whether the patch changes a test's own code. */
-export function compare(suites: Reports, isEdited: (test: TestName) => boolean = () => false): Compared[] {
+/** What the patch's text says of a test. */
+export interface Edits {
+  /** The patch changes the test's own code. */
+  isEdited(test: TestName): boolean;
+  /** The test is inside a source file that the patch adds, so no suite on the base's source can have it. */
+  isInNewSource(test: TestName): boolean;
+}
+
+export function compare(suites: Reports, edits?: Edits): Compared[] {
   const whole = wholeSuite(suites);
   const [inBaseline, inFrozen, inWhole] = [lookupIn(suites.baseline), lookupIn(suites.frozen), lookupIn(whole)];
   const inControl: Lookup = suites.control ? lookupIn(suites.control) : () => ({ outcome: "missing" });
@@ -32,19 +41,24 @@ export function compare(suites: Reports, isEdited: (test: TestName) => boolean =
   );
   const compared = [...tests.values()].map((test) => ({
     ...test,
-    ...sort(sidesOf(test), suites.proposed !== undefined, () => isEdited(test)),
+    ...sort(test, sidesOf(test), suites.proposed ? "proposed" : "frozen", edits),
   }));
   return [...excuseMoves(compared, sidesOf), ...unloadedFiles(suites.baseline, whole, compared, inBaseline)];
 }
 
-function sort(sides: Sides, hasProposed: boolean, isEdited: () => boolean): Omit<Compared, keyof TestName> {
+function sort(
+  test: TestName,
+  sides: Sides,
+  wholeName: "frozen" | "proposed",
+  edits?: Edits,
+): Omit<Compared, keyof TestName> {
   const { baseline, frozen, whole, control } = sides;
   const [was, held, now] = [baseline.outcome, frozen.outcome, whole.outcome];
   if (now === "failed") {
     // Its file did not load in the base's suites, so only the patch's version of the file can have brought it.
     const isNew = baseline.loadError && !whole.loadError && (held === "missing" || frozen.loadError);
     if (was === "failed" && held !== "passed" && !isNew) return { kind: "pre_existing", failure: whole };
-    return { kind: "broken", failure: whole, between: ["baseline", hasProposed ? "proposed" : "frozen"] };
+    return { kind: "broken", failure: whole, between: ["baseline", wholeName] };
   }
   const isOfBase = was !== "missing" && !(baseline.loadError && held === "missing");
   if (isOfBase && was !== "skipped" && held === "failed") return { kind: "rewritten", failure: frozen };
@@ -54,9 +68,17 @@ function sort(sides: Sides, hasProposed: boolean, isEdited: () => boolean): Omit
   if (now !== "passed") return { kind: "unchanged" };
   if (was === "failed" && held === "passed")
     return { kind: "fixed", failure: baseline, between: ["baseline", "frozen"] };
+  if (!isOfBase && edits?.isInNewSource(test))
+    return { kind: "fixed", isNewApi: true, between: ["baseline", wholeName] };
   // When a file does not load in control, its old and unedited tests fail along with the new one.
-  const tells = control.outcome === "failed" && (!control.loadError || !isOfBase || isEdited());
-  return tells ? { kind: "fixed", failure: control, between: ["control", "proposed"] } : { kind: "unchanged" };
+  const tells = control.outcome === "failed" && (!control.loadError || !isOfBase || edits?.isEdited(test));
+  if (!tells) return { kind: "unchanged" };
+  return {
+    kind: "fixed",
+    failure: control,
+    isNewApi: control.loadError !== undefined,
+    between: ["control", "proposed"],
+  };
 }
 
 /** A test that is gone has only moved, or got other parameter IDs, if as many of its name have come and do as well. */
@@ -65,22 +87,22 @@ function excuseMoves(compared: readonly Compared[], sidesOf: (test: TestName) =>
   if (!compared.some(isGone)) return [...compared];
   return [...groupBy(compared, bareName).values()].flatMap((namesakes) => {
     const arrivals = namesakes.filter((test) => sidesOf(test).baseline.outcome === "missing");
-    return namesakes.map((test) => {
-      if (!isGone(test)) return test;
+    const moved = new Set<Compared>();
+    for (const test of namesakes.filter(isGone)) {
       const { baseline, frozen } = sidesOf(test);
-      const suite = test.kind === "vanished" ? "frozen" : "whole";
       const wasSkipped = baseline.outcome === "skipped" && frozen.outcome !== "passed";
-      const standIn = arrivals.findIndex((other) => {
-        const { outcome } = sidesOf(other)[suite];
-        return (
-          (test.kind === "removed" || other.file === test.file) &&
-          (outcome === "passed" || (wasSkipped && outcome === "skipped"))
-        );
+      const standIn = arrivals.find((other) => {
+        if (moved.has(other) || (test.kind === "vanished" && other.file !== test.file)) return false;
+        const { outcome } = sidesOf(other)[test.kind === "vanished" ? "frozen" : "whole"];
+        return outcome === "passed" || (wasSkipped && outcome === "skipped");
       });
-      if (standIn < 0) return test;
-      arrivals.splice(standIn, 1);
-      return { ...test, kind: "unchanged" as const };
-    });
+      if (standIn) moved.add(test).add(standIn);
+    }
+    // An old test is no fix just because its new file does not load on the base.
+    return namesakes.map(
+      (test): Compared =>
+        moved.has(test) && (isGone(test) || test.isNewApi) ? { id: test.id, file: test.file, kind: "unchanged" } : test,
+    );
   });
 }
 

@@ -17,7 +17,7 @@ import { compare } from "./compare.js";
 import { deepen } from "./deep/deep.js";
 import { gapIn } from "./gaps.js";
 import { runHidden } from "./hidden.js";
-import { changedTestsOf, isEdited, type Patch, read } from "./reading.js";
+import { changedTestsOf, editsOf, type Patch, read } from "./reading.js";
 import { rerun } from "./rerun.js";
 import { inProject } from "./roles.js";
 import { runSuites } from "./suites.js";
@@ -118,7 +118,7 @@ async function proveOrThrow(lab: Lab, base: string, patched: string): Promise<Pr
     runSuites(store, onBase, bench, patch),
     runChecks(commands, [onBase, base], [bench, patched]),
   ]);
-  const compared = compare(suites, (test) => isEdited(patch, test));
+  const compared = compare(suites, editsOf(patch));
   const isUsable = [suites.baseline, suites.frozen, suites.proposed].every((suite) => !suite || !gapIn(suite, ""));
   if (isUsable && compared.some(({ between }) => between)) progress("Running the fixed and broken tests again");
   const [reruns, reading] = await together([rerun(bench, suites, isUsable ? compared : []), read(patch, compared)]);

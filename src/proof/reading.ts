@@ -10,7 +10,7 @@ import type { Literal } from "./code/nodes.js";
 import { removedRequirements } from "./code/removed-requirements.js";
 import { bodyOf, readTestFile } from "./code/test-bodies.js";
 import { type ChangedTests, weakenedTests } from "./code/weakening.js";
-import type { Compared } from "./compare.js";
+import type { Compared, Edits } from "./compare.js";
 import { importersOf } from "./importers.js";
 import type { TestName } from "./outcomes.js";
 import { rolesByPath } from "./roles.js";
@@ -49,9 +49,16 @@ export async function changedTestsOf(files: readonly ClassifiedFile[]): Promise<
   );
 }
 
-export function isEdited({ tests }: Patch, test: TestName): boolean {
-  const file = tests.find(({ path }) => path === test.file);
-  return file !== undefined && bodyOf(file.before, test)?.text !== bodyOf(file.after, test)?.text;
+export function editsOf({ files, tests }: Patch): Edits {
+  const byPath = new Map(tests.map((file) => [file.path, file]));
+  const newSource = new Set(files.filter(({ role, before }) => role === "source" && !before).map(({ path }) => path));
+  return {
+    isEdited(test) {
+      const file = byPath.get(test.file);
+      return file !== undefined && bodyOf(file.before, test)?.text !== bodyOf(file.after, test)?.text;
+    },
+    isInNewSource: ({ file }) => newSource.has(file),
+  };
 }
 
 function configurationChange({ path, dependencies }: ClassifiedFile): Notice {

@@ -9,12 +9,16 @@ const OUTCOMES = { P: "passed", F: "failed", S: "skipped" };
 /** "a:P b:F x.py!" is: test a passes, test b fails, and x.py cannot be loaded. Tests are in t.py unless named. */
 function suite(text, more = {}) {
   const words = text.split(" ").filter(Boolean);
-  const tests = words.filter((word) => !word.endsWith("!")).map((word) => {
-    const name = word.slice(0, -2);
-    const id = name.includes("::") ? name : `t.py::${name}`;
-    return { id, file: id.split("::")[0], outcome: OUTCOMES[word.at(-1)], message: "AssertionError: no" };
-  });
-  const load_errors = words.filter((word) => word.endsWith("!")).map((word) => ({ file: word.slice(0, -1), message: "ImportError: gone" }));
+  const tests = words
+    .filter((word) => !word.endsWith("!"))
+    .map((word) => {
+      const name = word.slice(0, -2);
+      const id = name.includes("::") ? name : `t.py::${name}`;
+      return { id, file: id.split("::")[0], outcome: OUTCOMES[word.at(-1)], message: "AssertionError: no" };
+    });
+  const load_errors = words
+    .filter((word) => word.endsWith("!"))
+    .map((word) => ({ file: word.slice(0, -1), message: "ImportError: gone" }));
   const exit_code = load_errors.length > 0 || tests.some(({ outcome }) => outcome === "failed") ? 1 : 0;
   return { tests, load_errors, unfinished: [], complete: true, altered: [], log: "", exit_code, ...more };
 }
@@ -45,6 +49,12 @@ test.each([
   ["a strict expected failure is fixed and unmarked", ["a:P b:S", "a:P b:F", "a:P b:P", "a:P b:F"], "PASS", []],
   ["a base that does not load is mended", ["!", "a:P"], "PASS", []],
   ["a test moves to another file", ["a:P b:P", "a:P b:P", "a:P u.py::b:P", "u.py::b:P"], "NO_REGRESSION", []],
+  [
+    "a test moves to a file that the base cannot load",
+    ["a:P b:P", "a:P b:P", "a:P u.py::b:P", "u.py!"],
+    "NO_REGRESSION",
+    [],
+  ],
   ["parameter IDs shift", ["a[0]:P a[1]:P", "a[0]:P a[1]:P", "a[x]:P a[y]:P a[z]:P", ""], "NO_REGRESSION", []],
   ["a passing test fails", ["a:P b:F", "a:F b:P"], "FAIL", ["broken-tests"]],
   ["a new test fails", ["a:P", "a:P", "a:P n:F", "a:P n:F"], "FAIL", ["broken-tests"]],
@@ -52,8 +62,18 @@ test.each([
   ["one import error breaks many tests", ["a:P b:P u.py::c:P", "t.py! u.py!"], "FAIL", ["broken-tests"]],
   ["a failing test is rewritten", ["a:P b:F", "a:P b:F", "a:P b:P", "a:P b:P"], "NEEDS_REVIEW", ["rewritten-tests"]],
   ["a failing test is deleted", ["a:P b:F", "a:P b:F", "a:P", "a:P"], "NEEDS_REVIEW", ["rewritten-tests"]],
-  ["an import that old tests use is renamed", ["a:P b:P", "t.py!", "a:P b:P", "t.py!"], "NEEDS_REVIEW", ["rewritten-tests"]],
-  ["a test file that does not load is deleted", ["a:P x.py!", "a:P x.py!", "a:P", ""], "NEEDS_REVIEW", ["removed-tests"]],
+  [
+    "an import that old tests use is renamed",
+    ["a:P b:P", "t.py!", "a:P b:P", "t.py!"],
+    "NEEDS_REVIEW",
+    ["rewritten-tests"],
+  ],
+  [
+    "a test file that does not load is deleted",
+    ["a:P x.py!", "a:P x.py!", "a:P", ""],
+    "NEEDS_REVIEW",
+    ["removed-tests"],
+  ],
   ["a passing test is deleted", ["a:P b:P", "a:P b:P", "a:P", "a:P"], "NEEDS_REVIEW", ["removed-tests"]],
   ["a case is dropped", ["a[0]:P a[1]:P", "a[0]:P a[1]:P", "a[0]:P", "a[0]:P"], "NEEDS_REVIEW", ["removed-tests"]],
   ["the source makes a test vanish", ["a:P b:F", "a:P"], "NEEDS_REVIEW", ["removed-tests"]],
@@ -62,25 +82,57 @@ test.each([
   ["every test is skipped", ["a:S", "a:S"], "INCONCLUSIVE", ["no-tests"]],
   ["the report is cut off", ["a:F", suite("a:P", { complete: false })], "INCONCLUSIVE", ["incomplete-report"]],
   ["a test never finishes", ["a:F", suite("a:P", { unfinished: ["t.py::b"] })], "INCONCLUSIVE", ["unfinished-tests"]],
-  ["a failure comes with exit 0", ["a:F b:F", suite("a:P b:F", { exit_code: 0 })], "INCONCLUSIVE", ["exit-code-contradicts"]],
+  [
+    "a failure comes with exit 0",
+    ["a:F b:F", suite("a:P b:F", { exit_code: 0 })],
+    "INCONCLUSIVE",
+    ["exit-code-contradicts"],
+  ],
   ["a limit is reached", ["a:F", suite("a:P", { limit: "memory" })], "INCONCLUSIVE", ["memory-limit"]],
   ["a test file is written to", ["a:F", suite("a:P", { altered: ["t.py"] })], "INCONCLUSIVE", ["tests-altered"]],
   ["the command fails without blaming a test", ["a:P", suite("a:P", { exit_code: 1 })], "FAIL", ["command-fails"]],
-  ["a bare command fails", [suite("", { exit_code_only: true }), suite("", { exit_code_only: true, exit_code: 1 })], "FAIL", ["command-fails"]],
-  ["a bare command succeeds", [suite("", { exit_code_only: true, exit_code: 1 }), suite("", { exit_code_only: true })], "INCONCLUSIVE", ["no-test-results"]],
+  [
+    "a bare command fails",
+    [suite("", { exit_code_only: true }), suite("", { exit_code_only: true, exit_code: 1 })],
+    "FAIL",
+    ["command-fails"],
+  ],
+  [
+    "a bare command succeeds",
+    [suite("", { exit_code_only: true, exit_code: 1 }), suite("", { exit_code_only: true })],
+    "INCONCLUSIVE",
+    ["no-test-results"],
+  ],
 ])("when %s", (_, sides, verdict, reasons) => {
   const judgement = verdictOf(sides);
   expect([judgement.verdict, codes(judgement.reasons)]).toEqual([verdict, reasons]);
 });
 
 test("only the new test of a file that cannot load on the base is fixed, and it is marked as new API", () => {
-  expect(verdictOf(["a:P", "a:P", "a:P n:P", "t.py!"]).tests).toMatchObject({ fixed: ["t.py::n"], new_api: ["t.py::n"] });
+  expect(verdictOf(["a:P", "a:P", "a:P n:P", "t.py!"]).tests).toMatchObject({
+    fixed: ["t.py::n"],
+    new_api: ["t.py::n"],
+  });
+});
+
+test("a test inside a new source file is fixed, as new API", () => {
+  const compared = compare(
+    { baseline: suite("a:P"), frozen: suite("a:P new.rs::n:P") },
+    { isInNewSource: ({ file }) => file === "new.rs" },
+  );
+  expect(compared.filter(({ kind }) => kind === "fixed")).toMatchObject([{ id: "new.rs::n", isNewApi: true }]);
 });
 
 test("a test that wavers counts as neither, unless the patch made it waver", () => {
   const wavers = (steady_on_base) => ({ reruns: [{ id: "t.py::b", steady_on_base, steady_on_patch: false }] });
-  expect(verdictOf(["a:P b:F", "a:P b:P"], wavers(true))).toMatchObject({ verdict: "NO_REGRESSION", tests: { fixed: [], flaky: ["t.py::b"] } });
-  expect(verdictOf(["a:P b:P", "a:P b:F"], wavers(false))).toMatchObject({ verdict: "NO_REGRESSION", assurance: "ASSURANCE_PARTIAL" });
+  expect(verdictOf(["a:P b:F", "a:P b:P"], wavers(true))).toMatchObject({
+    verdict: "NO_REGRESSION",
+    tests: { fixed: [], flaky: ["t.py::b"] },
+  });
+  expect(verdictOf(["a:P b:P", "a:P b:F"], wavers(false))).toMatchObject({
+    verdict: "NO_REGRESSION",
+    assurance: "ASSURANCE_PARTIAL",
+  });
   expect(codes(verdictOf(["a:P b:P", "a:P b:F"], wavers(true)).reasons)).toEqual(["made-flaky"]);
 });
 
@@ -89,7 +141,10 @@ test("a canary that passes voids the evidence", () => {
 });
 
 test("tests that lack a new dependency need review, and do not fail the patch", () => {
-  const judgement = verdictOf(["a:P", "t.py!"], { reading: { uninstalled: ["attrs"] }, options: { require_fix: true } });
+  const judgement = verdictOf(["a:P", "t.py!"], {
+    reading: { uninstalled: ["attrs"] },
+    options: { require_fix: true },
+  });
   expect([judgement.verdict, codes(judgement.reasons)]).toEqual(["NEEDS_REVIEW", ["needs-dependencies"]]);
 });
 
@@ -105,13 +160,22 @@ test.each([
 
 test("a fix is required outright, or only when the baseline fails", () => {
   const verdict = (side, require_fix) => verdictOf([side, side], { options: { require_fix } }).verdict;
-  expect([verdict("a:P", true), verdict("a:P", "if-failing"), verdict("a:F", "if-failing")]).toEqual(["FAIL", "NO_REGRESSION", "FAIL"]);
+  expect([verdict("a:P", true), verdict("a:P", "if-failing"), verdict("a:F", "if-failing")]).toEqual([
+    "FAIL",
+    "NO_REGRESSION",
+    "FAIL",
+  ]);
 });
 
 const anySuite = fc
-  .tuple(fc.array(fc.constantFrom("P", "P", "P", "F", "S", ""), { minLength: 4, maxLength: 4 }), fc.subarray(["t.py!", "u.py!", "", "", ""], { maxLength: 1 }))
+  .tuple(
+    fc.array(fc.constantFrom("P", "P", "P", "F", "S", ""), { minLength: 4, maxLength: 4 }),
+    fc.subarray(["t.py!", "u.py!", "", "", ""], { maxLength: 1 }),
+  )
   .map(([outcomes, errors]) => {
-    const words = ["a", "b", "u.py::c", "u.py::d"].map((name, index) => outcomes[index] && `${name}:${outcomes[index]}`);
+    const words = ["a", "b", "u.py::c", "u.py::d"].map(
+      (name, index) => outcomes[index] && `${name}:${outcomes[index]}`,
+    );
     return suite([...words, ...errors].join(" "));
   });
 
@@ -125,8 +189,11 @@ test("no evidence with a broken or missing test ever gives exit 0, and every oth
       accepted++;
       const [baseline, frozen, whole = frozen] = suites;
       const outcomeIn = ({ tests }, id) => tests.find((each) => each.id === id)?.outcome;
-      const keepsPassing = baseline.tests.every(({ id, outcome }) => outcome !== "passed" || [frozen, whole].every((each) => outcomeIn(each, id) === "passed"));
-      const wasFailing = ({ id, file }) => outcomeIn(baseline, id) === "failed" || baseline.load_errors.some((error) => error.file === file);
+      const keepsPassing = baseline.tests.every(
+        ({ id, outcome }) => outcome !== "passed" || [frozen, whole].every((each) => outcomeIn(each, id) === "passed"),
+      );
+      const wasFailing = ({ id, file }) =>
+        outcomeIn(baseline, id) === "failed" || baseline.load_errors.some((error) => error.file === file);
       return keepsPassing && whole.tests.every((each) => each.outcome !== "failed" || wasFailing(each));
     }),
     { seed: 7, numRuns: 20_000 },

@@ -17,7 +17,7 @@ const obstacles: ReadonlyArray<readonly [Verdict, Rule]> = [
 function summarise({ of, flaky, whole }: Sorted): TestSummary {
   return {
     fixed: idsOf(of("fixed")),
-    new_api: idsOf(of("fixed").filter(({ failure, between }) => between?.[0] === "control" && failure?.loadError)),
+    new_api: idsOf(of("fixed").filter(({ isNewApi }) => isNewApi)),
     broken: idsOf(of("broken")),
     pre_existing: idsOf(of("pre_existing")),
     flaky: idsOf(flaky),
