@@ -19,6 +19,11 @@ function isScript(path) {
   }
 }
 
+function unrunIn({ files }) {
+  const unrun = ({ lines }) => lines.filter(({ count }) => count === 0).map((each) => each.line);
+  return Object.fromEntries(files.filter(({ lines }) => lines).map((file) => [relative(".", file.path), unrun(file)]));
+}
+
 /** Names each test by its file and the tests around it. An event's own `file` may be a helper's. */
 class Tests {
   repeats = new Map();
@@ -66,6 +71,7 @@ export default async function* report(events) {
       state.ending ??= ending;
       state.stderr = `${state.stderr}${data.message.replace(mark, "")}`.slice(-MESSAGE_LIMIT);
     }
+    if (type === "test:coverage") yield line("unrun", { files: unrunIn(data.summary) });
     const isResult = type === "test:pass" || type === "test:fail";
     if (data?.nesting === 0 && data.file && resolve(data.name ?? "") === resolve(data.file)) {
       if (type === "test:fail") stateOf(own).failure = messageOf(data);

@@ -1,5 +1,7 @@
-"""Runs pytest and writes one line for each event. Usage: launch.py EVENTS SELECTION.json [pytest's arguments]"""
+"""Runs pytest and writes one line for each event. Usage: launch.py EVENTS REQUEST.json [pytest's arguments]"""
 
+import contextlib
+import importlib.util
 import json
 import os
 import sys
@@ -12,8 +14,9 @@ ROOT = os.getcwd()
 
 
 class Recorder:
-    def __init__(self, stream):
+    def __init__(self, stream, meter):
         self.stream = stream
+        self.meter = meter
         self.open_tests = {}
         self.has_groups = False
         self.announced = False
@@ -82,8 +85,44 @@ class Recorder:
         for nodeid, test in list(self.open_tests.items()):
             if test.get("outcome") == "failed":
                 self.close(nodeid)
+        if self.meter:
+            self.emit("unrun", files=self.meter.unrun())
         if exitstatus in (0, 1, 5) or session.shouldstop:
             self.emit("end")
+
+
+class Meter:
+    def __init__(self, files):
+        import coverage
+
+        self.files = files
+        self.coverage = coverage.Coverage(data_file=None, config_file=False, include=[os.path.abspath(f) for f in files])
+        self.coverage.set_option("run:disable_warnings", ["no-data-collected", "no-ctracer"])
+        self.coverage.start()
+
+    def unrun(self):
+        self.coverage.stop()
+        found = {}
+        for file in self.files:
+            # A file that does not parse has no lines to speak of.
+            with contextlib.suppress(Exception):
+                found[file] = self.coverage.analysis(os.path.join(ROOT, file))[2]
+        return found
+
+
+class OneProcess:
+    """Turns off xdist and pytest-cov, which cost more than a few tests do, and would hide lines from the meter."""
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_load_initial_conftests(self, early_config):
+        early_config.known_args_namespace.cov_source = []
+        yield
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_cmdline_main(self, config):
+        if hasattr(config.option, "numprocesses"):
+            config.option.numprocesses, config.option.dist, config.option.tx = 0, "no", []
+        yield
 
 
 class Selector:
@@ -109,13 +148,6 @@ class Selector:
             return self.ignores(path)
 
     @pytest.hookimpl(hookwrapper=True)
-    def pytest_cmdline_main(self, config):
-        # For a few tests, workers and coverage cost more than the tests do.
-        if hasattr(config.option, "numprocesses"):
-            config.option.numprocesses, config.option.dist, config.option.tx = 0, "no", []
-        yield
-
-    @pytest.hookimpl(hookwrapper=True)
     def pytest_collection_modifyitems(self, items):
         # The project's own -k or -m must not deselect a canary.
         canaries = [item for item in items if self.canary and self.canary in item.nodeid]
@@ -127,10 +159,13 @@ class Selector:
 if __name__ == "__main__":
     events_path = sys.argv.pop(1)
     with open(sys.argv.pop(1), encoding="utf-8") as file:
-        chosen = json.load(file)
+        request = json.load(file)
+    selection, cover = request.get("selection"), request.get("cover")
+    meter = Meter(cover) if cover and importlib.util.find_spec("coverage") else None
+    plugins = ([Selector(selection)] if selection else []) + ([OneProcess()] if selection or meter else [])
     sys.path[0] = ROOT
     # A src layout that has no packaging is found there, after everything else.
     if os.path.isdir("src"):
         sys.path.append(os.path.join(ROOT, "src"))
     with open(events_path, "w", encoding="utf-8") as events:
-        sys.exit(pytest.main(plugins=[Recorder(events)] + ([Selector(chosen)] if chosen else [])))
+        sys.exit(pytest.main(plugins=[Recorder(events, meter)] + plugins))

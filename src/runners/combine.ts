@@ -66,7 +66,8 @@ async function runPart(part: Part, session: Session, selection?: Selection, opti
       return last;
     },
   };
-  return { report: await part.run(inner, selection, options), last };
+  const cover = options?.cover?.filter((path) => isWithin(path, folder)).map((path) => inPart(part, path));
+  return { report: await part.run(inner, selection, { ...options, cover: cover?.length ? cover : undefined }), last };
 }
 
 function fromPart({ folder }: Part, report: Report): Report {
@@ -77,6 +78,8 @@ function fromPart({ folder }: Part, report: Report): Report {
     tests: report.tests.map((test) => ({ ...test, id: outer(test.id), file: outer(test.file) })),
     load_errors: report.load_errors.map((error) => ({ ...error, file: outer(error.file) })),
     unfinished: report.unfinished.map(outer),
+    unrun:
+      report.unrun && Object.fromEntries(Object.entries(report.unrun).map(([file, lines]) => [outer(file), lines])),
   };
 }
 

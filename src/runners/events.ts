@@ -13,6 +13,7 @@ const event = z.discriminatedUnion("event", [
     message: z.string().optional(),
   }),
   z.object({ event: z.literal("load_error"), file: z.string(), message: z.string() }),
+  z.object({ event: z.literal("unrun"), files: z.record(z.string(), z.array(z.number())) }),
   z.object({ event: z.literal("end") }),
 ]);
 
@@ -24,6 +25,7 @@ export function reportOfEvents(text: string | undefined): Report | undefined {
     const each = event.safeParse(jsonOf(line)).data;
     if (!each) return undefined;
     hasEnded = each.event === "end";
+    if (each.event === "unrun") report.unrun = each.files;
     if (each.event === "selected") report.unfinished.push(each.id);
     if (each.event === "load_error") report.load_errors.push({ file: each.file, message: each.message });
     if (each.event === "result")

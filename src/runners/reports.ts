@@ -1,5 +1,6 @@
 import type { Report, TestResult } from "../core/evidence.js";
 import type { Exit } from "../sandbox/sandbox.js";
+import { unrunInAll } from "./coverage.js";
 
 export const MESSAGE_LIMIT = 4000;
 
@@ -11,7 +12,9 @@ export function merged(reports: readonly Partial<Report>[]): Report {
     const earlier = tests.get(test.id);
     if (!earlier || rank[test.outcome] > rank[earlier.outcome]) tests.set(test.id, test);
   }
+  const measured = reports.flatMap(({ unrun }) => (unrun ? [unrun] : []));
   return {
+    ...(measured.length > 0 && { unrun: unrunInAll(measured) }),
     tests: [...tests.values()],
     load_errors: reports.flatMap((report) => report.load_errors ?? []),
     unfinished: reports.flatMap((report) => report.unfinished ?? []),

@@ -17,6 +17,8 @@ export interface Selection {
 export interface RunOptions {
   /** Stop at the first failure, where the runner can. The rest may be left out, skipped or unfinished. */
   bail?: boolean;
+  /** Also find the lines of these files that no test runs, where the runner can. */
+  cover?: string[];
 }
 
 /** One fresh copy in the sandbox. Its commands share one deadline. */

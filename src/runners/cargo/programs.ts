@@ -69,7 +69,12 @@ export async function runPrograms(
     call,
     programs.map((program) => ({ program, args: [...harnessArgs, "--list"] })),
   );
+  // Rust's own harness always answers, so silence means that something ended the program first.
+  const hasOwnHarness = async ({ folder }: TestProgram) =>
+    /harness\s*=\s*false/.test((await session.read(`${folder}/Cargo.toml`)) ?? "");
   if (!lists) return undefined;
+  for (const { program, output, code } of lists)
+    if (!output.listed && code === 0 && !(await hasOwnHarness(program))) return undefined;
   const flags = harnessArgs.filter((word) => /^--(include-ignored|ignored|test-threads=\d+)$/.test(word));
   const ids = selection?.ids && new Set(selection.ids);
   const isChosen = (program: TestProgram, name: string) =>

@@ -1,7 +1,18 @@
 import { unique } from "../../core/collections.js";
 import { folderOf } from "../../environments/files.js";
+import { modulePath } from "../../environments/go-modules.js";
 import type { TreeFiles } from "../../git/tree-files.js";
-import { execCall, flagsAndOperands, lineOf, programOf, textsIn, type Word, withoutFlags } from "../calls.js";
+import {
+  execCall,
+  flagsAndOperands,
+  freshOutput,
+  lineOf,
+  programOf,
+  textsIn,
+  type Word,
+  withoutFlags,
+} from "../calls.js";
+import { unrunInGoProfile } from "../coverage.js";
 import { byLine } from "../reports.js";
 import type { KnownRunner, Selection } from "../runner.js";
 import { GoEvents } from "./events.js";
@@ -40,7 +51,7 @@ export const goTest: KnownRunner = {
   async recognise(call) {
     const args = argumentsOf(call.words);
     if (!args) return undefined;
-    const at = textsIn([...args]).indexOf("-args");
+    const at = textsIn(args).indexOf("-args");
     const [own, forTests] = at < 0 ? [args, []] : [args.slice(0, at), args.slice(at)];
     const { flags, operands } = flagsAndOperands(withoutFlags(own, /^--?(v|json|failfast)$/, /^--?count$/), VALUED);
     const isPartial = textsIn(flags).some((flag) => /^--?(run|skip)\b/.test(flag));
@@ -48,23 +59,29 @@ export const goTest: KnownRunner = {
       collects: isTestFile,
       // This compiles, vets and links, and starts `true` in place of each test program.
       warm: `{ ${lineOf(call, ["go", "test", ...flags, "-exec=true", ...operands])}; } || true`,
-      async run(session, selection, { bail } = {}) {
+      async run(session, selection, { bail, cover = [] } = {}) {
+        const measured = unique(cover.filter((path) => path.endsWith(".go")).map((path) => `./${folderOf(path)}`));
+        let profiles = "";
         const go: Go = async ({ packages, names, skipsVet }) => {
-          const events = new GoEvents();
+          const [events, profile] = [new GoEvents(), freshOutput()];
           const words = [
             ...["go", "test", ...flags, "-json", "-count=1", ...(bail ? ["-failfast"] : [])],
             ...(skipsVet || selection ? ["-vet=off"] : []),
             ...(names ? [`-run=^(${names.join("|")})$`] : []),
+            ...(measured.length > 0 ? [`-coverprofile=${profile}`, `-coverpkg=${measured.join(",")}`] : []),
             ...(packages ?? operands),
             ...forTests,
           ];
           const exit = await execCall(session, call, words, { onStdout: byLine((line) => events.add(line)) });
+          if (measured.length > 0) profiles += (await session.read(profile)) ?? "";
           return { packages: events.packages, exit };
         };
-        return runPass(
+        const report = await runPass(
           { go, files: session.files, isPartial, bail },
           selection ? await passOf(selection, session.files) : {},
         );
+        const module = modulePath(await session.files.text("go.mod"));
+        return report && module && profiles ? { ...report, unrun: unrunInGoProfile(profiles, module) } : report;
       },
     };
   },

@@ -3,10 +3,9 @@ import { isNamed } from "../../environments/files.js";
 import { declaredIn, readPackageJson } from "../../environments/node/package-json.js";
 import { INSIDE } from "../../sandbox/sandbox.js";
 import { execCall, freshOutput, programOf, textsIn, valuesOf, type Word, withoutFlags } from "../calls.js";
-import { reportOfEvents } from "../events.js";
 import type { KnownRunner } from "../runner.js";
 import { plantJavaScriptCanary } from "./canary.js";
-import { bySource, namePattern } from "./selecting.js";
+import { namePattern, readReport } from "./selecting.js";
 import { codeOf, commonSteering, globMatcher, resolveModules, settingsNamed } from "./settings.js";
 
 const TEST_FILE = /(^|\/)__tests__\/.*\.[cm]?[jt]sx?$|(^|[/.])(test|spec)\.[cm]?[jt]sx?$/;
@@ -77,19 +76,35 @@ export const jest: KnownRunner = {
       loads: [...named, ...resolveModules(files, await settingsNamed(files, settings, LOADED))].filter(
         (path) => path !== "package.json",
       ),
-      async run(session, selection, { bail } = {}) {
+      async run(session, selection, { bail, cover } = {}) {
+        const measured = cover && freshOutput();
+        const coverage = measured
+          ? [
+              "--coverage",
+              "--coverageProvider=v8",
+              "--coverageReporters=lcovonly",
+              "--coverageThreshold={}",
+              `--coverageDirectory=${measured}`,
+              ...cover.map((path) => `--collectCoverageFrom=${path}`),
+            ]
+          : ["--coverage=false"];
         const events = freshOutput();
         const pattern = selection && !filtersNames && namePattern(selection, "innermost");
         const words = [
           // Without its ending, a source's name also finds what it was compiled to.
           ...[...head, ...(selection?.files ?? []).map((file) => escapeRegExp(file.replace(/^src\/|\.\w+$/g, "")))],
-          ...(selection ? [...withoutFlags(args, /^--(coverage|collectCoverage)$/), "--coverage=false"] : args),
+          ...(selection || measured
+            ? [
+                ...withoutFlags(args, /^--(coverage|collectCoverage)$/, /^--(coverage|collectCoverage)[A-Z]/),
+                ...coverage,
+              ]
+            : args),
           ...(pattern ? [`--testNamePattern=${pattern}`] : []),
           ...["--ci", "--watchman=false", "--passWithNoTests", `--bail=${bail ? 1 : 0}`],
           ...["--reporters=default", `--reporters=${INSIDE.assets}/jest/reporter.cjs`],
         ];
         await execCall(session, call, words, { env: { REPOPILOT_EVENTS: events } });
-        return bySource(session.files, reportOfEvents(await session.read(events)));
+        return readReport(session, events, measured);
       },
     };
   },

@@ -1,3 +1,4 @@
+import type { Report } from "../../core/evidence.js";
 import { isWithin } from "../../core/paths.js";
 import { joinPaths, textsOf } from "../../environments/files.js";
 import type { TreeFiles } from "../../git/tree-files.js";
@@ -13,10 +14,9 @@ import {
   withoutFlags,
   wordOf,
 } from "../calls.js";
-import { reportOfEvents } from "../events.js";
 import type { KnownRunner, Selection } from "../runner.js";
 import { plantJavaScriptCanary } from "./canary.js";
-import { bySource, namePattern } from "./selecting.js";
+import { namePattern, readReport } from "./selecting.js";
 import { CODE, commonSteering, globMatcher, resolveModules } from "./settings.js";
 
 const TEST_FILE = /(^|\/)(test\/.*|test|test-[^/]*|[^/]*[._-]test)\.[cm]?[jt]s$/;
@@ -84,6 +84,23 @@ function expanded(operand: Word, files: TreeFiles): (Word | string)[] {
   return found.length > 0 ? found : [operand];
 }
 
+/** Node measures only the files that were loaded, and compiled ones by their compiled lines. */
+async function unrunOf(
+  { unrun }: Report,
+  cover: readonly string[] | undefined,
+  files: TreeFiles,
+): Promise<Report["unrun"]> {
+  if (!unrun || !cover || Object.keys(unrun).some((path) => !path.startsWith("..") && !files.has(path)))
+    return undefined;
+  const sources = await textsOf(
+    files,
+    cover.filter((path) => /\.[cm]?js$/.test(path)),
+  );
+  return Object.fromEntries(
+    sources.map(({ path, text }) => [path, unrun[path] ?? text.split("\n").map((_line, index) => index + 1)]),
+  );
+}
+
 export const nodeTest: KnownRunner = {
   name: "node:test",
   ecosystem: "node",
@@ -119,11 +136,12 @@ export const nodeTest: KnownRunner = {
     return {
       collects: (path) => TEST_FILE.test(path) || (CODE.test(path) && isNamed(path)),
       loads: resolveModules(files, valuesOf(flags, LOADS)),
-      async run(session, selection) {
+      async run(session, selection, { cover } = {}) {
         const built = compile && (await session.exec(compile));
         if (built?.code) return { tests: [], load_errors: [{ file: "", message: built.output }], unfinished: [] };
         const events = freshOutput();
         const own = [
+          ...(cover ? ["--experimental-test-coverage"] : []),
           ...["--test", `--import=${INSIDE.assets}/node-test/markers.mjs`],
           ...[`--test-reporter=${INSIDE.assets}/node-test/reporter.mjs`, `--test-reporter-destination=${events}`],
           ...["--test-reporter=spec", "--test-reporter-destination=stdout"],
@@ -134,7 +152,10 @@ export const nodeTest: KnownRunner = {
           ...own,
           ...(selection?.files.every(canName) ? narrowed(selection) : whole),
         ]);
-        return bySource(session.files, reportOfEvents(await session.read(events)));
+        const report = await readReport(session, events);
+        return (
+          report && { ...report, unrun: loadsTypeScript ? undefined : await unrunOf(report, cover, session.files) }
+        );
       },
     };
   },

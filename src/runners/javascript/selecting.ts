@@ -2,7 +2,9 @@ import { unique } from "../../core/collections.js";
 import type { Report } from "../../core/evidence.js";
 import { escapeRegExp } from "../../core/text.js";
 import type { TreeFiles } from "../../git/tree-files.js";
-import type { Selection } from "../runner.js";
+import { unrunInLcov } from "../coverage.js";
+import { reportOfEvents } from "../events.js";
+import type { Selection, Session } from "../runner.js";
 import { CODE } from "./settings.js";
 
 /** Far below the size that one argument may have. */
@@ -37,8 +39,15 @@ function sourceOf(files: TreeFiles, path: string): string {
   return candidates.find((each) => files.has(each)) ?? path;
 }
 
+/** The report in an events file, with the coverage in a folder if that was measured. */
+export async function readReport(session: Session, events: string, coverage?: string): Promise<Report | undefined> {
+  const report = bySource(session.files, reportOfEvents(await session.read(events)));
+  const lcov = coverage && (await session.read(`${coverage}/lcov.info`));
+  return report && lcov ? { ...report, unrun: unrunInLcov(lcov) } : report;
+}
+
 /** Tests that ran compiled are named after their sources, which are what a patch changes. */
-export function bySource(files: TreeFiles, report: Report | undefined): Report | undefined {
+function bySource(files: TreeFiles, report: Report | undefined): Report | undefined {
   const sources = new Map(
     unique(report?.tests.map(({ file }) => file) ?? []).map((file) => [file, sourceOf(files, file)]),
   );

@@ -1,10 +1,9 @@
 import { declaredIn, readPackageJson } from "../../environments/node/package-json.js";
 import { INSIDE } from "../../sandbox/sandbox.js";
 import { execCall, freshOutput, programOf, valuesOf, withoutFlags } from "../calls.js";
-import { reportOfEvents } from "../events.js";
 import type { KnownRunner } from "../runner.js";
 import { plantJavaScriptCanary } from "./canary.js";
-import { bySource, namePattern } from "./selecting.js";
+import { namePattern, readReport } from "./selecting.js";
 import { codeOf, commonSteering, globMatcher, resolveModules, settingsNamed } from "./settings.js";
 
 const TEST_FILE = /\.(test|spec)(-d)?\.[cm]?[jt]sx?$/;
@@ -33,6 +32,8 @@ export const vitest: KnownRunner = {
     const named = resolveModules(files, valuesOf(args, /^(-c|--config)$/));
     const settings = [...named, ...files.paths.filter((path) => SETTINGS.test(path) && !path.includes("/"))];
     const isIncluded = globMatcher(await settingsNamed(files, settings, /^include$/));
+    const declared = declaredIn(readPackageJson(await files.text("package.json")));
+    const provider = ["v8", "istanbul"].find((name) => `@vitest/coverage-${name}` in declared);
     const filtersNames = valuesOf(args, /^(-t|--testNamePattern)$/).length > 0;
     return {
       collects: (path) => TEST_FILE.test(path) || isIncluded(path),
@@ -40,14 +41,29 @@ export const vitest: KnownRunner = {
         ...named,
         ...resolveModules(files, await settingsNamed(files, settings, /^(setupFiles|globalSetup|runner)$/)),
       ],
-      async run(session, selection, { bail } = {}) {
+      async run(session, selection, { bail, cover } = {}) {
+        const measured = cover && provider && freshOutput();
+        const coverage = measured
+          ? [
+              "enabled",
+              "reportOnFailure",
+              `provider=${provider}`,
+              "reporter=lcovonly",
+              `reportsDirectory=${measured}`,
+              ...cover.map((path) => `include=${path}`),
+            ]
+          : ["enabled=false"];
         const events = freshOutput();
         const pattern = selection && !filtersNames && namePattern(selection, "innermost");
         const hasTypeTests = selection?.files.some((file) => /-d\.\w+$/.test(file));
         const words = [
           ...["vitest", "run", ...(selection?.files ?? [])],
-          ...(selection ? withoutFlags(args, hasTypeTests ? /^--coverage/ : /^--(coverage|typecheck)/) : args),
-          ...(selection ? ["--coverage.enabled=false"] : []),
+          ...(selection || measured
+            ? [
+                ...withoutFlags(args, hasTypeTests ? /^--coverage$/ : /^--(coverage|typecheck)$/, /^--coverage\./),
+                ...coverage.map((option) => `--coverage.${option}`),
+              ]
+            : args),
           ...(pattern ? [`--testNamePattern=${pattern}`] : []),
           ...[
             "--passWithNoTests",
@@ -57,7 +73,7 @@ export const vitest: KnownRunner = {
           ],
         ];
         await execCall(session, call, words, { env: { REPOPILOT_EVENTS: events } });
-        return bySource(session.files, reportOfEvents(await session.read(events)));
+        return readReport(session, events, measured);
       },
     };
   },

@@ -112,11 +112,14 @@ export const pytest: KnownRunner = {
         ...valuesOf(options, /^-p$/).map((name) => `${name.replaceAll(".", "/")}.py`),
       ],
       graft: textsIn(options).includes("--doctest-modules") ? graftDoctests : undefined,
-      async run(session, selection, { bail } = {}) {
+      async run(session, selection, { bail, cover } = {}) {
         const events = freshOutput();
-        const chosen = await session.write(randomUUID(), JSON.stringify(selection ?? null));
+        const request = await session.write(
+          randomUUID(),
+          JSON.stringify({ selection, cover: cover?.filter((path) => path.endsWith(".py")) }),
+        );
         const own = ["--rootdir=.", "--continue-on-collection-errors", `--maxfail=${bail ? 1 : 0}`];
-        const launch = ["python", `${INSIDE.assets}/pytest/launch.py`, events, chosen];
+        const launch = ["python", `${INSIDE.assets}/pytest/launch.py`, events, request];
         await execCall(session, call, [...launch, "-o", `python_files=${patterns.join(" ")}`, ...args, ...own], {
           env,
         });
