@@ -7,7 +7,7 @@ import { isDue } from "../run/retries.js";
 import { isWorking, WORKING_STATES } from "../run/transitions.js";
 import type { App } from "./app.js";
 import { driveRun, interrupted } from "./drive.js";
-import { findRun } from "./runs.js";
+import { findRun, getRun } from "./runs.js";
 import { type RunView, runView } from "./views.js";
 
 const POLL_MS = 500;
@@ -36,19 +36,20 @@ async function driveIfFree(app: App, id: string): Promise<void> {
   await driveRun(app, id).catch((error) => hasCode(error, "run-busy", "lease-lost") || Promise.reject(error));
 }
 
+function rest({ signal }: App): Promise<void> {
+  return sleep(POLL_MS, undefined, { signal });
+}
+
 /** Drives a run, and waits out its quota pauses, until it ends or needs a person. */
 export async function watchRun(app: App, name: string): Promise<RunView> {
   const { id } = (await findRun(app, name)).run;
   for (;;) {
+    if (await isDueNow(app, (await app.store.runs.get(id)).run)) await driveIfFree(app, id);
     const stored = await app.store.runs.get(id);
     const { run } = stored;
     if (!needsNoPerson(run)) return runView(stored);
-    if (await isDueNow(app, run)) {
-      await driveIfFree(app, id);
-      continue;
-    }
     app.progress(run.wake_at ? `Waiting until ${run.wake_at}: ${run.stop_reason}` : `${run.state}, in another process`);
-    await sleep(POLL_MS, undefined, { signal: app.signal }).catch(() => Promise.reject(interrupted(id)));
+    await rest(app).catch(() => Promise.reject(interrupted(id)));
   }
 }
 
@@ -56,19 +57,18 @@ export async function watchRun(app: App, name: string): Promise<RunView> {
 export async function watchAll(app: App): Promise<RunView[]> {
   const [seen, stuck] = [new Set<string>(), new Set<string>()];
   for (;;) {
-    const left = (await unfinishedRuns(app)).filter(({ id }) => !stuck.has(id));
-    if (left.length === 0) return Promise.all([...seen].map(async (id) => runView(await app.store.runs.get(id))));
-    for (const { id } of left) seen.add(id);
-    const [id] = (await dueRuns(app)).filter((each) => !stuck.has(each));
-    if (id === undefined) {
-      app.progress(`Waiting for ${plural(left.length, "run")}`);
-      await sleep(POLL_MS, undefined, { signal: app.signal });
-      continue;
+    for (const id of (await dueRuns(app)).filter((due) => !stuck.has(due))) {
+      seen.add(id);
+      await driveIfFree(app, id).catch((error) => {
+        if (app.signal.aborted || !(error instanceof UserError)) throw error;
+        stuck.add(id);
+        app.progress(`Run ${id} cannot go on: ${error.message} ${error.hint}`);
+      });
     }
-    await driveIfFree(app, id).catch((error) => {
-      if (app.signal.aborted || !(error instanceof UserError)) throw error;
-      stuck.add(id);
-      app.progress(`Run ${id} cannot go on: ${error.message} ${error.hint}`);
-    });
+    const left = (await unfinishedRuns(app)).filter(({ id }) => !stuck.has(id));
+    if (left.length === 0) return Promise.all([...seen].map((id) => getRun(app, id)));
+    for (const { id } of left) seen.add(id);
+    app.progress(`Waiting for ${plural(left.length, "run")}`);
+    await rest(app);
   }
 }

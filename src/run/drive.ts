@@ -59,22 +59,24 @@ export async function drive(
 ): Promise<StoredRun> {
   await using fence = await leaseRun(store, id);
   let stepsLeft = maxSteps;
+  const driveFromStore = async (): Promise<StoredRun> => {
+    let stored: StoredRun = await store.runs.getChecked(id);
+    if (isDue(stored.run, new Date()))
+      stored = await move(store, stored, { to: resumeStateOf(stored), cause: "woke", fence });
+    if (!isWorking(stored.run.state)) return stored;
+    const cutOff = new AbortController();
+    await using workspace = await open(stored.run, AbortSignal.any([interrupt, fence.signal, cutOff.signal]));
+    for (; stepsLeft > 0 && isWorking(stored.run.state); stepsLeft--) {
+      stored = await advance(steps[stored.run.state], { ...stored, workspace, fence }, cutOff);
+    }
+    return stored;
+  };
   // A person's change cuts the step off. If they have also resumed the run by now, it goes on from their version.
   for (;;) {
-    try {
-      let stored: StoredRun = await store.runs.getChecked(id);
-      if (isDue(stored.run, new Date()))
-        stored = await move(store, stored, { to: resumeStateOf(stored), cause: "woke", fence });
-      if (!isWorking(stored.run.state)) return stored;
-      const cutOff = new AbortController();
-      await using workspace = await open(stored.run, AbortSignal.any([interrupt, fence.signal, cutOff.signal]));
-      for (; stepsLeft > 0 && isWorking(stored.run.state); stepsLeft--) {
-        stored = await advance(steps[stored.run.state], { ...stored, workspace, fence }, cutOff);
-      }
-      return stored;
-    } catch (error) {
-      if (!(error instanceof RunChanged)) throw error;
-    }
+    const stopped = await driveFromStore().catch((error) =>
+      error instanceof RunChanged ? undefined : Promise.reject(error),
+    );
+    if (stopped) return stopped;
   }
 }
 

@@ -83,5 +83,6 @@ export function resumeStateOf({ run, attempts }: StoredRun): State {
   if (!last) return wanted === "IMPLEMENTATION" && run.plan ? wanted : "PLAN_VALIDATION";
   const hasRun = last.verdict ? last.verdict !== "REFUSED" : run.spec.fake;
   if (hasRun || (wanted === "CORRECTION" && (last.verdict || last.note))) return wanted;
-  return wanted === "FAST_TESTS" && last.approved_at ? wanted : "SCOPE_VALIDATION";
+  const mayRun = !last.verdict && (run.spec.grants.run || last.approved_at !== undefined);
+  return wanted === "FAST_TESTS" && mayRun ? wanted : "SCOPE_VALIDATION";
 }

@@ -63,7 +63,10 @@ async function create(app: App, given: string | undefined, flags: DoFlags): Prom
   const request = await requestOf(app, flags);
   if (fromHandoff !== undefined)
     return (await import("../../app/handoff.js")).createFromHandoff(app, await givenFile(fromHandoff), request);
-  const task = await readText(given ?? "");
+  const task =
+    issue === undefined
+      ? await readText(given ?? "")
+      : await (await import("../../app/github/issues.js")).taskOfIssue(app, issue);
   return (await import("../../app/task.js")).createTask(app, { ...request, task });
 }
 
@@ -73,8 +76,12 @@ export function addDoCommand(program: Command): void {
     .helpGroup(GROUPS.main)
     .description("plan a task, and with an agent get a patch for it and prove it")
     .argument("[task]", "what should change, or - for stdin")
+    .option("--issue <number|url>", "take the task from a GitHub issue")
     .option("--from-handoff <file>", "go on from the capsule that `handoff` wrote")
-    .option("--agent <name>", "auto, none, replay, model, codex, claude, gemini, bob or agy (default: none)")
+    .option(
+      "--agent <name>",
+      "auto, none, replay, model, codex, claude, gemini, bob, agy, command or acp (default: none)",
+    )
     .option("--replay <file>", "the proposal for --agent replay")
     .option("--auditor <agent>", "who looks for faults in a proven patch")
     .option("--reviewer <agent>", "who reviews a proven patch")

@@ -20,7 +20,7 @@ function renderAudit({ store, files, folders, rows, retention, secrets }: Privac
       "On this machine:",
       indent(table([...fileRows, ...folders.map(({ path, holds }) => [path, holds])])),
       `A finished run is dropped when its checkout has ${retention.keep_runs} newer ones and it is ${plural(retention.keep_days, "day")} old.`,
-      secrets.length === 0 ? "No stored record holds a recognised secret." : "Recognised secrets are stored in:",
+      secrets.length === 0 ? "No run, event or blob holds a recognised secret." : "Recognised secrets are stored in:",
       ...secrets.map(({ place, kinds }) => `  ${place}: ${kinds.join(", ")}`),
     ].join("\n"),
   );
