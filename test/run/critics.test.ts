@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { expect, test } from "vitest";
-import { approveRun, requestRunChanges, resumeRun } from "../../src/app/decisions.js";
+import { approveRun, resumeRun } from "../../src/app/decisions.js";
 import { applyRun } from "../../src/app/drive.js";
 import { handOff } from "../../src/app/handoff.js";
 import { storeHiddenTests } from "../../src/app/hidden-tests.js";

@@ -22,7 +22,7 @@ export const PRICED = { REPOPILOT_MODEL_PRICE: "1,1" };
  * The cart, with a model that takes every role. `script` has the replies to each kind of request (`patch`, `audit`,
  * `review`) in turn; the last one repeats.
  */
-export async function cartWithModel(script = {}, files = CART) {
+export async function cartWithModel(script = {}, files = CART, env = {}) {
   const replies = { analysis: [ANALYSIS], patch: [FIX], audit: [APPROVES], review: [APPROVES], ...script };
   const asked = { analysis: [], patch: [], audit: [], review: [] };
   const model = await scriptedModel([
@@ -34,7 +34,7 @@ export async function cartWithModel(script = {}, files = CART) {
     },
   ]);
   const repo = tempRepo(files);
-  Object.assign(repo.env, model.env);
+  Object.assign(repo.env, model.env, env);
   const app = await repo.app();
   return {
     repo,
@@ -53,8 +53,8 @@ export async function cartWithModel(script = {}, files = CART) {
       return driveRun(app, created.run_id);
     },
     /** Makes a person's decision, and drives the run to its next stop. */
-    async decide(useCase, { run_id }, decision) {
-      await useCase(app, run_id, decision);
+    async decide(record, { run_id }, decision) {
+      await record(app, run_id, decision);
       return driveRun(app, run_id);
     },
     async [Symbol.asyncDispose]() {
