@@ -1,22 +1,19 @@
 // From what an agent wrote to a validated value.
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { type FailureClass, StepFailure } from "../core/run.js";
 import { clip, firstLine } from "../core/text.js";
 
-/** Finding objects in prose is quadratic at worst. */
-const MAX_UNCLOSED_BRACES = 50;
-
-function parsed(text: string): object[] {
+function parsed(text: string): object | undefined {
   try {
-    const value: unknown = JSON.parse(text);
-    return typeof value === "object" && value !== null && !Array.isArray(value) ? [value] : [];
+    return text.trimStart().startsWith("{") ? JSON.parse(text) : undefined;
   } catch {
-    return [];
+    return undefined;
   }
 }
 
-/** Just past the brace that closes the one at `start`. */
-function endOfObject(text: string, start: number): number | undefined {
+/** Just past the brace that closes the one at `start`, or the end of a text that is cut off. */
+function endOfObject(text: string, start: number): number {
   let depth = 0;
   let isInString = false;
   for (let at = start; at < text.length; at++) {
@@ -26,41 +23,36 @@ function endOfObject(text: string, start: number): number | undefined {
     else if (character === "{") depth++;
     else if (character === "}" && --depth === 0) return at + 1;
   }
-  return undefined;
+  return text.length;
 }
 
-/** The outermost JSON objects in a text, in order. */
-function objectsIn(text: string): object[] {
-  const objects: object[] = [];
-  const opening = /\{\s*["}]/g;
-  let unclosed = 0;
-  for (let match = opening.exec(text); match && unclosed < MAX_UNCLOSED_BRACES; match = opening.exec(text)) {
-    const end = endOfObject(text, match.index);
-    if (end === undefined) unclosed++;
-    else {
-      objects.push(...parsed(text.slice(match.index, end)));
-      opening.lastIndex = end;
-    }
+/** The outermost parts of a text that start as JSON objects do, in order. Undefined for one that is not valid. */
+function objectsIn(text: string): (object | undefined)[] {
+  const objects: (object | undefined)[] = [];
+  const opening = /\{\s*"/g;
+  for (let match = opening.exec(text); match; match = opening.exec(text)) {
+    opening.lastIndex = endOfObject(text, match.index);
+    objects.push(parsed(text.slice(match.index, opening.lastIndex)));
   }
   return objects;
 }
 
 /** The whole text as a JSON object, or else a fenced block, or else the first object in it. */
 export function firstObjectIn(text: string): object | undefined {
-  const fenced = [...text.matchAll(/```(?:json)?\s*(.*?)```/gis)].flatMap(([, block = ""]) => parsed(block));
-  return parsed(text)[0] ?? fenced[0] ?? objectsIn(text)[0];
+  const fenced = [...text.matchAll(/```(?:json)?\s*(.*?)```/gis)].map(([, block = ""]) => parsed(block));
+  return parsed(text) ?? fenced.find(Boolean) ?? objectsIn(text).find(Boolean);
 }
 
-/** Two different answers are a fault: one of them may be quoted from the patch, to pass for the agent's own. */
+/** The answer is the last object. Another answer before it is a fault: either may be quoted from the patch. */
 export function readReply<T>(schema: z.ZodType<T>, text: string): { value: T } | { fault: string } {
-  const results = objectsIn(text.replace(/^\s*<think>.*?<\/think>/s, "")).map((object) => schema.safeParse(object));
-  const values = new Map(results.flatMap((each) => (each.success ? [[JSON.stringify(each.data), each.data]] : [])));
-  for (const value of values.values())
-    return values.size === 1 ? { value } : { fault: "it holds more than one answer" };
-  const error = results.at(-1)?.error;
-  return {
-    fault: error ? z.prettifyError(error).replace(/\s+/g, " ").replaceAll("✖ ", "") : "it is not a JSON object",
-  };
+  const objects = objectsIn(text.replace(/^\s*<think>.*?<\/think>/s, ""));
+  if (objects.length === 0) return { fault: "it is not a JSON object" };
+  if (!objects.at(-1)) return { fault: "its JSON is cut off or invalid" };
+  const last = schema.safeParse(objects.at(-1));
+  if (!last.success) return { fault: z.prettifyError(last.error).replace(/\s+/g, " ").replaceAll("✖ ", "") };
+  const isRival = ({ success, data }: z.ZodSafeParseResult<T>) => success && !isDeepStrictEqual(data, last.data);
+  const hasRival = objects.some((object) => isRival(schema.safeParse(object)));
+  return hasRival ? { fault: "it holds more than one answer" } : { value: last.data };
 }
 
 /** With every field required and no other allowed, as providers' strict modes want it. */

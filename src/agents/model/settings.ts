@@ -1,4 +1,5 @@
 import { UserError } from "../../core/errors.js";
+import { isLoopback } from "../../core/loopback.js";
 
 /** `compatible` is Chat Completions with a JSON schema; `plain` is the same for a server that takes no schema. */
 const APIS = ["openai", "anthropic", "compatible", "plain"] as const;
@@ -20,10 +21,6 @@ export interface ModelSettings {
 
 /** No message quotes a value: a key may have been pasted into the wrong variable. */
 const bad = (message: string, hint: string) => new UserError("bad-setting", message, hint);
-
-export function isLoopback(url: string): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
-}
 
 function priceOf(text: string | undefined): ModelSettings["price"] {
   if (!text) return undefined;
@@ -59,7 +56,7 @@ export function modelSettings(env: NodeJS.ProcessEnv): ModelSettings {
   const [keyVariable, model] = [`${prefix}_API_KEY`, get(`${prefix}_MODEL`)];
   const key = get(keyVariable);
   const url = urlOf(`${prefix}_BASE_URL`, get(`${prefix}_BASE_URL`) ?? OWN_URLS[prefix]);
-  const isLocal = isLoopback(url.href);
+  const isLocal = isLoopback(url);
   if (!key && !isLocal) {
     const hint =
       "Set OPENAI_API_KEY and OPENAI_MODEL, or ANTHROPIC_API_KEY and ANTHROPIC_MODEL. A server on loopback needs no key.";

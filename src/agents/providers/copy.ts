@@ -101,7 +101,7 @@ export async function openCopy(trees: Trees, tree: string, hidden: readonly stri
     tree,
     leftOut.map((each) => [each, undefined]),
   );
-  await writeCopy(trees, shown, path);
+  await writeCopy(trees, shown, path, { keepsPointers: true });
   await writeFile(excludes, BUILD_OUTPUT.join("\n"));
   const metadata = await metadataOf(path);
 

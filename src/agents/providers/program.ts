@@ -50,7 +50,9 @@ async function runtimeOf(
   const ask = "import sys; print(sys.executable, sys.prefix, sys.base_prefix, sep='\\n')";
   const [file = found, ...prefixes] = await probe({ folder: "/", env: user }, found, "-I", "-c", ask);
   const parts = prefixes.flatMap((prefix) => ["bin", "lib", "lib64", "pyvenv.cfg"].map((part) => join(prefix, part)));
-  return { file, paths: parts.filter((path) => existsSync(path)) };
+  // Only a virtual environment's interpreter must keep the name by which it was found.
+  const isVirtual = prefixes[0] !== prefixes[1];
+  return { file: isVirtual ? file : await realpath(file), paths: parts.filter((path) => existsSync(path)) };
 }
 
 async function isFile(path: string): Promise<boolean> {
