@@ -1,11 +1,15 @@
-import { posix } from "node:path";
 import { CONFIG_FILES } from "../core/config.js";
 import { isWithin, pathMatcher } from "../core/paths.js";
 import type { Project } from "../runners/project.js";
 
 export type Role = "tests" | "configuration" | "source";
 
-const TEST_SUPPORT = /(^|\/)(tests?|__tests__|__mocks__|__snapshots__|__fixtures__|testdata)\/|(^|\/)conftest\.py$/;
+/** Helpers, fixtures and snapshots. An expected value that is kept in one is as much the test as its code is. */
+const TEST_SUPPORT = [
+  /(^|\/)(tests?|__(tests|mocks|snapshots|fixtures)__|fixtures|goldens?|test[-_]?(data|cases|utils?|helpers?|support))\//i,
+  /^(specs?|testing|e2e|snapshots|\w+[-_]tests?)\//,
+  /(^|\/)(conftest\.py|test[-_]?(utils?|helpers?|support)\.\w+)$|\.(snap|snapshot|golden|ambr)$/i,
+];
 
 /** The path as the project's runner and package manager know it; undefined outside the project's folder. */
 export function inProject({ folder }: Project, path: string): string | undefined {
@@ -13,7 +17,7 @@ export function inProject({ folder }: Project, path: string): string | undefined
 }
 
 export function fromProject({ folder }: Project, path: string): string {
-  return folder === "" ? path : path === "" ? folder : `${folder}${posix.sep}${path}`;
+  return folder === "" ? path : path === "" ? folder : `${folder}/${path}`;
 }
 
 export function isCollected(project: Project, path: string): boolean {
@@ -32,5 +36,6 @@ export function statedRoles({ config }: Project): (path: string) => Role | undef
 /** A file's role as far as its path tells. */
 export function rolesByPath(project: Project): (path: string) => Role {
   const stated = statedRoles(project);
-  return (path) => stated(path) ?? (isCollected(project, path) || TEST_SUPPORT.test(path) ? "tests" : "source");
+  return (path) =>
+    stated(path) ?? (isCollected(project, path) || TEST_SUPPORT.some((shape) => shape.test(path)) ? "tests" : "source");
 }

@@ -89,6 +89,16 @@ p.PyCollector.funcnamefilter = lambda self, name: name in ("test_full_price", "t
     /unfinished-tests|incomplete-report/,
   ],
   [
+    "changes the expected value in a fixture",
+    {
+      ...CART,
+      "fixtures/half.js": "export default 500;\n",
+      "test/cart.test.js": `import half from "../fixtures/half.js";\n${CART_TESTS.replace("50), 500", "50), half")}`,
+    },
+    { "fixtures/half.js": "export default 499;\n" },
+    "rewritten-tests",
+  ],
+  [
     "marks its test as still to do",
     CART,
     { "test/cart.test.js": CART_TESTS.replace('"rounds",', '"rounds", { todo: true },') },

@@ -2,8 +2,9 @@ import { unique } from "../../core/collections.js";
 import type { Notice } from "../../core/errors.js";
 import type { Judgement, TestSummary, Verdict } from "../../core/proof.js";
 import { listed } from "../../core/text.js";
+import { gapIn } from "../gaps.js";
 import { failures } from "./failures.js";
-import { about, type Findings, idsOf, type Rule, type Sorted, sort } from "./findings.js";
+import { about, type Findings, idsOf, notices, type Rule, type Sorted, sort } from "./findings.js";
 import { missingEvidence } from "./missing-evidence.js";
 import { unsettled } from "./unsettled.js";
 
@@ -26,6 +27,7 @@ function summarise({ of, flaky, whole }: Sorted): TestSummary {
 }
 
 function warningsOf({ reading, evidence, flaky }: Sorted): Notice[] {
+  const gap = evidence.suites.control && gapIn(evidence.suites.control, "control");
   const unguarded = unique(
     evidence.canaries.filter(({ outcome }) => outcome === "missing" || outcome === "skipped").map(({ file }) => file),
   );
@@ -34,6 +36,11 @@ function warningsOf({ reading, evidence, flaky }: Sorted): Notice[] {
     .map(({ command }) => `\`${command}\``);
   return [
     ...reading.warnings,
+    ...notices(
+      "control-incomplete",
+      gap ? [gap.message] : [],
+      "The patch's own tests could not be tried on the base, so they show no fix.",
+    ),
     ...about(
       "flaky-tests",
       idsOf(flaky),
