@@ -27,6 +27,8 @@ export const Notice = z.object({
 
 const Verdict = z.enum(Object.keys(VERDICT_EXIT_CODES));
 
+const Opinion = z.object({ agent: z.string(), decision: z.string(), summary: z.string(), findings: names });
+
 export const Attempt = z.object({
   schema_version: z.int(),
   run_id: z.string(),
@@ -45,6 +47,8 @@ export const Attempt = z.object({
   unproven: z.array(Lines).optional().describe("With deep: hunks that can be reverted without any test noticing"),
   unrun: z.array(Lines).optional().describe("With deep: changed lines that no test runs"),
   not_reached: z.array(Lines).optional().describe("With deep: hunks that there was no time for"),
+  audit: Opinion.optional(),
+  review: Opinion.optional(),
 });
 
 export const Judged = Attempt.extend({ notes: Notes });
@@ -58,6 +62,8 @@ export const Run = z.object({
   repository: z.string(),
   base_commit: z.string(),
   agent: z.string().nullable(),
+  fake: z.boolean().describe("A rehearsal with stand-ins, which proves nothing"),
+  spent: z.object({ seconds: z.number(), cost_usd: z.number() }),
   stop_reason: z.string().nullable(),
   stop_hint: z.string().nullable(),
   attempts: z.array(Attempt),
