@@ -1,5 +1,5 @@
 // How often search puts all the files that a real fix changed in its top 1 and top 5. See docs/search.md.
-import { readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { openApp } from "../dist/app/app.js";
@@ -10,20 +10,21 @@ import { table } from "../dist/cli/terminal.js";
 import { groupBy } from "../dist/core/collections.js";
 import { sha256 } from "../dist/core/hash.js";
 import { embedIndex } from "../dist/search/embeddings/vectors.js";
-import { rankBy, WEIGHTS } from "../dist/search/rank.js";
+import { scoreOf, WEIGHTS } from "../dist/search/rank.js";
 import { rankFor } from "../dist/search/retriever.js";
 import { plainBm25 } from "./search/plain-bm25.js";
 
-const USAGE = `Usage: npm run bench -- localisation TASKS.jsonl CLONES [--only REGEX] [--embeddings] [--save FILE]
+const USAGE = `Usage: npm run bench -- localisation TASKS.jsonl CLONES [--only REGEX] [--embeddings] [--cache FILE]
 A task is {"id", "set", "repo", "commit", "task", "files"}, and its clone is CLONES/<repo>.
   --only        tasks whose ID matches
   --embeddings  also embed each task's source files, which is slow
-  --save        write each task's ranks and signal values as JSON, for fitting weights`;
-const SAVED_FILES = 150;
+  --cache       keep each task's signals here and reuse them: to go on after a stop, or to try other weights`;
+/** An ablation reorders this many of the best files. */
+const CANDIDATES = 150;
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
-  options: { only: { type: "string" }, embeddings: { type: "boolean" }, save: { type: "string" } },
+  options: { only: { type: "string" }, embeddings: { type: "boolean" }, cache: { type: "string" } },
 });
 if (positionals.length !== 2) {
   console.error(USAGE);
@@ -41,20 +42,31 @@ async function measure(app, trees, bm25, task) {
   const { ranking, warnings } = await rankFor({ index, embedding: () => embedding, signal: app.signal }, task.task);
   if (warnings.length > 0) throw new Error(warnings[0].message);
 
-  const filesOf = (each, limit) => each.best({ limit, oneEachFile: true }).map(({ file }) => file);
-  const topOf = (each) => filesOf(each, 5).map(({ path }) => path);
-  const tops = { "plain BM25": (await bm25(index.source, task.task)).slice(0, 5), RepoPilot: topOf(ranking) };
-  for (const name of Object.keys(WEIGHTS).filter((name) => name !== "meaning" || embedding)) {
-    tops[`without ${name}`] = topOf(rankBy(index, ranking.signals, { ...WEIGHTS, [name]: 0 }));
-  }
-  const valuesOf = (id) => Object.fromEntries(ranking.signals.map(([name, { files }]) => [name, files[id]]));
-  const saved = options.save ? filesOf(ranking, SAVED_FILES) : [];
-  return { ...task, tops, candidates: saved.map(({ id, path, role }) => ({ path, role, signals: valuesOf(id) })) };
+  const signalsOf = (id) => Object.fromEntries(ranking.signals.map(([name, { files }]) => [name, files[id]]));
+  const candidates = ranking
+    .best({ limit: CANDIDATES, oneEachFile: true })
+    .map(({ file: { id, path, role } }) => ({ path, role, signals: signalsOf(id) }));
+  return { id: task.id, bm25: (await bm25(index.source, task.task)).slice(0, 5), candidates };
+}
+
+/** Each system's files for a task, the best first. */
+function answersOf({ bm25, candidates }) {
+  const rankedBy = (weights) =>
+    candidates
+      .map(({ path, role, signals }) => ({ path, score: scoreOf(role, (name) => signals[name], weights) }))
+      .sort((a, b) => b.score - a.score)
+      .map(({ path }) => path);
+  const ablations = Object.keys(WEIGHTS)
+    .filter((name) => name !== "meaning" || options.embeddings)
+    .map((name) => [`without ${name}`, rankedBy({ ...WEIGHTS, [name]: 0 })]);
+  return { "plain BM25": bm25, RepoPilot: rankedBy(WEIGHTS), ...Object.fromEntries(ablations) };
 }
 
 function accuracy(results, system) {
   const share = (k) => {
-    const hits = results.filter(({ files, tops }) => files.every((path) => tops[system].slice(0, k).includes(path)));
+    const hits = results.filter(({ files, answers }) =>
+      files.every((path) => answers[system].slice(0, k).includes(path)),
+    );
     return ((100 * hits.length) / results.length).toFixed(1);
   };
   return `${share(1)} / ${share(5)}`;
@@ -67,34 +79,39 @@ function report(title, results) {
     ["other languages", results.filter((result) => !isPython(result))],
     ...groupBy(results, ({ set }) => set),
   ].filter(([, members]) => members.length > 0);
-  const rows = Object.keys(results[0]?.tops ?? {}).map((system) => [
+  const rows = Object.keys(results[0]?.answers ?? {}).map((system) => [
     system,
     ...groups.map(([, members]) => accuracy(members, system)),
   ]);
   console.log(`\n${table([[title, ...groups.map(([name, members]) => `${name} (${members.length})`)], ...rows])}`);
 }
 
-const tasks = readFileSync(tasksFile, "utf8")
-  .trim()
-  .split("\n")
-  .map((line) => JSON.parse(line))
+function readLines(file) {
+  const lines = readFileSync(file, "utf8").split("\n");
+  return lines.filter((line) => line.trim() !== "").map((line) => JSON.parse(line.trim()));
+}
+
+const tasks = readLines(tasksFile)
   .filter(({ id }) => new RegExp(options.only ?? "").test(id))
   // Neighbours in this order share most of their blobs.
   .sort((a, b) => a.id.localeCompare(b.id, "en", { numeric: true }));
+const cached = options.cache && existsSync(options.cache) ? readLines(options.cache) : [];
+const measured = new Map(cached.map((each) => [each.id, each]));
+const unmeasured = tasks.filter(({ id }) => !measured.has(id));
 const app = await openApp({ folder: clones });
-const results = [];
-for (const [repo, ofRepo] of groupBy(tasks, ({ repo }) => repo)) {
+for (const [repo, ofRepo] of groupBy(unmeasured, ({ repo }) => repo)) {
   const trees = await openTrees(app, join(clones, repo));
   const bm25 = plainBm25(trees);
   for (const task of ofRepo) {
-    results.push(await measure(app, trees, bm25, task));
-    console.error(`${results.length} of ${tasks.length}: ${task.id}`);
+    measured.set(task.id, await measure(app, trees, bm25, task));
+    if (options.cache) appendFileSync(options.cache, `${JSON.stringify(measured.get(task.id))}\n`);
+    console.error(task.id);
   }
   await trees[Symbol.asyncDispose]();
 }
 await app[Symbol.asyncDispose]();
 
-if (options.save) writeFileSync(options.save, JSON.stringify(results));
+const results = tasks.map((task) => ({ ...task, answers: answersOf(measured.get(task.id)) }));
 console.log("Acc@1 / Acc@5, in percent");
 report("All tasks", results);
 report("Tuning half", results.filter(isForTuning));

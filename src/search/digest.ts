@@ -1,7 +1,7 @@
 // What the index keeps of one blob. It depends on the bytes and the language alone, so any path or commit can share it.
 import { sha256 } from "../core/hash.js";
 import { editableText } from "../patch/edits.js";
-import { type CodeSymbol, outlineOf } from "../syntax/outline.js";
+import { type CodeSymbol, type Outline, outlineOf } from "../syntax/outline.js";
 import type { LanguageName } from "../syntax/parse.js";
 import { MAX_DOCUMENTS, type Postings, postingsOf } from "./postings.js";
 import { identifierOf, nameTerm, pairOf, spellingsIn } from "./terms.js";
@@ -76,13 +76,23 @@ function sortedSet(values: readonly number[]): Uint32Array {
   return sorted.slice(0, kept);
 }
 
+async function outlineOrNone(language: LanguageName | undefined, text: string): Promise<Outline> {
+  try {
+    if (language) return await outlineOf(language, text);
+  } catch (error) {
+    // Nested too deeply for the stack.
+    if (!(error instanceof RangeError)) throw error;
+  }
+  return { symbols: [], imports: [] };
+}
+
 export async function digestOf(bytes: Buffer, language: LanguageName | undefined): Promise<Digest> {
   if (bytes.subarray(0, 8000).includes(0)) return skippedDigest("binary");
   const text = editableText(bytes);
   const lines = text.split("\n");
   const isMinified = text.length > 10_000 && text.length / lines.length > MINIFIED_LINE_LENGTH;
   if (isMinified || GENERATED.test(text.slice(0, 1500))) return skippedDigest("generated");
-  const { symbols, imports } = language ? await outlineOf(language, text) : { symbols: [], imports: [] };
+  const { symbols, imports } = await outlineOrNone(language, text);
   // Each symbol may bring a window after it, and postings can number only so many chunks.
   const { pieces, owners } = cut(lines, symbols.slice(0, MAX_DOCUMENTS / 4), language ? "code" : "text");
 

@@ -26,6 +26,15 @@ const MAX_COMMITS = 8000;
 const MAX_PATHS = 20;
 const MAX_MESSAGE_CHARACTERS = 500;
 
+/** A new commit leaves all the others as they were. */
+const termsByCommit = new WeakMap<Commit, number[]>();
+
+function termsOf(commit: Commit): number[] {
+  const terms = termsByCommit.get(commit) ?? termsIn(commit.message);
+  termsByCommit.set(commit, terms);
+  return terms;
+}
+
 const keyOf = (oid: string) => `commit:1:${oid}`;
 
 /** In the checkout, which knows where a shallow clone ends. A partial clone must not go to the network for this. */
@@ -70,6 +79,6 @@ export async function historyOf(indexing: Indexing, head: string | undefined, ea
   await indexing.entries.put(new Map(read.map((commit) => [keyOf(commit.oid), Buffer.from(JSON.stringify(commit))])));
 
   const commits = oids.flatMap((oid) => known.get(oid) ?? []).filter(({ paths }) => paths.length > 0);
-  const documents = commits.map(({ message }) => termsIn(message));
+  const documents = commits.map(termsOf);
   return { head, commits, postings: postingsOf(documents), lengths: documents.map(({ length }) => length) };
 }

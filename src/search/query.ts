@@ -74,7 +74,7 @@ function writtenAsCode(text: string, prose: string): (name: string) => boolean {
   const quoted = [...prose.matchAll(/`([^`\n]{1,200})`/g)].flatMap(([, code = ""]) => spellingsIn(code));
   const called = [...text.matchAll(/\b\w+(?=\()|(?<=\.)\w+/g)].map(([name]) => name);
   const marked = new Set([...quoted, ...called]);
-  return (name) => marked.has(name) || /_|.[A-Z]/.test(name) || name === text.trim();
+  return (name) => marked.has(name) || /_|.[A-Z]/.test(name);
 }
 
 export function readQuery(given: string): Query {

@@ -5,7 +5,7 @@ import { readQuery } from "./query.js";
 import type { FileRole } from "./roles.js";
 import { historySignal } from "./signals/commits.js";
 import { definitionSignal } from "./signals/definitions.js";
-import { importSignal } from "./signals/imports.js";
+import { importedSignal, importerSignal } from "./signals/imports.js";
 import { meaningSignal } from "./signals/meaning.js";
 import { mentionSignal, pathSignal, tracebackSignal } from "./signals/paths.js";
 import { phraseSignal } from "./signals/phrases.js";
@@ -14,17 +14,18 @@ import { wordSignals } from "./signals/words.js";
 
 /** Fitted on the tuning half of bench/localisation.js, and rounded. */
 export const WEIGHTS = {
-  words: 1.5,
+  words: 1,
   title: 2.5,
-  phrases: 2.5,
-  definitions: 1,
-  path: 1.3,
-  mention: 2,
-  traceback: 0.5,
-  history: 1.5,
+  phrases: 1.3,
+  definitions: 1.3,
+  path: 1.2,
+  mention: 2.3,
+  traceback: 0.9,
+  history: 2.2,
   meaning: 1,
-  imports: 1,
-  tests: 1,
+  imported: 1.2,
+  importers: 0.9,
+  tested: 0.9,
 };
 
 type SignalName = keyof typeof WEIGHTS;
@@ -44,15 +45,21 @@ export interface Ranking {
 
 /** A test or a manual repeats the words of the code that it is about, and is less often what is wanted. */
 const ROLE_WEIGHTS: Record<FileRole, number> = { source: 1, aside: 0.55, test: 0.5, text: 0.45 };
+const SIGNAL_NAMES = Object.keys(WEIGHTS) as SignalName[];
 const LEADERS = 5;
 /** What a chunk that barely matches keeps of its file's score. */
 const LEAST_SHARE = 0.4;
 const MAX_REASONS = 4;
+const WORTH_SAYING = 0.4;
 
-function fileScores(files: readonly IndexedFile[], signals: Signals, weights: typeof WEIGHTS): number[] {
-  const sumOf = (id: number) =>
-    signals.reduce((sum, [name, signal]) => sum + weights[name] * (signal.files[id] ?? 0), 0);
-  return files.map(({ id, role }) => ROLE_WEIGHTS[role] * sumOf(id));
+/** `signalOf` gives what a signal makes of the file. */
+export function scoreOf(role: FileRole, signalOf: (name: SignalName) => number, weights = WEIGHTS): number {
+  return ROLE_WEIGHTS[role] * SIGNAL_NAMES.reduce((sum, name) => sum + weights[name] * signalOf(name), 0);
+}
+
+function fileScores(files: readonly IndexedFile[], signals: Signals): number[] {
+  const byName = new Map(signals);
+  return files.map(({ id, role }) => scoreOf(role, (name) => byName.get(name)?.files[id] ?? 0));
 }
 
 function ordered(files: readonly IndexedFile[], scores: readonly number[]): IndexedFile[] {
@@ -73,10 +80,14 @@ function signalsFor(index: CodeIndex, text: string, near: readonly NearPlace[]):
     ["history", historySignal(index, query)],
     ["meaning", meaningSignal(index, near)],
   ];
-  const leading = ordered(index.files, fileScores(index.files, direct, WEIGHTS));
-  const importedBy = (role: FileRole) =>
-    importSignal(index, leading.filter((file) => file.role === role).slice(0, LEADERS));
-  return [...direct, ["imports", importedBy("source")], ["tests", importedBy("test")]];
+  const leading = ordered(index.files, fileScores(index.files, direct));
+  const leaders = (role: FileRole) => leading.filter((file) => file.role === role).slice(0, LEADERS);
+  return [
+    ...direct,
+    ["imported", importedSignal(index, leaders("source"))],
+    ["importers", importerSignal(index, leaders("source"))],
+    ["tested", importedSignal(index, leaders("test"))],
+  ];
 }
 
 /** Its chunks that match; or its first, if the file matches only as a whole. */
@@ -94,8 +105,9 @@ function placesIn(file: IndexedFile, fileScore: number, signals: Signals): Score
 
 const byScore = (a: ScoredPlace, b: ScoredPlace) => b.score - a.score;
 
-export function rankBy(index: CodeIndex, signals: Signals, weights = WEIGHTS): Ranking {
-  const scores = fileScores(index.files, signals, weights);
+export function rank(index: CodeIndex, query: string, near: readonly NearPlace[] = []): Ranking {
+  const signals = signalsFor(index, query, near);
+  const scores = fileScores(index.files, signals);
   const placesOf = (file: IndexedFile) => placesIn(file, scores[file.id] ?? 0, signals);
   return {
     signals,
@@ -111,21 +123,18 @@ export function rankBy(index: CodeIndex, signals: Signals, weights = WEIGHTS): R
     },
     order(places) {
       const files = [...new Set(places.map(({ file }) => file))];
-      const scoreOf = new Map(files.flatMap(placesOf).map(({ chunk, score }) => [chunk, score]));
-      return places.toSorted((a, b) => (scoreOf.get(b.chunk) ?? 0) - (scoreOf.get(a.chunk) ?? 0));
+      const known = new Map(files.flatMap(placesOf).map(({ chunk, score }) => [chunk, score]));
+      return places.toSorted((a, b) => (known.get(b.chunk) ?? 0) - (known.get(a.chunk) ?? 0));
     },
     reasonsFor(place) {
       const parts = signals
-        .map(([name, signal]) => ({ signal, part: weights[name] * (signal.files[place.file.id] ?? 0) }))
-        .filter(({ part }) => part > 0)
+        .map(([name, signal]) => ({ name, signal, value: signal.files[place.file.id] ?? 0 }))
+        .filter(({ signal, value }) => value > (signal.chunk ? 0 : WORTH_SAYING))
+        .map(({ name, signal, value }) => ({ signal, part: WEIGHTS[name] * value }))
         // What is said of the chunk itself comes before what is said of its file.
         .sort((a, b) => Number(Boolean(b.signal.chunk)) - Number(Boolean(a.signal.chunk)) || b.part - a.part);
       const reasons = parts.flatMap(({ signal }) => signal.reason(place) ?? []).slice(0, MAX_REASONS);
-      return reasons.length > 0 ? reasons : ["its file matches"];
+      return reasons.length > 0 ? reasons : ["its file matches a little"];
     },
   };
-}
-
-export function rank(index: CodeIndex, query: string, near: readonly NearPlace[] = []): Ranking {
-  return rankBy(index, signalsFor(index, query, near));
 }

@@ -113,6 +113,14 @@ describe.for(ENGINES)("on %s", (engine) => {
   });
 });
 
+test("a name alone finds its definition, ahead of a file that everything else points to", async () => {
+  await using shop = await searchable();
+  const uses = "from .mail import deliver\ndef deliver_all(): deliver(deliver(deliver()))\n";
+  shop.repo.commit({ "shop/deliver.py": uses }, "Deliver in bulk");
+
+  expect((await shop.names("deliver"))[0]).toBe("shop/mail.py deliver");
+});
+
 test("a repository with no commit, and a shallow clone, can be searched", async () => {
   await using shop = await searchable();
   shop.repo.commit({ "shop/tax.py": "def levy(): pass\n" });

@@ -6,6 +6,9 @@ import type { Query } from "../query.js";
 import { identifierOf, nameTerm } from "../terms.js";
 import { add, countSource, highest, type Signal, scaled, scaledChunks } from "./signal.js";
 
+/** Whoever searches for a name alone wants its definition, ahead of every use. */
+const LOOK_UP_FACTOR = 5;
+
 export function definitionSignal(index: CodeIndex, query: Query, rarities: ReadonlyMap<number, number>): Signal {
   const fileScores = new Float64Array(index.files.length);
   const chunkScores = new Map<Chunk, number>();
@@ -20,9 +23,10 @@ export function definitionSignal(index: CodeIndex, query: Query, rarities: Reado
       add(fileScores, file.id, highest(places.map(({ chunk }) => worthOf(chunk))));
     }
   }
+  const isLookUp = /^`?\w+((\.|::|#)\w+)*(\(\))?`?$/.test(query.text.trim());
   const chunk = scaledChunks(chunkScores);
   return {
-    files: scaled(index, fileScores),
+    files: scaled(index, fileScores).map((score) => (isLookUp ? LOOK_UP_FACTOR * score : score)),
     chunk: (place) => Math.sqrt(chunk(place)),
     reason: (place) => (chunkScores.has(place.chunk) ? `defines ${ownName(place.chunk)}` : undefined),
   };

@@ -50,3 +50,9 @@ test("every word of a file is in exactly one chunk, whose lines hold it", async 
   });
   await fc.assert(property, { seed: 4, numRuns: 40 });
 });
+
+test("code nested too deeply to outline is still chunked", async () => {
+  const text = `use ${"a::{\n".repeat(20_000)}b${"}".repeat(20_000)};`;
+
+  expect((await digestOf(Buffer.from(text), "rust")).chunks[0]).toMatchObject({ kind: "code", start_line: 1 });
+});
