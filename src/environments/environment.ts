@@ -4,11 +4,11 @@ import type { Config } from "../core/config.js";
 import { hashJson } from "../core/hash.js";
 import { VERSION } from "../core/package.js";
 import type { Progress } from "../core/run.js";
-import type { TreeFiles } from "../git/tree-files.js";
+import { type TreeFiles, treeFiles } from "../git/tree-files.js";
 import type { Trees } from "../git/trees.js";
 import { type Command, INSIDE, type Mount, type Sandbox } from "../sandbox/sandbox.js";
 import { evict } from "./eviction.js";
-import { batchedFiles, filesIn, textsOf } from "./files.js";
+import { textsOf } from "./files.js";
 import { copyIgnored, ignoredFiles } from "./ignored-files.js";
 import { BUILD_CACHE, type Host, type PackageManager, type Recipe } from "./package-manager.js";
 import { furnish, openSealed } from "./sealed.js";
@@ -77,7 +77,7 @@ async function inputsOf({ manager, config, trees }: EnvironmentRequest, files: T
 /** Throws a `UserError` if set-up fails. */
 export async function prepareEnvironment(request: EnvironmentRequest): Promise<Environment> {
   const { trees, tree, folder, config, sandbox, userEnv, warm = [] } = request;
-  const files = filesIn(await batchedFiles(trees, tree), folder);
+  const files = await treeFiles(trees, tree, folder);
   const host = { env: userEnv, folder: join(trees.checkout.root, folder), usesImage: sandbox.name === "docker" };
   const [recipe, ignored] = await Promise.all([
     recipeFor(request.manager, files, host),

@@ -1,38 +1,6 @@
 import { posix } from "node:path";
 import { parse as parseToml } from "smol-toml";
-import { decode } from "../core/text.js";
 import type { TreeFiles } from "../git/tree-files.js";
-import { isRegular, type Trees } from "../git/trees.js";
-
-/** A tree's files. Reads that start together share one git process, so a monorepo's manifests cost no more than one. */
-export async function batchedFiles(trees: Trees, tree: string): Promise<TreeFiles> {
-  const listing = await trees.list(tree);
-  const texts = new Map<string, Promise<string>>();
-  let batch: { oids: string[]; blobs: Promise<Buffer[]> } | undefined;
-  const read = (oid: string) => {
-    if (!batch) {
-      const oids: string[] = [];
-      const blobs = new Promise(setImmediate).then(() => {
-        batch = undefined;
-        return trees.readBlobs(oids);
-      });
-      batch = { oids, blobs };
-    }
-    const index = batch.oids.push(oid) - 1;
-    return batch.blobs.then((blobs) => decode(blobs[index] ?? Buffer.of()));
-  };
-  return {
-    paths: [...listing.keys()],
-    has: (path) => listing.has(posix.normalize(path)),
-    oid: (path) => listing.get(posix.normalize(path))?.oid,
-    async text(path) {
-      const entry = listing.get(posix.normalize(path));
-      if (!isRegular(entry)) return undefined;
-      if (!texts.has(entry.oid)) texts.set(entry.oid, read(entry.oid));
-      return texts.get(entry.oid);
-    },
-  };
-}
 
 export function filesIn(files: TreeFiles, folder: string): TreeFiles {
   if (folder === "") return files;

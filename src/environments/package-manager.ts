@@ -1,11 +1,11 @@
 // Paths here are relative to the project's folder.
 import type { TreeFiles } from "../git/tree-files.js";
-import type { Toolchain } from "../sandbox/sandbox.js";
+import { INSIDE, type Toolchain } from "../sandbox/sandbox.js";
 
 export type Ecosystem = "python" | "node" | "go" | "rust";
 
 /** Package managers that set-up fetches. Tests see them too, since scripts call them. */
-export const TOOLS = "/repopilot/env/tools";
+export const TOOLS = `${INSIDE.environment}/tools`;
 /** What set-up compiled. Each copy gets a throwaway copy of it. */
 export const BUILD_CACHE = "/repopilot/cache";
 

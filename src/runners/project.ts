@@ -4,12 +4,12 @@ import { CONFIG_FILES, type Config, configDocument } from "../core/config.js";
 import { parseYaml } from "../core/documents.js";
 import { UserError } from "../core/errors.js";
 import { isWithin, leavesRoot } from "../core/paths.js";
-import { batchedFiles, filesIn, folderOf, joinPaths } from "../environments/files.js";
+import { filesIn, folderOf, joinPaths } from "../environments/files.js";
 import type { PackageManager } from "../environments/package-manager.js";
 import { packageManagers } from "../environments/package-managers.js";
 import { type Installation, severalManagers } from "../environments/several.js";
 import { inFolder } from "../environments/shell.js";
-import type { TreeFiles } from "../git/tree-files.js";
+import { type TreeFiles, treeFiles } from "../git/tree-files.js";
 import type { Trees } from "../git/trees.js";
 import { combinedCommand, combinedRunner } from "./combine.js";
 import { type Found, findTests } from "./detect/find.js";
@@ -75,7 +75,7 @@ export async function detectProject(
   config: Config,
   changedPaths: readonly string[] = [],
 ): Promise<Project> {
-  const files = await batchedFiles(trees, tree);
+  const files = await treeFiles(trees, tree);
   checkConfig(files, config);
   const found = await findTests(files, config, changedPaths);
   const parts = found.flatMap((each) => each.parts);

@@ -34,9 +34,7 @@ export interface GoPackage {
 /** A panic names its cause first, and a test that logs much says last why it failed. */
 function appended(kept: string, more: string): string {
   const isTrace = /^(panic|fatal error): /m.test(kept);
-  return isTrace && kept.length >= MESSAGE_LIMIT / 2
-    ? kept
-    : (kept + more).slice(/^(panic|fatal error): /.test(more) ? -MESSAGE_LIMIT / 4 : -MESSAGE_LIMIT);
+  return isTrace ? (kept + more).slice(0, MESSAGE_LIMIT) : (kept + more).slice(-MESSAGE_LIMIT / 2);
 }
 
 export class GoEvents {

@@ -1,7 +1,6 @@
 import { unique } from "../../core/collections.js";
 import { folderOf } from "../../environments/files.js";
 import { modulePath } from "../../environments/go-modules.js";
-import type { TreeFiles } from "../../git/tree-files.js";
 import {
   execCall,
   flagsAndOperands,
@@ -17,7 +16,7 @@ import { byLine } from "../reports.js";
 import type { KnownRunner, Selection } from "../runner.js";
 import { GoEvents } from "./events.js";
 import { goSteering, plantGoCanary } from "./sources.js";
-import { declaredIn, type Go, type Pass, runPass } from "./suite.js";
+import { declaredByFolder, MOST_NAMES, type Pass, runPass, type Suite } from "./suite.js";
 
 const VALUED =
   /^--?(run|skip|tags|timeout|count|cpu|p|parallel|shuffle|vet|mod|modfile|exec|bench|benchtime|o|(ld|gc|asm)flags|cover(mode|pkg|profile))$/;
@@ -31,14 +30,14 @@ function argumentsOf(words: readonly Word[]): Word[] | undefined {
   return at < 0 ? [{ text: "./...", raw: "./..." }] : words.slice(at + 1);
 }
 
-async function passOf({ files: paths, ids, canary }: Selection, files: TreeFiles): Promise<Pass> {
-  const declared = (await declaredIn(files, paths)).map(({ name }) => name);
-  const chosen = ids?.map((id) => id.split("::")[1] ?? "");
-  const names = chosen && unique([...chosen, ...declared.filter((name) => canary && name.includes(canary))]);
-  const packages = unique(
-    paths.map((path) => `./${path.endsWith(".go") || path === "go.mod" ? folderOf(path) : path}`),
-  );
-  return { packages, names: names?.includes("") ? undefined : names };
+function passOf({ files, ids, canary }: Selection, declared: Suite["declared"]): Pass {
+  const folders = unique(files.map((path) => (path.endsWith(".go") || path === "go.mod" ? folderOf(path) : path)));
+  const canaries = folders
+    .flatMap((folder) => declared.get(folder) ?? [])
+    .filter(({ name }) => canary && name.includes(canary));
+  const names = ids && unique([...ids.map((id) => id.split("::")[1] ?? ""), ...canaries.map(({ name }) => name)]);
+  const isUsable = names && names.length <= MOST_NAMES && !names.includes("");
+  return { packages: folders.map((folder) => `./${folder}`), names: isUsable ? names : undefined };
 }
 
 export const goTest: KnownRunner = {
@@ -62,7 +61,7 @@ export const goTest: KnownRunner = {
       async run(session, selection, { bail, cover = [] } = {}) {
         const measured = unique(cover.filter((path) => path.endsWith(".go")).map((path) => `./${folderOf(path)}`));
         let profiles = "";
-        const go: Go = async ({ packages, names, skipsVet }) => {
+        const go: Suite["go"] = async ({ packages, names, skipsVet }) => {
           const [events, profile] = [new GoEvents(), freshOutput()];
           const words = [
             ...["go", "test", ...flags, "-json", "-count=1", ...(bail ? ["-failfast"] : [])],
@@ -76,12 +75,13 @@ export const goTest: KnownRunner = {
           if (measured.length > 0) profiles += (await session.read(profile)) ?? "";
           return { packages: events.packages, exit };
         };
+        const module = modulePath(await session.files.text("go.mod")) ?? "";
+        const declared = await declaredByFolder(session.files, session.files.paths.filter(isTestFile));
         const report = await runPass(
-          { go, files: session.files, isPartial, bail },
-          selection ? await passOf(selection, session.files) : {},
+          { go, module, declared, isPartial, bail },
+          selection ? passOf(selection, declared) : {},
         );
-        const module = modulePath(await session.files.text("go.mod"));
-        return report && module && profiles ? { ...report, unrun: unrunInGoProfile(profiles, module) } : report;
+        return report && profiles ? { ...report, unrun: unrunInGoProfile(profiles, module) } : report;
       },
     };
   },

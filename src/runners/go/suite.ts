@@ -1,13 +1,15 @@
 // One `go test`, and the further ones that a crash makes necessary.
-import { unique } from "../../core/collections.js";
-import type { Report, TestResult } from "../../core/evidence.js";
+import { groupBy, unique } from "../../core/collections.js";
+import type { Outcome, Report, TestResult } from "../../core/evidence.js";
 import { folderOf, joinPaths, textsOf } from "../../environments/files.js";
-import { modulePath } from "../../environments/go-modules.js";
 import type { TreeFiles } from "../../git/tree-files.js";
 import type { Exit } from "../../sandbox/sandbox.js";
 import { MESSAGE_LIMIT, merged } from "../reports.js";
 import type { GoPackage } from "./events.js";
 import { declaredTests, isConditional } from "./sources.js";
+
+/** So many names fit in one argument. */
+export const MOST_NAMES = 1000;
 
 export interface Pass {
   /** As `go test` takes them. Left out for the project's own. */
@@ -17,8 +19,6 @@ export interface Pass {
   skipsVet?: boolean;
 }
 
-export type Go = (pass: Pass) => Promise<{ packages: ReadonlyMap<string, GoPackage>; exit: Exit }>;
-
 interface Declared {
   name: string;
   file: string;
@@ -27,115 +27,111 @@ interface Declared {
 }
 
 export interface Suite {
-  go: Go;
-  files: TreeFiles;
-  /** The project's flags pick tests, or the run stops early, so that a test may rightly be absent. */
+  go(pass: Pass): Promise<{ packages: ReadonlyMap<string, GoPackage>; exit: Exit }>;
+  module: string;
+  /** By folder. */
+  declared: ReadonlyMap<string, Declared[]>;
+  /** The project's flags pick tests, so that one may rightly be absent. */
   isPartial: boolean;
   bail?: boolean;
 }
 
-export async function declaredIn(files: TreeFiles, paths: readonly string[]): Promise<Declared[]> {
-  return (await textsOf(files, paths))
-    .flatMap(({ path, text }) =>
-      declaredTests(text).map((name) => ({ name, file: path, isCertain: !isConditional(path, text) })),
-    )
-    .sort((a, b) => Number(b.isCertain) - Number(a.isCertain));
+/** Of two files that declare a name, the one that is certain to be compiled comes last. */
+export async function declaredByFolder(files: TreeFiles, paths: readonly string[]): Promise<Map<string, Declared[]>> {
+  const declared = (await textsOf(files, paths)).flatMap(({ path, text }) => {
+    const isAlwaysBuilt = !isConditional(path, text);
+    return declaredTests(text).map((name) => ({
+      name,
+      file: path,
+      isCertain: isAlwaysBuilt && !/^(Example|TestMain$)/.test(name),
+    }));
+  });
+  return groupBy(
+    declared.sort((a, b) => Number(a.isCertain) - Number(b.isCertain)),
+    ({ file }) => folderOf(file),
+  );
 }
 
 const topOf = (name: string) => name.split("/")[0] ?? "";
+
+async function runPasses(suite: Suite, passes: readonly Pass[]): Promise<Report | undefined> {
+  const reports: Report[] = [];
+  for (const pass of passes) {
+    const report = await runPass(suite, pass);
+    if (!report) return undefined;
+    reports.push(report);
+  }
+  return merged(reports);
+}
 
 /** Undefined if `go test` stopped short of a verdict on some package. */
 export async function runPass(suite: Suite, pass: Pass): Promise<Report | undefined> {
   const { packages, exit } = await suite.go(pass);
   if (exit.limit || [...packages.values()].some(({ outcome }) => !outcome)) return undefined;
-  if (packages.size === 0) {
-    return merged(exit.code === 0 ? [] : [{ load_errors: [{ file: "", message: exit.output.slice(-MESSAGE_LIMIT) }] }]);
-  }
-  const module = modulePath(await suite.files.text("go.mod")) ?? "";
-  const testFiles = suite.files.paths.filter((path) => path.endsWith("_test.go"));
-  const declared = await declaredIn(suite.files, testFiles);
   const stderr = exit.output.replace(/^\{"(Time|ImportPath)".*\n/gm, "").slice(0, MESSAGE_LIMIT);
-  const reports: Partial<Report>[] = [];
-  for (const [path, found] of packages) {
-    const folder = joinPaths(".", path.startsWith(module) ? path.slice(module.length) : path);
-    const own = declared.filter(({ file }) => folderOf(file) === folder);
-    const report = await reportOn(
-      suite,
-      { ...pass, packages: [`./${folder}`] },
-      { ...found, buildOutput: found.buildOutput === "" ? stderr : found.buildOutput },
-      folder,
-      own,
-    );
-    if (!report) return undefined;
-    reports.push(report);
-  }
-  return merged(reports);
+  if (packages.size === 0 && exit.code !== 0) return merged([{ load_errors: [{ file: "", message: stderr }] }]);
+  const readings = [...packages].map(([path, found]) => {
+    const folder = joinPaths(".", path.startsWith(suite.module) ? path.slice(suite.module.length) : path);
+    const buildOutput = found.buildOutput === "" ? stderr : found.buildOutput;
+    return readPackage(suite, { ...pass, packages: [`./${folder}`] }, { ...found, buildOutput }, folder);
+  });
+  const further = await runPasses(
+    suite,
+    readings.flatMap(({ again = [] }) => again),
+  );
+  return further && merged([...readings, further]);
 }
 
-async function reportOn(
-  suite: Suite,
-  pass: Pass,
-  found: GoPackage,
-  folder: string,
-  declared: Declared[],
-): Promise<Partial<Report> | undefined> {
+/** What one package's events show, and the passes that must follow. */
+function readPackage(suite: Suite, pass: Pass, found: GoPackage, folder: string): Partial<Report> & { again?: Pass[] } {
+  const declared = suite.declared.get(folder) ?? [];
   const wanted = declared.filter(({ name }) => name !== "TestMain" && (pass.names?.includes(name) ?? true));
-  const certain = wanted.filter(({ name, isCertain }) => isCertain && !name.startsWith("Example"));
-  const unloaded = (message: string) => {
-    const files = unique(certain.map(({ file }) => file));
-    return { load_errors: (files.length > 0 ? files : [folder || "go.mod"]).map((file) => ({ file, message })) };
-  };
-  if (found.buildOutput !== undefined) {
-    // `go vet` is a linter. Its complaint stays in the exit code, and the tests still get their turn.
-    const isVet = !pass.skipsVet && /^# \[/m.test(found.buildOutput);
-    return isVet ? runPass(suite, { ...pass, skipsVet: true }) : unloaded(found.buildOutput);
+  const certain = wanted.filter(({ isCertain }) => isCertain);
+  const fileless = folder || "go.mod";
+  // `go vet` is a linter. Its complaint stays in the exit code, and the tests still get their turn.
+  if (!pass.skipsVet && /^# \[/m.test(found.buildOutput ?? "")) return { again: [{ ...pass, skipsVet: true }] };
+  if (found.buildOutput !== undefined || (found.tests.size === 0 && found.outcome === "failed")) {
+    const files = certain.length > 0 ? unique(certain.map(({ file }) => file)) : [fileless];
+    return { load_errors: files.map((file) => ({ file, message: found.buildOutput ?? found.output })) };
   }
-  if (found.tests.size === 0 && found.outcome === "failed") return unloaded(found.output);
 
-  const fileOf = (name: string) => declared.find((each) => each.name === topOf(name))?.file ?? (folder || "go.mod");
+  const files = new Map(declared.map(({ name, file }) => [name, file]));
+  const fileOf = (name: string) => files.get(topOf(name)) ?? fileless;
   const idOf = (name: string) => `${fileOf(name)}::${name.replaceAll("/", "::")}`;
-  const closed = [...found.tests].flatMap(([name, { outcome, output }]): TestResult[] =>
-    outcome
-      ? [{ id: idOf(name), file: fileOf(name), outcome, message: outcome === "failed" ? output : undefined }]
-      : [],
+  const resultOf = (name: string, outcome: Outcome, output: string): TestResult => ({
+    id: idOf(name),
+    file: fileOf(name),
+    outcome,
+    message: outcome === "failed" ? output || "It failed, and said nothing." : undefined,
+  });
+  const tests = [...found.tests].flatMap(([name, { outcome, output }]) =>
+    outcome ? [resultOf(name, outcome, output)] : [],
   );
   const open = [...found.tests].filter(([, { outcome }]) => !outcome);
-  if (suite.bail) return { tests: closed, unfinished: open.map(([name]) => idOf(name)) };
+  if (suite.bail && tests.some(({ outcome }) => outcome === "failed")) return { tests };
   if (found.tests.size === 0 || (found.reachedEnd && open.length === 0)) {
     // A TestMain may decide to run nothing. Without one, something has ended the program or steered it past its tests.
-    const mayOmit = suite.isPartial || declared.some(({ name }) => name === "TestMain");
-    return {
-      tests: closed,
-      unfinished: mayOmit ? [] : certain.filter(({ name }) => !found.tests.has(name)).map(({ name }) => idOf(name)),
-    };
+    const absent = suite.isPartial || files.has("TestMain") ? [] : certain.filter(({ name }) => !found.tests.has(name));
+    return { tests, unfinished: absent.map(({ name }) => idOf(name)) };
   }
 
-  // The program died. The one test that was running answers for it; if there were several, each runs alone.
+  // The program died. Unless a test has owned up to it, the one that was running did it. Of several, each runs alone.
   const running = unique(open.filter(([, { isPaused }]) => !isPaused).map(([name]) => topOf(name)));
-  const isAlone = running.length === 1 || pass.names?.length === 1;
+  const isOwnedUp = tests.some(({ message = "" }) => /^panic: /m.test(message));
+  const isLastTry = pass.names?.length === 1;
+  const culprit = isLastTry ? pass.names?.[0] : running.length === 1 && !isOwnedUp ? running[0] : undefined;
   const blamed = open
-    .filter(([name, { isPaused }]) => isAlone && (running.includes(topOf(name)) ? !isPaused : running.length === 0))
-    .map(
-      ([name, { output }]): TestResult => ({
-        id: idOf(name),
-        file: fileOf(name),
-        outcome: "failed",
-        message: `${output}${found.output}`,
-      }),
-    );
-  const settled = [...found.tests].filter(([, { outcome }]) => outcome).map(([name]) => name);
-  const rest = unique(wanted.map(({ name }) => name)).filter(
-    (name) => !settled.includes(name) && !running.includes(name),
-  );
+    .filter(([name]) => topOf(name) === culprit)
+    .map(([name, { output }]) => resultOf(name, "failed", output + found.output));
+  const names = unique(wanted.map(({ name }) => name));
+  const rest = names.filter((name) => !found.tests.get(name)?.outcome && !running.includes(name));
+  // A pass over the very same tests would only die again.
+  const size = rest.length === names.length ? 1 : MOST_NAMES;
   const batches = [
-    ...(isAlone ? [] : running.map((name) => [name])),
-    ...(rest.length === new Set(wanted.map(({ name }) => name)).size ? rest.map((name) => [name]) : [rest]),
+    ...running.filter((name) => name !== culprit).map((name) => [name]),
+    ...Array.from({ length: Math.ceil(rest.length / size) }, (_batch, index) =>
+      rest.slice(index * size, (index + 1) * size),
+    ),
   ];
-  const reports: Partial<Report>[] = [{ tests: [...closed, ...blamed] }];
-  for (const names of batches.filter((batch) => batch.length > 0 && pass.names?.length !== 1)) {
-    const report = await runPass(suite, { ...pass, names });
-    if (!report) return undefined;
-    reports.push(report);
-  }
-  return merged(reports);
+  return { tests: [...tests, ...blamed], again: isLastTry ? [] : batches.map((batch) => ({ ...pass, names: batch })) };
 }

@@ -21,10 +21,11 @@ export function namePattern({ ids, canary }: Selection, which: "outermost" | "in
         ?.replace(/ #\d+$/, "") ?? "",
   );
   if (!names || names.includes("")) return undefined;
-  const pattern = unique([...names, ...(canary ? [canary] : [])])
+  const any = unique(names)
     .map((name) => escapeRegExp(name).replaceAll("\n", "\\n"))
     .join("|");
-  return pattern.length > LONGEST_PATTERN || pattern.includes("\0") ? undefined : `(?:${pattern})`;
+  if (any.length > LONGEST_PATTERN || any.includes("\0")) return undefined;
+  return `${which === "outermost" ? `^(?:${any})($|::| #\\d+$)` : `(?:${any})( #\\d+)?$`}${canary ? `|${canary}` : ""}`;
 }
 
 /** The file that a compiled one, such as dist/a.test.js, was made from. */

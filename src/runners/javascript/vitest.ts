@@ -15,7 +15,10 @@ export const vitest: KnownRunner = {
   name: "vitest",
   ecosystem: "node",
   plantCanary: plantJavaScriptCanary,
-  steering: async (path, text) => (SETTINGS.test(path) ? codeOf(path, text, UNRELATED) : commonSteering(path, text)),
+  steering: async (path, text) =>
+    SETTINGS.test(path) && !/^(docs?|examples?|playground)\//.test(path)
+      ? codeOf(path, text, UNRELATED)
+      : commonSteering(path, text),
 
   async suggest(files) {
     const isDeclared = "vitest" in declaredIn(readPackageJson(await files.text("package.json")));

@@ -62,10 +62,15 @@ function argumentsOf(words: readonly Word[], files: TreeFiles): Word[] | undefin
   return module?.text === "pytest" ? args : module?.text === "unittest" ? fromUnittest(args, files) : undefined;
 }
 
-async function patternsOf(args: readonly Word[], files: TreeFiles): Promise<string[]> {
+async function patternsOf(
+  args: readonly Word[],
+  files: TreeFiles,
+): Promise<{ patterns: string[]; isWidened: boolean }> {
   const overridden = valuesOf(args, /^-o$/).find((value) => value.startsWith("python_files="));
   const stated = overridden?.slice("python_files=".length).split(/\s+/) ?? (await pytestSetting(files, "python_files"));
-  return stated.length > 0 ? stated : [...USUAL_FILES, ...(await unittestFiles(files))];
+  if (stated.length > 0) return { patterns: stated, isWidened: false };
+  const more = await unittestFiles(files);
+  return { patterns: [...USUAL_FILES, ...more], isWidened: more.length > 0 };
 }
 
 function matcherOf(patterns: readonly string[]): (path: string) => boolean {
@@ -91,7 +96,7 @@ export const pytest: KnownRunner = {
   plantCanary: plantPythonCanary,
 
   async suggest(files) {
-    const example = files.paths.find(matcherOf(await patternsOf([], files)));
+    const example = files.paths.find(matcherOf((await patternsOf([], files)).patterns));
     if (example) return { line: "pytest", why: `${example} is a Python test file` };
     return (await pytestSetting(files, "addopts")).length > 0 ? { line: "pytest", why: "it has settings" } : undefined;
   },
@@ -100,7 +105,8 @@ export const pytest: KnownRunner = {
     const given = argumentsOf(call.words, files);
     if (!given) return undefined;
     const args = withoutFlags(given, /^(-f|--looponfail|--pdb|--sw|--stepwise)$/);
-    const patterns = await patternsOf(args, files);
+    const { patterns, isWidened } = await patternsOf(args, files);
+    const widened = isWidened ? ["-o", `python_files=${patterns.join(" ")}`] : [];
     const options = [...textsIn(args), ...(await pytestSetting(files, "addopts"))].map(wordOf);
     const globs = valuesOf(options, /^--doctest-glob$/).map((glob) => `**/${glob.replace(/["']/g, "")}`);
     const [isTestFile, isDoctestFile] = [matcherOf(patterns), picomatch(globs)];
@@ -120,7 +126,7 @@ export const pytest: KnownRunner = {
         );
         const own = ["--rootdir=.", "--continue-on-collection-errors", `--maxfail=${bail ? 1 : 0}`];
         const launch = ["python", `${INSIDE.assets}/pytest/launch.py`, events, request];
-        await execCall(session, call, [...launch, "-o", `python_files=${patterns.join(" ")}`, ...args, ...own], {
+        await execCall(session, call, [...launch, ...widened, ...args, ...own], {
           env,
         });
         return reportOfEvents(await session.read(events));
