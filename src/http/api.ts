@@ -23,6 +23,7 @@ const DOCUMENT = {
   openapi: "3.1.0",
   info: { title: "RepoPilot", version: VERSION, description: "Get a patch for a task, prove it, and decide on it." },
   security: [{ token: [] }],
+  tags: ["Repositories", "Code", "Runs", "Decisions", "Evidence", "Server"].map((name) => ({ name })),
 };
 
 const INTERNAL = { code: "internal", message: "RepoPilot has a fault.", hint: "See the server's log, and report it." };

@@ -10,18 +10,12 @@ const SIGNS = { added: "+", removed: "−", same: "" };
 
 export type Layout = "unified" | "split";
 
-export function Note({ id, label, tone, message, hint }: Remark) {
+export function Note({ id, label, tone, message }: Remark) {
   return (
     <div id={id} className={`note ${tone}`} tabIndex={-1}>
       <Badge label={label} tone={tone} />
       <span>
         <Prose text={message} />
-        {hint && (
-          <span className="muted">
-            {" "}
-            <Prose text={hint} />
-          </span>
-        )}
       </span>
     </div>
   );

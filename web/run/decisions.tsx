@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import type { Action } from "../../src/core/review.js";
+import { needsSettling } from "../../src/core/status.js";
 import { post } from "../api/client.js";
 import { refreshRun, useOffers } from "../api/queries.js";
 import type { Attempt, Run } from "../api/types.js";
@@ -19,7 +20,7 @@ const LABELS: Record<Action, string> = {
   apply: "Apply",
 };
 
-/** These are asked about once more, since they end a run or need words. */
+/** These take a note first. */
 const QUESTIONS: Partial<Record<Action, string>> = {
   reject: "Why? (optional)",
   "request-changes": "What should change?",
@@ -53,7 +54,9 @@ export function Decisions({ run, attempt }: { run: Run; attempt?: Attempt }) {
     run,
   );
   const refusalOf = (wanted: Action) => offers.find(({ action }) => action === wanted)?.refusal;
-  const primary = buttons.findLast((action) => ["resume", "approve", "apply"].includes(action) && !refusalOf(action));
+  // Where the tests raise a doubt, the page does not suggest an answer.
+  const suggested = attempt && needsSettling(attempt) ? [] : ["resume", "approve", "apply"];
+  const primary = buttons.findLast((action) => suggested.includes(action) && !refusalOf(action));
   const refusal = buttons.map(refusalOf).findLast(Boolean);
   const question = asking && buttons.includes(asking) && QUESTIONS[asking];
   const aside = refusal ? `${refusal.message} ${refusal.hint}` : situationOf(run);

@@ -50,7 +50,7 @@ function Point({ label, tone, message, hint, children }: Omit<Remark, "id"> & { 
       <Badge label={label} tone={tone} />
       <div>
         <p>
-          <Prose text={message} /> {children}
+          {children} <Prose text={message} />
         </p>
         {hint && (
           <small>
@@ -73,15 +73,18 @@ function Remarks({ attempt }: { attempt: Attempt }) {
       note?.scrollIntoView({ block: "center" });
     });
   };
-  const points = remarksOf(attempt).map(({ id, ...remark }) => (
-    <Point key={id} {...remark}>
-      {remark.path && attempt.changed_files.includes(remark.path) && (
+  const points = remarksOf(attempt).map(({ id, ...remark }) => {
+    const { path, line, message } = remark;
+    if (!path || !attempt.changed_files.includes(path)) return <Point key={id} {...remark} />;
+    const place = line ? `${path}:${line}` : path;
+    return (
+      <Point key={id} {...remark} message={message.startsWith(`${place} `) ? message.slice(place.length) : message}>
         <button type="button" className="link" onClick={() => reveal(id)}>
-          {[remark.path, remark.line].filter(Boolean).join(":")}
+          {place}
         </button>
-      )}
-    </Point>
-  ));
+      </Point>
+    );
+  });
   return (
     <>
       {points.slice(0, MAX_LISTED)}
@@ -117,7 +120,10 @@ export function Verdict({ run, attempt, children }: { run: Run; attempt?: Attemp
           <h2>
             {label} {attempt?.assurance === "ASSURANCE_PARTIAL" && <Badge label="Partial assurance" tone="warn" />}
           </h2>
-          <p>{meaning}</p>
+          <p>
+            {attempt && run.attempts.length > 1 && `Attempt ${attempt.number} of ${run.attempts.length}. `}
+            {meaning}
+          </p>
         </div>
         {attempt && <Tally tests={attempt.tests} />}
       </header>

@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { useLocation } from "wouter";
+import { Link, useLocation } from "wouter";
 import { post } from "../api/client.js";
 import { useGrants } from "../api/queries.js";
 import type { Repository, Run } from "../api/types.js";
@@ -120,7 +120,9 @@ function RunForm({ repository, picker }: { repository: Repository; picker: React
 export function NewRun() {
   return (
     <div className="page narrow">
-      <Heading title="New run" />
+      <Heading title="New run">
+<Link href="/repositories" className="link">Another repository</Link>
+</Heading>
       <InRepository>{(repository, picker) => <RunForm repository={repository} picker={picker} />}</InRepository>
     </div>
   );
