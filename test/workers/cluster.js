@@ -1,7 +1,6 @@
 // A submitter, a model that takes its time, and workers with homes of their own. Plain JavaScript on dist/.
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { mkdtempSync, realpathSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -10,30 +9,12 @@ import { openApp } from "../../dist/app/app.js";
 import { createTask } from "../../dist/app/task.js";
 import { handOver } from "../../dist/app/workers/hand-over.js";
 import { removeFolder } from "../../dist/git/temporary.js";
+import { writeHalfRepository } from "./half.js";
 import { startWorker } from "./worker-process.js";
 
-const FILES = {
-  "package.json": '{ "type": "module", "scripts": { "test": "node --test" } }',
-  "half.js": "export const half = (cents) => Math.floor(cents / 2);\n",
-  "half.test.js": `import assert from "node:assert";
-import { test } from "node:test";
-import { half } from "./half.js";
-
-test("rounds", () => assert.equal(half(999), 500));
-`,
-};
 const ANALYSIS = { target_files: ["half.js"], symbols: ["half"], changes: [], uncertainties: [] };
 const EDIT = { path: "half.js", action: "replace", original_snippet: "floor", new_snippet: "round" };
 const GRANTS = { live_provider: true, max_cost_usd: 1, write: ["half.js"] };
-
-function makeRepository(root) {
-  mkdirSync(root);
-  for (const [name, text] of Object.entries(FILES)) writeFileSync(join(root, name), text);
-  const author = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
-  for (const args of [["init"], ["add", "."], ["commit", "-m", "Base"]]) {
-    execFileSync("git", [...author, ...args], { cwd: root, stdio: "pipe" });
-  }
-}
 
 /** Each worker has its name for a key, so `think(name)` knows who asks. What it gives is the reply's summary. */
 async function startModel(host, think) {
@@ -55,7 +36,7 @@ async function startModel(host, think) {
 export async function startCluster({ url, think, host = "127.0.0.1" }) {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "repopilot-cluster-")));
   const folder = join(scratch, "checkout");
-  makeRepository(folder);
+  writeHalfRepository(folder);
   const model = await startModel(host, think);
   const env = { ...process.env, REPOPILOT_HOME: join(scratch, "submitter") };
   const app = await openApp({ folder, db: url, queue: true, env });

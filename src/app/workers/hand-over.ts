@@ -31,7 +31,7 @@ export async function isForWorkers({ store, queue }: App, id: string): Promise<b
 
 /** Only the first hand-over needs the checkout, so a run can be approved or resumed from any machine. */
 export async function handOver({ store }: App, id: string): Promise<void> {
-  const { run } = await store.runs.get(id);
+  const { run } = await store.runs.getChecked(id);
   const { repository, base } = run.spec;
   const earlier = await store.handovers.get(id);
   if (!earlier || (earlier.remote_failed && existsSync(repository))) {
@@ -46,6 +46,11 @@ export async function handOver({ store }: App, id: string): Promise<void> {
 
 async function describe(store: Store, { id, state, spec }: Run): Promise<string> {
   const isTaken = await store.leases.isHeld(leaseName(id));
+  if (!isTaken && !(await store.handovers.get(id))) {
+    // Workers also let go of a run whose record was changed.
+    await store.runs.getChecked(id);
+    throw new UserError("taken-back", `Run ${id} was taken back from the workers.`, `See \`repopilot status ${id}\`.`);
+  }
   return `Run ${id}: ${isTaken ? `a worker is at ${state}` : whyWaiting(await liveWorkers(store), spec)}`;
 }
 
