@@ -34,7 +34,7 @@ function isServedBy(baseUrl: string, host: string): boolean {
   const name = host.toLowerCase().replace(/^(www|ssh)\.|:\d+$/g, "");
   // People with two accounts use an SSH alias such as github-work or github.com-work.
   const real = /^github(\.com)?([-_][\w-]*)?$/.test(name) ? "github.com" : name;
-  return isLoopback(api) || real === api.hostname.replace(/^api\./, "");
+  return isLoopback(api) || [name, real].includes(api.hostname.replace(/^api\./, ""));
 }
 
 /** `12`, `#12`, `owner/repo#12`, or the address of an issue or a pull request. */

@@ -1,7 +1,7 @@
 // A verdict can name thousands of tests and files. A model is given the first of each, and told of the rest.
 import { head, jsonBytes, largestThatFits, MAX_REPLY_BYTES } from "../core/fit.js";
 
-/** A list keeps this many characters of a text for each item that it keeps. */
+/** One number sets both cuts: where lists keep n items, texts keep n times this many characters. */
 const CHARACTERS_PER_ITEM = 200;
 const MOST_ITEMS = MAX_REPLY_BYTES / CHARACTERS_PER_ITEM;
 
