@@ -10,6 +10,7 @@ function isRunnerExiting() {
 }
 
 if (process.env.NODE_TEST_CONTEXT && isMainThread && !process.send) {
+  delete process.env.REPOPILOT_EVENTS;
   let hasEnded = false;
   const mark = (word) => {
     if (!hasEnded) process.stderr.write(`repopilot:${word}\n`);

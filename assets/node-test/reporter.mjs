@@ -1,8 +1,10 @@
-// A node:test reporter that writes one line for each event.
-import { readFileSync } from "node:fs";
+// A node:test reporter that writes one line for each event, when the run is over.
+import { readFileSync, writeFileSync } from "node:fs";
 import { relative, resolve } from "node:path";
 
 const MESSAGE_LIMIT = 4000;
+const destination = process.env.REPOPILOT_EVENTS;
+delete process.env.REPOPILOT_EVENTS;
 const line = (event, fields) => `${JSON.stringify({ event, ...fields })}\n`;
 
 function messageOf({ details }) {
@@ -53,14 +55,29 @@ class Tests {
   }
 }
 
+/** A file's process must run out of work, or else fail. */
+function endingOf(file, { ending, failure, stderr }) {
+  if (failure || ending === "crash") return line("load_error", { file, message: stderr || failure || "It crashed." });
+  return ending ? "" : line("selected", { id: `${file}::(the rest of the file)` });
+}
+
 export default async function* report(events) {
   const files = new Map();
   const stateOf = (path) => files.get(path) ?? files.set(path, { stderr: "" }).get(path);
   const tests = new Tests();
+  const lines = [];
   let current = "";
+  let isOver = false;
+  // With --test-force-exit, Node 20 does not wait for what a reporter yields.
+  process.once("exit", () => {
+    const results = tests.results.map((result) => line("result", result));
+    const endings = [...files].map(([file, state]) => endingOf(file, state));
+    if (isOver) writeFileSync(destination, [...results, ...lines, ...endings, line("end")].join(""));
+  });
 
   for await (const { type, data } of events) {
     const own = data?.file && relative(".", data.file);
+    isOver ||= type === "test:plan" && !own;
     if (type === "test:stdout" && data.message.includes("repopilot:start")) {
       current = own;
       stateOf(own);
@@ -71,23 +88,16 @@ export default async function* report(events) {
       state.ending ??= ending;
       state.stderr = `${state.stderr}${data.message.replace(mark, "")}`.slice(-MESSAGE_LIMIT);
     }
-    if (type === "test:coverage") yield line("unrun", { files: unrunIn(data.summary) });
-    const isResult = type === "test:pass" || type === "test:fail";
-    if (data?.nesting === 0 && data.file && resolve(data.name ?? "") === resolve(data.file)) {
+    if (type === "test:coverage") lines.push(line("unrun", { files: unrunIn(data.summary) }));
+    if (data?.nesting === 0 && own && resolve(data.name ?? "") === resolve(data.file)) {
       if (type === "test:fail") stateOf(own).failure = messageOf(data);
       // Its exit code is all that such a file shows, and that proves no pass.
-      if (type === "test:pass" && isScript(data.file)) yield line("result", { id: own, file: own, outcome: "skipped" });
+      if (type === "test:pass" && isScript(own)) lines.push(line("result", { id: own, file: own, outcome: "skipped" }));
     } else if (type === "test:start") {
       tests.start(current, data);
-    } else if (isResult) {
+    } else if (type === "test:pass" || type === "test:fail") {
       tests.finish(data, type === "test:fail");
-      if (data.nesting === 0) yield* tests.results.splice(0).map((result) => line("result", result));
     }
   }
-  yield* tests.results.map((result) => line("result", result));
-  for (const [file, { ending, failure, stderr }] of files) {
-    if (failure || ending === "crash") yield line("load_error", { file, message: stderr || failure || "It crashed." });
-    else if (!ending) yield line("selected", { id: `${file}::(the rest of the file)` });
-  }
-  yield line("end");
+  yield "";
 }

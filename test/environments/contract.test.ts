@@ -71,10 +71,7 @@ const SAMPLES = {
       manifest: "go.mod",
       dependency: "github.com/google/uuid",
       files: {
-        "go.mod": `${GO_MOD["go.mod"]}\nrequire github.com/google/uuid v1.6.0\n`,
-        "go.sum":
-          "github.com/google/uuid v1.6.0 h1:NIvaJDMOsjHA8n1jAhLSgzrAzy1Hgr+hNrb57e+94F0=\n" +
-          "github.com/google/uuid v1.6.0/go.mod h1:TIyPZe4MgqvfeYDBFedMoGGpEw/LqOeaOT+nhxU+yHo=\n",
+        ...GO_MOD,
         "a.go": "package shop\n\nconst answer = 41\n",
         "a_test.go":
           'package shop\n\nimport (\n\t"testing"\n\n\t"github.com/google/uuid"\n)\n\nfunc TestAnswer(t *testing.T) {\n\tif uuid.NewString() == "" || answer != 42 {\n\t\tt.Fail()\n\t}\n}\n',
@@ -111,6 +108,6 @@ describe.each(packageManagers.map((manager) => [manager.name, manager]))("%s", (
     expect(outcomesOf(patched), patched.log).toEqual([expect.stringMatching(/^passed /)]);
     // Nothing that the patched run compiled is left for this one.
     expect(outcomesOf(await project.suite())).toEqual([expect.stringMatching(/^failed /)]);
-    expect(patched.log).not.toMatch(/Compiling itoa|downloading/);
+    expect(patched.log).not.toMatch(/Compiling itoa|go: downloading/);
   });
 });

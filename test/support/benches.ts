@@ -13,7 +13,12 @@ export const packageJson = (test, more = {}) =>
   `${JSON.stringify({ name: "shop", version: "1.0.0", scripts: { test }, ...more }, null, 2)}\n`;
 
 // One manifest for each ecosystem, so that all tests share one sealed environment.
-export const GO_MOD = { "go.mod": "module example.com/shop\n\ngo 1.21\n" };
+export const GO_MOD = {
+  "go.mod": "module example.com/shop\n\ngo 1.21\n\nrequire github.com/google/uuid v1.6.0\n",
+  "go.sum":
+    "github.com/google/uuid v1.6.0 h1:NIvaJDMOsjHA8n1jAhLSgzrAzy1Hgr+hNrb57e+94F0=\n" +
+    "github.com/google/uuid v1.6.0/go.mod h1:TIyPZe4MgqvfeYDBFedMoGGpEw/LqOeaOT+nhxU+yHo=\n",
+};
 export const CARGO_TOML = { "Cargo.toml": '[package]\nname = "shop"\nversion = "1.0.0"\nedition = "2021"\n' };
 export const VITEST_PACKAGE = {
   "package.json": packageJson("vitest", { type: "module", devDependencies: { vitest: "3.2.4" } }),

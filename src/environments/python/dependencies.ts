@@ -65,14 +65,12 @@ function ofLock(text: string): Dependency[] {
 
 /** The strings in each list that setup.py gives to one of these names. */
 export function setupLists(text: string, names: string): string[] {
-  const lists = text.matchAll(
-    new RegExp(`\\b(?:${names})\\s*=\\s*[[{(]((?:"[^"\\n]*"|'[^'\\n]*'|\\[[^\\]]*\\]|[^\\]})"'[])*)`, "gi"),
-  );
-  return [...lists].flatMap(([, list = ""]) =>
-    [...list.matchAll(/"([^"\n]*)"(\s*:)?|'([^'\n]*)'(\s*:)?/g)].flatMap((found) =>
-      found[2] || found[4] ? [] : [found[1] ?? found[3] ?? ""],
-    ),
-  );
+  const string = `"[^"\\n]*"|'[^'\\n]*'`;
+  const inner = `\\[(?:${string}|[^\\]"'])*\\]`;
+  const lists = text.matchAll(new RegExp(`\\b(?:${names})\\s*=\\s*[[{(]((?:${string}|${inner}|[^\\]})"'[])*)`, "gi"));
+  return [...lists]
+    .flatMap(([, list = ""]) => [...list.matchAll(new RegExp(`(${string})(\\s*:)?`, "g"))])
+    .flatMap(([, literal = "", isKey]) => (isKey ? [] : [literal.slice(1, -1)]));
 }
 
 export function pythonDependencies(path: string, text: string): Dependency[] {

@@ -143,15 +143,16 @@ export const nodeTest: KnownRunner = {
         const own = [
           ...(cover ? ["--experimental-test-coverage"] : []),
           ...["--test", `--import=${INSIDE.assets}/node-test/markers.mjs`],
-          ...[`--test-reporter=${INSIDE.assets}/node-test/reporter.mjs`, `--test-reporter-destination=${events}`],
+          ...[`--test-reporter=${INSIDE.assets}/node-test/reporter.mjs`, "--test-reporter-destination=stderr"],
           ...["--test-reporter=spec", "--test-reporter-destination=stdout"],
         ];
         const whole = [...flags, ...operands.flatMap((operand) => expanded(operand, session.files))];
-        await execCall(session, call, [
-          program,
-          ...own,
-          ...(selection?.files.every(canName) ? narrowed(selection) : whole),
-        ]);
+        await execCall(
+          session,
+          call,
+          [program, ...own, ...(selection?.files.every(canName) ? narrowed(selection) : whole)],
+          { env: { REPOPILOT_EVENTS: events } },
+        );
         const report = await readReport(session, events);
         return (
           report && { ...report, unrun: loadsTypeScript ? undefined : await unrunOf(report, cover, session.files) }
