@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
-import { UserError } from "../core/errors.js";
+import { hasCode, UserError } from "../core/errors.js";
 import type { Progress } from "../core/run.js";
 import { sweep } from "../git/temporary.js";
 import { parseLocation } from "../store/location.js";
@@ -65,8 +65,13 @@ export async function openApp({
   const location = db ?? (env.REPOPILOT_DATABASE_URL || embeddedStoreOf(home));
   if (queue) requirePostgres(location, "Workers need");
   const store = await Store.open(location, { leaseMs });
-  await sweep(temporaryRoot);
-  await recoverCheckouts(store, progress);
+  try {
+    await sweep(temporaryRoot);
+    await recoverCheckouts(store, progress);
+  } catch (error) {
+    await store[Symbol.asyncDispose]();
+    throw error;
+  }
   return {
     folder: resolve(folder),
     env,
@@ -84,7 +89,11 @@ export async function openApp({
 /** Whatever the command, no checkout stays half written after a crash. */
 async function recoverCheckouts(store: Store, progress: Progress): Promise<void> {
   for (const stored of await store.runs.list({ states: ["APPLYING", "UNDOING"], includeArchived: true, limit: 100 })) {
-    const recovered = await (await import("../run/applying.js")).recover(store, stored);
+    const recovered = await (await import("../run/applying.js")).recover(store, stored).catch((error) => {
+      // One damaged journal must not stop every command of everyone who shares the store.
+      if (!hasCode(error, "record-changed")) throw error;
+      progress(`Run ${stored.run.id} was cut off in ${stored.run.spec.repository}, and its journal is damaged.`);
+    });
     if (recovered)
       progress(`Run ${stored.run.id}: ${recovered.run.stop_reason ?? "an undo that was cut off is now complete."}`);
   }

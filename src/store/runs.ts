@@ -100,10 +100,7 @@ export class Runs {
   /** By ID, by the start of one, or `last`: the newest run of `repository`, or of any if none is given. */
   async resolve(name: string, repository?: string): Promise<string> {
     const prefix = name.toLowerCase();
-    let query = this.db.selectFrom("runs").select("id").orderBy("created_at", "desc").orderBy("id", "desc");
-    if (prefix !== "last") query = query.where("id", "like", /^[0-9a-f]+$/.test(prefix) ? `${prefix}%` : "").limit(2);
-    else query = (repository ? query.where("repository", "=", repository) : query).limit(1);
-    const [match, other] = await query.execute();
+    const [match, other] = await (prefix === "last" ? this.newest(repository) : this.startingWith(prefix));
     if (other) throw new UserError("ambiguous-run", `More than one run starts with "${name}".`, "Give more of its ID.");
     if (match) return match.id;
     const message =
@@ -166,6 +163,18 @@ export class Runs {
 
   events(id: string, after = 0): Promise<RunEvent[]> {
     return readEvents(this.db, id, after);
+  }
+
+  private newest(repository?: string): Promise<{ id: string }[]> {
+    const query = this.db.selectFrom("runs").select("id").orderBy("created_at", "desc").orderBy("id", "desc").limit(1);
+    return (repository ? query.where("repository", "=", repository) : query).execute();
+  }
+
+  /** As a range of IDs, since `like` would read every run. */
+  private async startingWith(prefix: string): Promise<{ id: string }[]> {
+    if (!/^[0-9a-f]+$/.test(prefix)) return [];
+    const query = this.db.selectFrom("runs").select("id").limit(2);
+    return query.where("id", ">=", prefix).where("id", "<", `${prefix}g`).execute();
   }
 
   /** One statement, so that a run and its attempts are of the same moment. */

@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { sql } from "kysely";
 import Libsql from "libsql";
 import { describe, expect, test } from "vitest";
+import { openApp } from "../../src/app/app.js";
 import { parseLocation } from "../../src/store/location.js";
 import { Store } from "../../src/store/store.js";
 import { ENGINES, freshDatabase, postgresServer } from "../support/databases.js";
@@ -83,6 +84,15 @@ describe.for(ENGINES)("on %s", (engine) => {
 });
 
 describe("an embedded store", () => {
+  test("with a cut-off apply whose journal is lost says so, and still serves", async (context) => {
+    const { store, location } = await freshStore(context, "sqlite");
+    await store.runs.update(await store.runs.create(SPEC), change({ state: "APPLYING", journal_sha256: "lost" }));
+    const told = [];
+    const env = { REPOPILOT_HOME: dirname(location) };
+    await using _app = await openApp({ folder: ".", env, progress: (line) => told.push(line) });
+    expect(told).toEqual([expect.stringContaining("its journal is damaged")]);
+  });
+
   test("is private to its owner, and loads no PostgreSQL client", async (context) => {
     const file = `${await freshDatabase(context, "sqlite")} 100% ?#é/store.db`;
     const body = `await Store.open(location);
