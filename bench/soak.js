@@ -1,5 +1,5 @@
 // Kills a job's process at random moments, and checks that the run ends as if nothing had happened.
-// Usage: node bench/soak.js [--kills 200] [--seed 1]
+// Usage: node bench/soak.js [--kills 200] [--seed 1] [--lanes 1], where lanes are runs that share the store at once
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
@@ -14,11 +14,16 @@ import { parseArgs } from "node:util";
 import { openApp } from "../dist/app/app.js";
 import { createDemoRepository } from "../dist/app/demo.js";
 import { createJobRun } from "../dist/app/jobs.js";
+import { together } from "../dist/core/collections.js";
 import { packagePath } from "../dist/core/package.js";
 import { removeFolder } from "../dist/git/temporary.js";
 
 const { values } = parseArgs({
-  options: { kills: { type: "string", default: "200" }, seed: { type: "string", default: "1" } },
+  options: {
+    kills: { type: "string", default: "200" },
+    seed: { type: "string", default: "1" },
+    lanes: { type: "string", default: "1" },
+  },
 });
 
 const FINDING = "Name the share that is left to pay.";
@@ -45,11 +50,12 @@ function replyTo(kind, prompt) {
   return { decision: isContent ? "APPROVE" : "REQUEST_CHANGES", summary: "", findings: isContent ? [] : [FINDING] };
 }
 
-let requests = 0;
+/** By run: each one calls the model by its own ID. */
+const requests = new Map();
 const model = createServer(async (request, response) => {
   const body = await json(request).catch(() => undefined);
   if (!body) return;
-  requests++;
+  requests.set(body.model, (requests.get(body.model) ?? 0) + 1);
   const content = JSON.stringify(replyTo(body.response_format.json_schema.name, JSON.stringify(body.messages)));
   // Long enough for some kills to find a call in flight.
   await sleep(100);
@@ -69,32 +75,39 @@ const env = {
 };
 const app = await openApp({ folder: home, env });
 const { runs, calls } = app.store;
+let killsLeft = Number(values.kills);
 const report = { kills: 0, runs: 0, calls_cut_off: 0, kills_by_state: {} };
 
-/** Kills the process a moment after it has taken the run and made up to three moves. False if it ends first. */
-async function resumeAndKill(id, mayKill) {
-  const child = spawn(process.execPath, [packagePath("bin/repopilot.js"), "resume", id], { env, stdio: "ignore" });
+/** Kills the process a moment after it has taken the run and made up to two moves. False if it ends first. */
+async function resumeAndKill(id) {
+  const mayKill = killsLeft > 0;
+  if (mayKill) killsLeft--;
+  const child = spawn(process.execPath, [packagePath("bin/repopilot.js"), "resume", id], {
+    env: { ...env, OPENAI_MODEL: id },
+    stdio: "ignore",
+  });
   const exit = once(child, "exit");
-  const [target, delay] = [(await runs.versionOf(id)) + Math.floor(random() * 4), random() ** 3 * 1500];
+  const [target, delay] = [(await runs.versionOf(id)) + Math.floor(random() * 3), random() ** 3 * 1500];
   const isThere = async () => (await app.store.leases.isHeld(`run ${id}`)) && (await runs.versionOf(id)) >= target;
-  while (mayKill && child.exitCode === null && !(await isThere())) await sleep(10);
+  while (mayKill && child.exitCode === null && !(await isThere())) await sleep(25);
   if (mayKill) setTimeout(() => child.kill("SIGKILL"), delay).unref();
   const [code, signal] = await exit;
   assert(signal === "SIGKILL" || code === 0, `resume exited with ${code}`);
+  if (mayKill && !signal) killsLeft++;
   return signal === "SIGKILL";
 }
 
 async function soakOneRun(file) {
   const { run_id } = await createJobRun(app, { file });
-  requests = 0;
   let seen = [];
   for (let wasKilled = true; wasKilled; ) {
-    wasKilled = await resumeAndKill(run_id, report.kills < Number(values.kills));
+    wasKilled = await resumeAndKill(run_id);
     const { run, events } = await runs.getChecked(run_id);
     assert.deepEqual(events.slice(0, seen.length), seen, "an event was lost");
     seen = events;
     if (!wasKilled) continue;
     report.kills++;
+    console.error(`Kill ${report.kills}, in ${run.state}`);
     report.kills_by_state[run.state] = (report.kills_by_state[run.state] ?? 0) + 1;
   }
   assert.deepEqual(
@@ -103,7 +116,7 @@ async function soakOneRun(file) {
   );
   const recorded = await calls.list(run_id);
   assert.equal(recorded.filter(({ reply_sha256 }) => reply_sha256).length, CALLS, "an answered call was repeated");
-  assert(requests <= recorded.length, "a call was made without a record");
+  assert(requests.get(run_id) <= recorded.length, "a call was made without a record");
   report.calls_cut_off += recorded.length - CALLS;
   report.runs++;
 }
@@ -117,8 +130,10 @@ try {
     agents: { implementer: "model", auditor: "model", reviewer: "model" },
     gates: { allow_network: true },
   };
-  while (report.kills < Number(values.kills))
-    await soakOneRun({ name: "job", bytes: Buffer.from(JSON.stringify(job)) });
+  const lane = async () => {
+    while (killsLeft > 0) await soakOneRun({ name: "job", bytes: Buffer.from(JSON.stringify(job)) });
+  };
+  await together(Array.from({ length: Number(values.lanes) }, lane));
   console.log(JSON.stringify(report, null, 2));
 } finally {
   model.close().closeAllConnections();

@@ -2,7 +2,6 @@
 import { groupBy } from "../core/collections.js";
 import { UserError } from "../core/errors.js";
 import type { Run } from "../core/run.js";
-import { CLOCK_TOPIC } from "../run/spending.js";
 import { dropNotes, dropRun, dropUnnamedBlobs, runsIn } from "../store/retention.js";
 import type { App } from "./app.js";
 
@@ -38,10 +37,7 @@ export async function pruneStore({ store, env }: App, at = new Date()): Promise<
   const before = daysAgo(keep_days);
   const ended = await runsIn(store, ["PLANNED", "FAILED", "CANCELLED", "REJECTED", "UNDONE", "READY_FOR_HUMAN_REVIEW"]);
   for (const runs of groupBy(ended.filter(isFinished), ({ spec }) => spec.repository).values()) {
-    for (const run of runs.slice(keep_runs).filter(({ updated_at }) => updated_at < before)) {
-      await dropRun(store, run);
-      await store.notes.delete(CLOCK_TOPIC, run.id);
-    }
+    for (const run of runs.slice(keep_runs).filter(({ updated_at }) => updated_at < before)) await dropRun(store, run);
   }
   await dropNotes(store, CACHES, before);
   await dropUnnamedBlobs(store, before);

@@ -35,7 +35,7 @@ export type OpenWorkspace = (run: Run, signal: AbortSignal) => Promise<Workspace
 
 export const leaseName = (id: string): string => `run ${id}`;
 
-export async function leaseRun(store: Store, id: string): Promise<Lease> {
+async function leaseRun(store: Store, id: string): Promise<Lease> {
   const lease = await store.leases.acquire(leaseName(id));
   if (lease) return lease;
   throw new UserError(

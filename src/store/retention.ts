@@ -13,9 +13,10 @@ export async function runsIn({ db }: Store, states: readonly State[]): Promise<R
   return (await query.orderBy("created_at", "desc").execute()).map(({ record }) => JSON.parse(record));
 }
 
-/** With its attempts, events and calls. A run that has moved on from this version stays. */
+/** With its attempts, events, calls and notes. A run that has moved on from this version stays. */
 export async function dropRun({ db }: Store, { id, version }: Run): Promise<void> {
-  await db.deleteFrom("runs").where("id", "=", id).where("version", "=", version).execute();
+  const dropped = await db.deleteFrom("runs").where("id", "=", id).where("version", "=", version).executeTakeFirst();
+  if (dropped.numDeletedRows > 0n) await db.deleteFrom("notes").where("key", "=", id).execute();
 }
 
 export async function dropNotes({ db }: Store, topics: readonly string[], before: string): Promise<void> {

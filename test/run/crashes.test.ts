@@ -8,20 +8,20 @@ import { packagePath } from "../../src/core/package.js";
 import { NO_GRANTS } from "../../src/core/run.js";
 import { Store } from "../../src/store/store.js";
 import { ENGINES, freshDatabase } from "../support/databases.js";
+import { patchReply } from "../support/model.js";
 import { startCli } from "../support/repo.js";
-import { APPROVES, cartWithModel, FIX, jobFile, objects, statesOf, TIDIER_FIX } from "./support.js";
+import { APPROVES, cartWithModel, FIX, jobFile, statesOf } from "./support.js";
 
-const ATTEMPT = ["SCOPE_VALIDATION", "FAST_TESTS", "AUDIT"];
 const STATES = [
-  ...["CREATED", "PLAN_VALIDATION", "BASELINE_VALIDATION", "IMPLEMENTATION", ...ATTEMPT],
-  ...["CORRECTION", ...ATTEMPT, "REVIEW", "PAUSED_QUOTA", "REVIEW", "FINAL_TESTS", "READY_FOR_HUMAN_REVIEW"],
+  ...["CREATED", "PLAN_VALIDATION", "BASELINE_VALIDATION", "IMPLEMENTATION", "SCOPE_VALIDATION", "CORRECTION"],
+  ...["SCOPE_VALIDATION", "FAST_TESTS", "AUDIT", "REVIEW", "PAUSED_QUOTA", "REVIEW", "FINAL_TESTS"],
+  "READY_FOR_HUMAN_REVIEW",
 ];
 
 test("killed before and after the commit of every transition, a job loses no event and repeats no answered call", async () => {
   const limited = { status: 429 };
   await using cart = await cartWithModel({
-    patch: [FIX, TIDIER_FIX],
-    audit: [objects("Reword the error."), APPROVES],
+    patch: [patchReply(["package.json", '"cart"', '"out-of-scope"']), FIX],
     // A refusal is no answer, so the step that is killed before its pause is committed asks again.
     review: [limited, limited, APPROVES],
   });
@@ -41,7 +41,7 @@ test("killed before and after the commit of every transition, a job loses no eve
     }
   }
   expect((await repo.cli("status", run_id, "--json")).json()).toMatchObject({ status: "passed", score: 95 });
-  expect(Object.values(cart.asked).map((prompts) => prompts.length)).toEqual([1, 2, 2, 3]);
+  expect(Object.values(cart.asked).map((prompts) => prompts.length)).toEqual([1, 2, 1, 3]);
 }, 900_000);
 
 test("a short soak of random kills ends in one final state", async () => {

@@ -34,7 +34,7 @@ test("findings reach the correction, a diff is audited once, and no critic sees 
 test.for([
   ["audit", "auditor"],
   ["review", "reviewer"],
-])("an %s that is never content ends the run at its last attempt, with nothing to apply", async ([stage, role]) => {
+])("with its %s never content, a run ends at its last attempt, with nothing to apply", async ([stage, role]) => {
   await using cart = await cartWithModel({ patch: [FIX, TIDIER_FIX], [stage]: [objects("Still wrong.")] });
   const run = await cart.start({ grants: RUN, [role]: "model", maxAttempts: 2 });
 

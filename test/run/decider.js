@@ -1,6 +1,6 @@
 // Reads a run when given its ID, and decides on it when told to. Two of these have both seen the run waiting.
 import { createInterface } from "node:readline";
-import * as decisions from "../../dist/run/decisions.js";
+import { approve, reject } from "../../dist/run/decisions.js";
 import { Store } from "../../dist/store/store.js";
 
 const [location, decision] = process.argv.slice(2);
@@ -9,7 +9,7 @@ let seen;
 for await (const line of createInterface(process.stdin)) {
   if (line === "decide") {
     console.log(
-      await decisions[decision](store, seen, {}).then(
+      await { approve, reject }[decision](store, seen, {}).then(
         () => "won",
         (error) => error.code,
       ),

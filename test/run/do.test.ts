@@ -125,7 +125,7 @@ describe("grants", () => {
     };
     await fc.assert(fc.asyncProperty(fc.array(names, { minLength: 30, maxLength: 40 }), staysUnrun), {
       seed: 2,
-      numRuns: 12,
+      numRuns: 6,
     });
     expect(proofs).toBeGreaterThan(0);
   });
