@@ -1,5 +1,5 @@
 // What every provider does, from the command line, in a network namespace that has only loopback and a scripted model.
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { needs } from "../support/needs.js";
 import { CART } from "../support/projects.js";
@@ -15,6 +15,14 @@ const RESETS_AT = Math.ceil(Date.now() / 60_000) * 60 + 3 * 3600;
 const IN_WORDS = { status: 429, error: { code: 429, message: "Individual quota reached. Resets in 3h0m0s" } };
 const REVIEW = { findings: [], summary: "It rounds.", decision: "APPROVE" };
 
+const CLIS = process.env.TEST_AGENT_CLIS;
+const claims = { "https://api.openai.com/auth": { chatgpt_plan_type: "plus", chatgpt_account_id: "a" } };
+const id_token = `e30.${Buffer.from(JSON.stringify(claims)).toString("base64url")}.e30`;
+const CHATGPT_LOGIN = {
+  tokens: { id_token, access_token: KEY, refresh_token: "single-use", account_id: "a" },
+  last_refresh: new Date(),
+};
+
 const standIn = {
   env: { STAND_IN_URL: URL, REPOPILOT_AGENT_ENV: "STAND_IN_URL" },
   shell: (command) => ({ tool: "shell", args: { command } }),
@@ -26,12 +34,21 @@ const gemini = {
   shell: (command) => ({ tool: "run_shell_command", args: { command } }),
   limit: IN_WORDS,
 };
+const codex = {
+  real: "codex",
+  env: { CODEX_API_KEY: KEY, OPENAI_BASE_URL: `${URL}/v1` },
+  shell: (cmd) => ({ tool: "exec_command", args: { cmd } }),
+  limit: { status: 429, error: { type: "usage_limit_reached", resets_at: RESETS_AT } },
+};
 const rigs = {
-  codex: {
-    real: "codex",
-    env: { CODEX_API_KEY: KEY, OPENAI_BASE_URL: `${URL}/v1` },
-    shell: (cmd) => ({ tool: "exec_command", args: { cmd } }),
-    limit: { status: 429, error: { type: "usage_limit_reached", resets_at: RESETS_AT } },
+  codex,
+  "codex with a subscription": {
+    ...codex,
+    agent: "codex",
+    home: { ".codex/auth.json": JSON.stringify(CHATGPT_LOGIN) },
+    env: { REPOPILOT_AGENT_PATHS: CLIS && dirname(CLIS) },
+    // RepoPilot sends a subscription's token to OpenAI alone, so the test redirects it. Node 20 cannot read its zstd.
+    wrapper: `sed -i -e '1i chatgpt_base_url = "${URL}/"' -e '/^requires_openai_auth/a base_url = "${URL}/v1"' -e '/^.features/a enable_request_compression = false' ~/.codex/config.toml; exec ${CLIS}/codex "$@"`,
   },
   claude: {
     real: "claude",
@@ -87,9 +104,10 @@ describe.each(Object.entries(rigs))("%s", (name, rig) => {
   const agent = rig.agent ?? name;
 
   async function run(context, steps, ...flags) {
-    needs(context, !rig.real || process.env.TEST_AGENT_CLIS, "the agent CLIs (TEST_AGENT_CLIS)");
+    needs(context, !rig.real || CLIS, "the agent CLIs (TEST_AGENT_CLIS)");
     await using repo = bareMachine({ ...CART, ...PLANTED });
-    if (rig.real) repo.link(rig.real, join(process.env.TEST_AGENT_CLIS, rig.real));
+    if (rig.wrapper) repo.install(rig.real, rig.wrapper);
+    else if (rig.real) repo.link(rig.real, join(CLIS, rig.real));
     else for (const program of ["bob", "agy"]) repo.link(program, STAND_IN);
     for (const [path, content] of Object.entries(rig.home ?? {})) repo.saveInHome(path, content);
     const socket = join(repo.scratch, "model.sock");

@@ -68,6 +68,7 @@ async function visit<T>(
   const budgetUsd = provider.isMetered ? left.usd : undefined;
   const reserve = Math.max(0, budgetUsd ?? 0);
   const scrub = (text: string) => redact(withoutCredentials(text, credentialsIn(installation.login)));
+  const prompt = withinLimit(turn.work, redact(paragraphs(turn.prompt, turn.complaint)));
   return desk.call(name, reserve, async () => {
     if (budgetUsd !== undefined && budgetUsd <= 0) throw outOfMoney(provider.name, { cost_usd: 0 });
     await using copy = await openCopy(desk.trees, tree, [...provider.hidden, ...patchedInstructions(turn)]);
@@ -78,7 +79,6 @@ async function visit<T>(
       seconds: Math.min(seconds, left.seconds ?? seconds),
       signal: desk.signal,
     });
-    const prompt = withinLimit(turn.work, redact(paragraphs(turn.prompt, turn.complaint)));
     const { text, complaint, ...spent } = await provider.converse({ ...turn, prompt, budgetUsd }, cell);
     const charge = { ...spent, cost_usd: spent.cost_usd ?? reserve };
     if (complaint && budgetUsd !== undefined && (spent.cost_usd ?? 0) >= budgetUsd)

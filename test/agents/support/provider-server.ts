@@ -69,7 +69,8 @@ export async function providerServer(steps, socket = undefined) {
     const path = request.url.split("?")[0];
     const api = Object.entries(APIS).find(([end]) => path.endsWith(end))?.[1];
     if (!api || request.method !== "POST") return response.writeHead(404).end();
-    const body = await json(request);
+    const body = await json(request).catch(() => undefined);
+    if (!body) return response.writeHead(400).end("The request is not JSON.");
     const count = requests.push({ path, headers: request.headers, body, text: JSON.stringify(body) });
     const step = steps[Math.min(count, steps.length) - 1];
     if (step.hangs) return;
