@@ -1,6 +1,7 @@
 // The use cases as `serve` offers them: within its grants, and with the work left to the background.
 import { type Notice, UserError } from "../core/errors.js";
 import type { Action } from "../core/review.js";
+import type { State } from "../core/run.js";
 import { grantsFor, requireGrants, type ServerGrants } from "../core/server-grants.js";
 import type { Decision } from "../run/decisions.js";
 import { isWorking } from "../run/transitions.js";
@@ -72,13 +73,26 @@ const USE_CASES: Record<Action, (app: App, id: string, decision: Decision) => Pr
   undo: undoRun,
 };
 
-export async function act(served: Served, name: string, action: Action, decision: Decision): Promise<string> {
+/** One patch can wait at several gates, so a decision may also name the state that the person saw. */
+export async function act(
+  served: Served,
+  name: string,
+  action: Action,
+  decision: Decision & { state?: State },
+): Promise<string> {
   const { app, grants, background } = served;
   const stored = await findRun(app, name);
   const { id } = stored.run;
   const seen = decision.patch_sha256?.toLowerCase();
   if (seen !== undefined && seen !== stored.attempts.at(-1)?.patch_sha256) {
     throw new UserError("stale-patch", `Run ${id} has another patch than the one named.`, "Read the new one first.");
+  }
+  if (decision.state !== undefined && decision.state !== stored.run.state) {
+    throw new UserError(
+      "run-changed",
+      `Run ${id} is ${stored.run.state} by now, so nothing was done.`,
+      "Read it again.",
+    );
   }
   const refusal = await refusalOf(app, grants, stored, action);
   if (refusal) throw refusal;

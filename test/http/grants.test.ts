@@ -55,6 +55,7 @@ test("without --run a posted patch waits for approval, and applying it needs --a
   const run = `/runs/${waiting.run_id}`;
   expect(waiting).toMatchObject({ status: "awaiting_approval", attempts: [{ verdict: null }] });
   expect((await server.post(`${run}/approve?wait=120`)).body.attempts[0].verdict).toBe("PASS");
+  expect((await server.post(`${run}/approve`, { state: "AWAITING_APPROVAL" })).body.code).toBe("run-changed");
 
   await using elsewhere = await serveHere(repo, { apply: true, paths: [] });
   for (const each of [server, elsewhere]) expect((await each.post(`${run}/apply`)).status).toBe(403);

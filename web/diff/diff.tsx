@@ -7,7 +7,8 @@ import { Badge, Choice, Loaded } from "../parts/basics.js";
 import { Icon } from "../parts/icon.js";
 import { remember, useMedia, useRemembered } from "../preferences.js";
 import { type DiffFile, filesOf } from "./files.js";
-import { HunkLines, type Layout, Note } from "./lines.js";
+import { HunkLines, type Layout } from "./lines.js";
+import { Note } from "./note.js";
 import { type Remark, remarksOf } from "./remarks.js";
 
 const LAYOUTS = [

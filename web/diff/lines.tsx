@@ -1,7 +1,7 @@
 import { Fragment, type ReactNode, useEffect, useRef, useState } from "react";
-import { Badge, Prose } from "../parts/basics.js";
 import { Code } from "./code.js";
 import { type Hunk, type Line, sideBySide } from "./files.js";
+import { Note } from "./note.js";
 import type { Remark } from "./remarks.js";
 
 const ROWS_PER_BLOCK = 50;
@@ -9,17 +9,6 @@ const ROW_HEIGHT = 20;
 const SIGNS = { added: "+", removed: "−", same: "" };
 
 export type Layout = "unified" | "split";
-
-export function Note({ id, label, tone, message }: Remark) {
-  return (
-    <div id={id} className={`note ${tone}`} tabIndex={-1}>
-      <Badge label={label} tone={tone} />
-      <span>
-        <Prose text={message} />
-      </span>
-    </div>
-  );
-}
 
 /** Rows are drawn when they come near the screen, so a long patch opens as quickly as a short one. */
 function Block({ rows, isEager, children }: { rows: number; isEager: boolean; children(): ReactNode }) {

@@ -43,9 +43,11 @@ function situationOf({ state, approved_at, repository }: Run): string {
 export function Decisions({ run, attempt }: { run: Run; attempt?: Attempt }) {
   const offers = useOffers(run.run_id).data?.actions ?? [];
   const [asking, setAsking] = useState<Action>();
+  // A run that is at work moves on by itself, which must not make a pause miss.
+  const seen = run.status === "running" ? {} : { patch_sha256: attempt?.patch_sha256, state: run.state };
   const decide = useMutation({
     mutationFn: ({ action, note }: { action: Action; note?: string }) =>
-      post(`/runs/${run.run_id}/${action}`, { patch_sha256: attempt?.patch_sha256, note }),
+      post(`/runs/${run.run_id}/${action}`, { ...seen, note }),
     onSuccess: () => setAsking(undefined),
     onSettled: () => refreshRun(run.run_id),
   });

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { useLocation } from "wouter";
 import { VERDICT_MEANINGS } from "../../src/core/proof.js";
 import type { Attempt, Run } from "../api/types.js";
+import { seekNote } from "../diff/note.js";
 import { type Remark, remarksOf } from "../diff/remarks.js";
 import { counted, fromNow } from "../format.js";
 import { Badge, Mark, Prose } from "../parts/basics.js";
@@ -65,13 +66,8 @@ function Point({ label, tone, message, hint, children }: Omit<Remark, "id"> & { 
 function Remarks({ attempt }: { attempt: Attempt }) {
   const [, go] = useLocation();
   const reveal = (id: string) => {
+    seekNote(id);
     go(`/runs/${attempt.run_id}/changes`, { replace: true });
-    requestAnimationFrame(() => {
-      const note = document.getElementById(id);
-      note?.closest("details")?.setAttribute("open", "");
-      note?.focus();
-      note?.scrollIntoView({ block: "center" });
-    });
   };
   const points = remarksOf(attempt).map(({ id, ...remark }) => {
     const { path, line, message } = remark;

@@ -121,8 +121,10 @@ export function NewRun() {
   return (
     <div className="page narrow">
       <Heading title="New run">
-<Link href="/repositories" className="link">Another repository</Link>
-</Heading>
+        <Link href="/repositories" className="link">
+          Another repository
+        </Link>
+      </Heading>
       <InRepository>{(repository, picker) => <RunForm repository={repository} picker={picker} />}</InRepository>
     </div>
   );

@@ -1,6 +1,7 @@
 // Bodies are strict: a misspelt limit or hash must not be passed over in silence.
 import { z } from "@hono/zod-openapi";
 import { text } from "./common.js";
+import { STATES } from "./runs.js";
 
 const task = text(100_000);
 const retrieval_limit = z.int().min(1).max(100).optional().describe("Search results that the context starts from.");
@@ -55,10 +56,11 @@ const patch_sha256 = z
   .regex(/^[0-9a-fA-F]{64}$/)
   .optional()
   .describe("The patch that you read. If the run has another by now, nothing is done.");
+const state = z.enum(STATES).optional().describe("The state that you saw. If the run has moved on, nothing is done.");
 const note = text(10_000).regex(/\S/, "It must not be blank");
 
-export const Decision = z.strictObject({ patch_sha256 }).openapi("Decision", { example: {} });
+export const Decision = z.strictObject({ patch_sha256, state }).openapi("Decision", { example: {} });
 export const NotedDecision = z
-  .strictObject({ patch_sha256, note: note.optional() })
+  .strictObject({ patch_sha256, state, note: note.optional() })
   .openapi("NotedDecision", { example: {} });
-export const ChangeRequest = z.strictObject({ patch_sha256, note }).openapi("ChangeRequest");
+export const ChangeRequest = z.strictObject({ patch_sha256, state, note }).openapi("ChangeRequest");
