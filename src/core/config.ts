@@ -8,7 +8,11 @@ const inside = z.string().refine((path) => !leavesRoot(path), "must be a relativ
 const patterns = z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(inside)).default([]);
 const positive = z.number().positive().optional();
 
-const line = z.string().trim().min(1);
+const line = z
+  .string()
+  .trim()
+  .min(1)
+  .refine((text) => !text.includes("\u00a0"), "has a no-break space, which a shell does not take for a space");
 const lines = z.union([line.transform((one) => [one]), z.array(line)], "must be a command, or a list of commands");
 
 const schema = z.strictObject({

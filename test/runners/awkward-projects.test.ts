@@ -67,6 +67,11 @@ const PROJECTS = {
     patch: { "my app/src/cart.js": CART_FIX },
     fixed: "my app/test/cart.test.js::rounds",
   },
+  "a project whose patch brings its first test": {
+    files: { ...TILL, "tests/test_prices.py": null },
+    patch: { ...TILL_PATCH, "tests/test_prices.py": TILL["tests/test_prices.py"] },
+    fixed: "tests/test_prices.py::test_rounds",
+  },
   "unittest alone, in a tests.py": {
     files: {
       ...TILL,

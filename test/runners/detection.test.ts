@@ -152,6 +152,7 @@ describe("a repository of several projects", () => {
 test.each([
   [{ "README.md": "" }, "No test runner was found"],
   [{ "repopilot.yaml": "folder: gone\n" }, "the base has no folder gone"],
+  [{ "repopilot.yaml": "test: pytest\u00a0-q\n" }, "has a no-break space"],
   [{ "repopilot.yaml": "junit: out.xml\n" }, "`junit` needs `test`"],
   [{ "repopilot.yaml": "folder: ../out\n" }, "must be a relative path inside"],
   [{ "repopilot.yaml": "test: make\nstup: x\n" }, 'line 2: unknown key "stup"'],

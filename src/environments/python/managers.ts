@@ -36,7 +36,7 @@ async function nativeSteps(
 }
 
 interface Installer {
-  /** Set if the project cannot do without uv. Others use it too when the user has it, since it is quicker than pip. */
+  /** Set if uv must be fetched for a user who lacks it. Others use it too when the user has it, since it is quicker than pip. */
   needsUv?: boolean;
   tools?: (python: string) => string[];
   setup(install: string, pyproject: Pyproject): string[];
@@ -138,8 +138,10 @@ export const poetry: DetectableManager = {
   },
   recipe: (files, host) =>
     recipeOf(files, host, {
+      needsUv: true,
       tools: (program) => [
-        `${program} -m venv ${TOOLS}/poetry && ${TOOLS}/poetry/bin/pip install -q poetry`,
+        `uv venv -q --python ${program} ${TOOLS}/poetry`,
+        `UV_COMPILE_BYTECODE=0 uv pip install -q --python ${TOOLS}/poetry poetry`,
         `mkdir -p ${TOOLS}/bin && ln -sf ../poetry/bin/poetry ${TOOLS}/bin/poetry`,
       ],
       setup(_install, { project, tool, "dependency-groups": groups }) {

@@ -65,7 +65,13 @@ async function scripted(files: TreeFiles, folder: string): Promise<Omit<Found, "
   return first && stated.length > 0 ? { ...asOneCommand(files, folder, first.line), why: first.why } : undefined;
 }
 
-async function testsOfRoot(files: TreeFiles, root: Root, roots: readonly Root[]): Promise<Found | undefined> {
+/** The names of the patch's files count, since it may bring the project's first test. */
+async function testsOfRoot(
+  files: TreeFiles,
+  root: Root,
+  roots: readonly Root[],
+  changedPaths: readonly string[] = [],
+): Promise<Found | undefined> {
   const inner = roots.filter(
     (other) =>
       other !== root &&
@@ -73,7 +79,7 @@ async function testsOfRoot(files: TreeFiles, root: Root, roots: readonly Root[])
       isWithin(other.folder, root.folder) &&
       !/(^|\/)tests?$/.test(other.folder),
   );
-  const all = filesIn(files, root.folder);
+  const all = filesIn({ ...files, paths: [...files.paths, ...changedPaths] }, root.folder);
   const own = {
     ...all,
     paths: all.paths.filter((path) => !inner.some(({ folder }) => isWithin(joinPaths(root.folder, path), folder))),
@@ -156,7 +162,9 @@ export async function findTests(files: TreeFiles, config: Config, changedPaths: 
   const main = within.filter((root) => root.folder === folder || !isAside(root));
   for (const roots of [main, within]) {
     const tests = new Map(
-      await Promise.all(roots.map(async (root) => [root, await testsOfRoot(files, root, within)] as const)),
+      await Promise.all(
+        roots.map(async (root) => [root, await testsOfRoot(files, root, within, changedPaths)] as const),
+      ),
     );
     const foundIn = (list: readonly Root[]) => list.flatMap((root) => tests.get(root) ?? []);
     const tested = roots.filter((root) => tests.get(root));

@@ -123,7 +123,7 @@ export async function unaffectedMembers(files: TreeFiles, root: string, paths: r
     folder: joinPaths(root, member.folder),
   }));
   const code = paths.filter((path) => !PROSE.test(path));
-  if (!code.every((path) => members.some(({ folder }) => isWithin(path, folder)))) return [];
+  if (code.length === 0 || !code.every((path) => members.some(({ folder }) => isWithin(path, folder)))) return [];
   const changed = members.filter(({ folder }) => code.some((path) => isWithin(path, folder)));
   const affected = withDependents(
     members,
