@@ -88,7 +88,7 @@ export function isolationContract(yard, setting) {
   test("code cannot read the host's files or variables, or write outside its writable mounts", async () => {
     const [outside, source] = [folder({ decoy: DECOY }), folder({ "tests/frozen": "frozen" })];
     const writes = ["/new", "/usr/new", "/etc/new", "$1/new", "tests/frozen", `${INSIDE.environment}/new`];
-    const script = `
+    const script = `exec 2>&1
       cat "$1/decoy" /proc/[0-9]*/environ "/proc/1/root$1/decoy"; echo; env
       for path in ${writes.join(" ")}; do (echo x >"$path") && echo "WROTE $path"; done
       mv tests/frozen tests/other && echo "WROTE by moving the file"
