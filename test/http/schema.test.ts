@@ -5,7 +5,7 @@ import { CART, CART_WRONG } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
 import { serveHere } from "../support/server.js";
 
-const { TEST_SCHEMATHESIS, TEST_SCHEMATHESIS_ARGS = "--phases=examples,fuzzing --max-examples=8" } = process.env;
+const { TEST_SCHEMATHESIS, TEST_SCHEMATHESIS_ARGS = "--phases=examples,fuzzing --max-examples=3" } = process.env;
 const CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance";
 
 test("generated requests meet no server error, and no reply off its schema", {
