@@ -18,20 +18,26 @@ const MAX_IMPORTS = 3;
 const LEADS = 3;
 const USES = 2;
 
-/** The frames from the innermost out, the failing tests, then the best of what those tests import. */
+const termOf = ({ chunk }: Place) => identifierOf(ownName(chunk)).terms.at(-1);
+
+/** The frames from the innermost out, the failing tests, then what they import: first the symbols that they use. */
 function ofFailure(index: CodeIndex, failure: string, ranking: Ranking): Place[] {
   const frames = framesIn(index, failure).slice(0, MAX_FRAMES);
-  const tests = testsNamedIn(index, failure).slice(0, MAX_FAILING_TESTS);
-  const testFiles = new Set([...tests, ...frames].map(({ file }) => file).filter(({ role }) => role === "test"));
-  const imported = new Set([...testFiles].flatMap((file) => index.imports().imported[file.id] ?? []));
-  const tested = ranking.best({ limit: MAX_IMPORTS, allows: ({ file }) => imported.has(file) && file.role !== "test" });
-  return [...frames, ...tests, ...tested];
+  const named = testsNamedIn(index, failure).slice(0, MAX_FAILING_TESTS);
+  const tests = [...named, ...frames].filter(({ file }) => file.role === "test");
+  const imported = unique(tests.flatMap(({ file }) => index.imports().imported[file.id] ?? []))
+    .filter(({ role }) => role !== "test")
+    .flatMap((file) => file.chunks.filter(({ name }) => name !== "").map((chunk) => ({ file, chunk })));
+  const isUsed = (place: Place) =>
+    tests.some((test) => placesWith([test.file], termOf(place) ?? 0).some(({ chunk }) => chunk === test.chunk));
+  const tested = unique([...ranking.order(imported.filter(isUsed)), ...ranking.order(imported)]);
+  return [...frames, ...named, ...tested.slice(0, MAX_IMPORTS)];
 }
 
 /** A name that several files define is followed only along imports. */
 function usesOf(index: CodeIndex, { file, chunk }: Place, ranking: Ranking): Candidate[] {
   const name = ownName(chunk);
-  const term = identifierOf(name).terms.at(-1);
+  const term = termOf({ file, chunk });
   if (term === undefined) return [];
   const isUnique = placesWith(index.files, nameTerm(name)).every((definition) => definition.file === file);
   const reach = isUnique ? index.files : [file, ...(index.imports().importers[file.id] ?? [])];

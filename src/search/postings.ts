@@ -26,7 +26,8 @@ export function postingsOf(documents: ReadonlyArray<readonly number[]>): Posting
 
 /** The first position that holds `value` or more. */
 export function lowerBound(sorted: Float64Array | Uint32Array, value: number): number {
-  let [low, high] = [0, sorted.length];
+  let low = 0;
+  let high = sorted.length;
   while (low < high) {
     const middle = (low + high) >>> 1;
     if ((sorted[middle] ?? 0) < value) low = middle + 1;

@@ -5,27 +5,25 @@ import { readQuery } from "./query.js";
 import type { FileRole } from "./roles.js";
 import { historySignal } from "./signals/commits.js";
 import { definitionSignal } from "./signals/definitions.js";
-import { importedSignal, importerSignal } from "./signals/imports.js";
+import { importedSignal } from "./signals/imports.js";
 import { meaningSignal } from "./signals/meaning.js";
 import { mentionSignal, pathSignal, tracebackSignal } from "./signals/paths.js";
 import { phraseSignal } from "./signals/phrases.js";
 import { highest, type Signal } from "./signals/signal.js";
 import { wordSignals } from "./signals/words.js";
 
-/** Fitted on the tuning half of bench/localisation.js, and rounded. */
+/** Fitted on tasks from the tuning half of bench/localisation.js, and rounded; but for `meaning`, which is a guess. */
 export const WEIGHTS = {
-  words: 1,
-  title: 2.5,
+  words: 1.4,
+  title: 2.4,
   phrases: 1.3,
-  definitions: 1.3,
+  definitions: 0.9,
   path: 1.2,
-  mention: 2.3,
-  traceback: 0.9,
-  history: 2.2,
+  mention: 1.9,
+  traceback: 0.8,
+  history: 2.5,
   meaning: 1,
-  imported: 1.2,
-  importers: 0.9,
-  tested: 0.9,
+  imported: 1.1,
 };
 
 type SignalName = keyof typeof WEIGHTS;
@@ -81,13 +79,8 @@ function signalsFor(index: CodeIndex, text: string, near: readonly NearPlace[]):
     ["meaning", meaningSignal(index, near)],
   ];
   const leading = ordered(index.files, fileScores(index.files, direct));
-  const leaders = (role: FileRole) => leading.filter((file) => file.role === role).slice(0, LEADERS);
-  return [
-    ...direct,
-    ["imported", importedSignal(index, leaders("source"))],
-    ["importers", importerSignal(index, leaders("source"))],
-    ["tested", importedSignal(index, leaders("test"))],
-  ];
+  const leaders = leading.filter(({ role }) => role === "source").slice(0, LEADERS);
+  return [...direct, ["imported", importedSignal(index, leaders)]];
 }
 
 /** Its chunks that match; or its first, if the file matches only as a whole. */

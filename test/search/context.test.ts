@@ -28,7 +28,7 @@ test("after a failure, its frames, its test and what that test imports come befo
   const names = (await contextOf(shop, { task: "Let `validate` trim", failure, limit: 8 })).map(nameOf);
 
   expect(names.slice(0, 2)).toEqual(["shop/mail.py deliver", "tests/test_money.py test_thirds"]);
-  expect(names[2]).toMatch(/^shop\/money\.py/);
+  expect(names[2]).toBe("shop/money.py split_evenly");
   expect(names).toContain("shop/auth/login.py validate");
 });
 

@@ -7,7 +7,7 @@ import { identifierOf, nameTerm } from "../terms.js";
 import { add, countSource, highest, type Signal, scaled, scaledChunks } from "./signal.js";
 
 /** Whoever searches for a name alone wants its definition, ahead of every use. */
-const LOOK_UP_FACTOR = 5;
+const LOOK_UP_FACTOR = 8;
 
 export function definitionSignal(index: CodeIndex, query: Query, rarities: ReadonlyMap<number, number>): Signal {
   const fileScores = new Float64Array(index.files.length);

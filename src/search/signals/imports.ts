@@ -1,8 +1,8 @@
-// The neighbours of the best matches in the import graph. A file that many import says little of any one of them.
+// The files that the best matches import. One that many files import says little.
 import type { CodeIndex, IndexedFile } from "../code-index.js";
 import { add, type Signal, scaled } from "./signal.js";
 
-/** The files that `leaders` import. They come best first. */
+/** `leaders` come best first. */
 export function importedSignal(index: CodeIndex, leaders: readonly IndexedFile[]): Signal {
   const { imported, importers } = index.imports();
   const scores = new Float64Array(index.files.length);
@@ -14,19 +14,5 @@ export function importedSignal(index: CodeIndex, leaders: readonly IndexedFile[]
   return {
     files: scaled(index, scores),
     reason: ({ file }) => `imported by ${leaders.find(({ id }) => imported[id]?.includes(file))?.path}`,
-  };
-}
-
-/** The files that import `leaders`. */
-export function importerSignal(index: CodeIndex, leaders: readonly IndexedFile[]): Signal {
-  const { importers } = index.imports();
-  const scores = new Float64Array(index.files.length);
-  for (const [rank, leader] of leaders.entries()) {
-    const users = importers[leader.id] ?? [];
-    for (const { id } of users) add(scores, id, 1 / (rank + 1) / Math.sqrt(users.length));
-  }
-  return {
-    files: scaled(index, scores),
-    reason: ({ file }) => `imports ${leaders.find(({ id }) => importers[id]?.includes(file))?.path}`,
   };
 }

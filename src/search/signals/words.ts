@@ -40,6 +40,7 @@ export function wordSignals(index: CodeIndex, query: Query): WordSignals {
   const [fileLength, chunkLength] = [sourceLength / source.length || 1, sourceLength / sourceChunks || 1];
   const titleScores = new Float64Array(files.length);
   const chunkScores = files.map(({ chunks }) => new Float64Array(chunks.length));
+  // A hit is three numbers (file, chunk, count): a long query has too many of them for an object each.
   const tallies = query.terms.map((term) => ({ ...term, files: 0, chunks: 0, hits: [] as number[] }));
   // File by file, which keeps each one's postings in the processor's cache.
   for (const file of files) {
@@ -57,12 +58,15 @@ export function wordSignals(index: CodeIndex, query: Query): WordSignals {
     const worth = weight * rarity(chunks, sourceChunks);
     let inFile = 0;
     for (let hit = 0; hit < hits.length; hit += 3) {
-      const [id = 0, at = 0, count = 0, nextId] = hits.slice(hit, hit + 4);
-      const [file, scores] = [files[id], chunkScores[id]];
+      const id = hits[hit] ?? 0;
+      const at = hits[hit + 1] ?? 0;
+      const count = hits[hit + 2] ?? 0;
+      const file = files[id];
+      const scores = chunkScores[id];
       if (!file || !scores) continue;
       add(scores, at, worth * saturated(count, (file.chunks[at]?.length ?? 0) / chunkLength, 1.2, 0.6));
       inFile += count;
-      if (nextId === id) continue;
+      if (hits[hit + 3] === id) continue;
       if (inTitle) add(titleScores, id, (rarities.get(term) ?? 0) * saturated(inFile, file.length / fileLength));
       inFile = 0;
     }
