@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { UserError } from "../core/errors.js";
 import { openCheckout } from "./checkout.js";
-import { fields, git, gitText, ifRefused } from "./git.js";
+import { fields, type GitOptions, git, gitText, ifRefused } from "./git.js";
 import { MODE } from "./trees.js";
 
 const MAX_PACK_MIB = 200;
@@ -46,10 +46,10 @@ async function findRemote(cwd: string, commit: string): Promise<Parcel["remote"]
   return undefined;
 }
 
-async function makePack(cwd: string, commit: string, remote: Parcel["remote"]): Promise<Buffer> {
+async function makePack({ cwd, env }: GitOptions, commit: string, remote: Parcel["remote"]): Promise<Buffer> {
   const bounds = remote ? remote.commits.map((pushed) => `^${pushed}`) : [`--shallow ${commit}`];
   const input = `${[...bounds, commit].join("\n")}\n`;
-  const pack = await git(["pack-objects", "--quiet", "--revs", "--delta-base-offset", "--stdout"], { cwd, input });
+  const pack = await git(["pack-objects", "--quiet", "--revs", "--delta-base-offset", "--stdout"], { cwd, env, input });
   if (pack.length <= MAX_PACK_MIB * 2 ** 20) return pack;
   throw new UserError(
     "code-too-large",
@@ -58,8 +58,11 @@ async function makePack(cwd: string, commit: string, remote: Parcel["remote"]): 
   );
 }
 
-async function checkedOutSubmodules(cwd: string, commit: string): Promise<{ path: string; commit: string }[]> {
-  return fields(await git(["ls-tree", "-r", "-d", "-z", commit], { cwd })).flatMap((entry) => {
+async function checkedOutSubmodules(
+  { cwd, env }: GitOptions,
+  commit: string,
+): Promise<{ path: string; commit: string }[]> {
+  return fields(await git(["ls-tree", "-r", "-d", "-z", commit], { cwd, env })).flatMap((entry) => {
     const [, mode, oid = "", path = ""] = /^(\d+) \w+ (\w+)\t(.*)$/s.exec(entry) ?? [];
     return mode === MODE.submodule && existsSync(join(cwd, path, ".git")) ? [{ path, commit: oid }] : [];
   });
@@ -67,6 +70,8 @@ async function checkedOutSubmodules(cwd: string, commit: string): Promise<{ path
 
 export interface Packing {
   useRemotes: boolean;
+  /** A folder of objects that borrows the checkout's, and has what it lacks of the commit. */
+  objects?: string;
   /** Stores a pack and names it. Packs with the same `key` hold the same objects, so `make` may be spared. */
   keep(key: string, make: () => Promise<Buffer>): Promise<string>;
 }
@@ -74,15 +79,16 @@ export interface Packing {
 /** The checkout's parcel, and after it those of its submodules. Only reads the checkout. */
 export async function packCommit(root: string, commit: string, packing: Packing, path = ""): Promise<Parcel[]> {
   const { root: cwd, objectFormat } = await openCheckout(join(root, path));
-  if ((await git(["cat-file", "-e", commit], { cwd }).catch(ifRefused)) === undefined) {
+  const source = { cwd, env: { GIT_OBJECT_DIRECTORY: path === "" ? packing.objects : undefined } };
+  if ((await git(["cat-file", "-e", commit], source).catch(ifRefused)) === undefined) {
     throw new UserError("base-missing", `${cwd} lacks the commit ${commit}.`, "Fetch it, or start a new run.");
   }
   const remote = packing.useRemotes ? await findRemote(cwd, commit) : undefined;
   const pack_sha256 = remote?.commits.includes(commit)
     ? undefined
-    : await packing.keep([commit, ...(remote?.commits ?? [])].join(" "), () => makePack(cwd, commit, remote));
+    : await packing.keep([commit, ...(remote?.commits ?? [])].join(" "), () => makePack(source, commit, remote));
   const parcels: Parcel[] = [{ path, commit, object_format: objectFormat, remote, pack_sha256 }];
-  for (const inner of await checkedOutSubmodules(cwd, commit)) {
+  for (const inner of await checkedOutSubmodules(source, commit)) {
     parcels.push(...(await packCommit(root, inner.commit, packing, posix.join(path, inner.path))));
   }
   return parcels;

@@ -2,8 +2,10 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { handOver } from "../../src/app/workers/hand-over.js";
 import { openMirror } from "../../src/app/workers/mirrors.js";
 import { isNetworkUrl, packCommit, withoutCredentials } from "../../src/git/parcel.js";
+import { change, SPEC } from "../store/support.js";
 import { freePort } from "../support/postgres-server.js";
 import { tempRepo } from "../support/repo.js";
 
@@ -72,4 +74,26 @@ test("what was pushed comes from the remote, and only the rest goes through the 
   expect(await ship(repo)).toMatchObject({ objects: [], history: ["Base"] });
   repo.commit({ "a.js": "3" }, "Never pushed");
   expect(await ship(repo)).toMatchObject({ objects: [3], history: ["Never pushed", "Base"] });
+});
+
+test("a base that the checkout lacks, such as a pull request's, travels whole", async () => {
+  await using repo = tempRepo({ "a.js": "1", "b.js": "2" });
+  await using upstream = tempRepo({ "a.js": "1", "b.js": "2" });
+  const commit = upstream.commit({ "a.js": "3" }, "Not fetched");
+  const input = `${upstream.git("rev-parse", "HEAD", "HEAD^{tree}", "HEAD:a.js")}\n`;
+  const lacking = execFileSync("git", ["pack-objects", "--quiet", "--stdout"], { cwd: upstream.root, input });
+  await using app = await repo.app();
+  const { runs, blobs, handovers } = app.store;
+  const created = await runs.create({
+    ...SPEC,
+    repository: repo.root,
+    base: { commit, pack_sha256: await blobs.put(lacking) },
+  });
+  // With no step ahead it needs no queue, and so no PostgreSQL.
+  const { id } = (await runs.update(created, change({ state: "AWAITING_APPROVAL" }))).run;
+
+  await handOver(app, id);
+
+  const mirror = await openMirror(app, repo.root, (await handovers.get(id)).parcels);
+  expect(gitIn(mirror, "show", `${commit}:a.js`, `${commit}:b.js`)).toBe("32");
 });

@@ -2,14 +2,15 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../../core/errors.js";
-import type { Run } from "../../core/run.js";
-import { packCommit } from "../../git/parcel.js";
+import type { Run, RunSpec } from "../../core/run.js";
+import { type Parcel, packCommit } from "../../git/parcel.js";
 import { leaseName } from "../../run/drive.js";
 import { isDue } from "../../run/retries.js";
 import { isWorking } from "../../run/transitions.js";
 import type { StoredRun } from "../../store/runs.js";
 import type { Store } from "../../store/store.js";
 import type { App } from "../app.js";
+import { openTrees, treeOfBase } from "../workspace.js";
 import { hasStepAhead, liveWorkers, whyWaiting } from "./roster.js";
 
 const POLL_MS = 250;
@@ -29,17 +30,24 @@ export async function isForWorkers({ store, queue }: App, id: string): Promise<b
   return queue ?? (await store.handovers.get(id)) !== undefined;
 }
 
+async function packBase(app: App, { repository, base }: RunSpec, mayUseRemotes: boolean): Promise<Parcel[]> {
+  await using trees = await openTrees(app, repository);
+  await treeOfBase(app, trees, base);
+  return await packCommit(repository, base.commit, {
+    // The checkout knows nothing of where a commit that it lacks was pushed.
+    useRemotes: mayUseRemotes && !base.pack_sha256,
+    objects: trees.objects,
+    keep: (key, make) => keepPack(app.store, key, make),
+  });
+}
+
 /** Only the first hand-over needs the checkout, so a run can be approved or resumed from any machine. */
-export async function handOver({ store }: App, id: string): Promise<void> {
+export async function handOver(app: App, id: string): Promise<void> {
+  const { store } = app;
   const { run } = await store.runs.getChecked(id);
-  const { repository, base } = run.spec;
   const earlier = await store.handovers.get(id);
-  if (!earlier || (earlier.remote_failed && existsSync(repository))) {
-    const parcels = await packCommit(repository, base.commit, {
-      useRemotes: !earlier,
-      keep: (key, make) => keepPack(store, key, make),
-    });
-    await store.handovers.set(id, { parcels });
+  if (!earlier || (earlier.remote_failed && existsSync(run.spec.repository))) {
+    await store.handovers.set(id, { parcels: await packBase(app, run.spec, !earlier) });
   }
   if (hasStepAhead(run)) await (await store.queue()).send([run]);
 }
