@@ -46,8 +46,6 @@ export interface Suite extends Report {
   duration_ms: number;
 }
 
-export type SuiteName = "baseline" | "frozen" | "proposed" | "control";
-
 export interface Suites {
   baseline: Suite;
   frozen: Suite;

@@ -6,6 +6,12 @@ export function isWithin(path: string, folder: string): boolean {
   return folder === "" || path === folder || path.startsWith(`${folder}/`);
 }
 
+/** The folders above a path, the outermost first. */
+export function ancestors(path: string): string[] {
+  const folder = posix.dirname(path);
+  return folder === "." || folder === path ? [] : [...ancestors(folder), folder];
+}
+
 export function leavesRoot(path: string): boolean {
   return posix.isAbsolute(path) || isWithin(posix.normalize(path), "..");
 }

@@ -2,6 +2,7 @@
 import { lstatSync } from "node:fs";
 import { join, posix } from "node:path";
 import { unique } from "../core/collections.js";
+import { ancestors } from "../core/paths.js";
 import { INSIDE, type Mount } from "../sandbox/sandbox.js";
 
 /** Each mount makes the next one slower. Files past this many can be written, but not unnoticed. */
@@ -21,11 +22,6 @@ function stamp(path: string): string | undefined {
   } catch {
     return undefined;
   }
-}
-
-function ancestors(path: string): string[] {
-  const folder = posix.dirname(path);
-  return folder === "." ? [] : [...ancestors(folder), folder];
 }
 
 /** `paths` come in order of importance. */

@@ -36,7 +36,7 @@ export const TILL_FIX = TILL_BUG.replace(
   "cents * (100 - percent_off) // 100",
   "(cents * (100 - percent_off) + 50) // 100",
 );
-export const TILL_GREEN_TESTS = `import pytest
+const TILL_GREEN_TESTS = `import pytest
 
 from till.prices import total
 

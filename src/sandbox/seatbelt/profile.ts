@@ -1,6 +1,6 @@
 // Apple's sandbox profile language. Of the rules that match, the last one decides.
-import { posix } from "node:path";
 import { unique } from "../../core/collections.js";
+import { ancestors } from "../../core/paths.js";
 
 /** Paths are real ones: seatbelt judges a file after it has followed links. */
 export interface Policy {
@@ -50,11 +50,6 @@ const quoted = (text: string) => `"${text.replace(/["\\]/g, "\\$&")}"`;
 /** A rule with no filter would match everything. */
 function rule(head: string, filter: string, values: readonly string[]): string[] {
   return values.length === 0 ? [] : [`(${head} ${values.map((value) => `(${filter} ${quoted(value)})`).join(" ")})`];
-}
-
-function ancestors(path: string): string[] {
-  const folder = posix.dirname(path);
-  return folder === path ? [] : [...ancestors(folder), folder];
 }
 
 function fileRules({ places }: Policy): string[] {
