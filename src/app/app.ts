@@ -34,7 +34,7 @@ export interface App extends AsyncDisposable {
   signal: AbortSignal;
 }
 
-export function homeOf(env: NodeJS.ProcessEnv): string {
+function homeOf(env: NodeJS.ProcessEnv): string {
   const paths = envPaths("repopilot", { suffix: "" });
   // On Linux, env-paths calls the state folder `log`.
   return resolve(env.REPOPILOT_HOME || (process.platform === "linux" ? paths.log : paths.data));

@@ -21,7 +21,7 @@ export interface TestRow extends TestName {
 }
 
 /** A test that the patch brings or changes is shown on the base as it did in the control suite. */
-export function testRows({ suites }: Evidence, summary: Partial<TestSummary>): TestRow[] {
+function testRows({ suites }: Evidence, summary: Partial<TestSummary>): TestRow[] {
   const { baseline, frozen, proposed = frozen, control } = suites;
   const judged = new Map(JUDGED.flatMap((change) => (summary[change] ?? []).map((id) => [id, change] as const)));
   const named = new Map<string, TestName>([...baseline.tests, ...proposed.tests].map((test) => [test.id, test]));

@@ -45,6 +45,9 @@ export function parseYaml<T>(kind: DocumentKind<T>, name: string, bytes: Uint8Ar
 }
 
 function textOf(kind: DocumentKind<unknown>, name: string, bytes: Uint8Array): string {
+  if (bytes.includes(13) && !bytes.includes(10)) {
+    throw new UserError(kind.code, `${name} ends its lines with CR alone.`, "Save it with LF or CRLF line ends.");
+  }
   try {
     if (!bytes.includes(0)) return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch {}

@@ -34,10 +34,15 @@ export function findSecrets(text: string): Secret[] {
   );
 }
 
-export function redact(text: string): string {
-  const hidden = SHAPES.reduce(
+/** Takes out only what would refuse a patch, so text that becomes an honest patch stays as it is. */
+export function withoutSecrets(text: string): string {
+  return SHAPES.reduce(
     (rest, [kind, shape]) => rest.replace(shape, (value) => (PLACEHOLDER.test(value) ? value : `[redacted ${kind}]`)),
     text,
   );
+}
+
+export function redact(text: string): string {
+  const hidden = withoutSecrets(text);
   return hidden.includes("@") ? hidden.replace(URL_PASSWORD, "[redacted]") : hidden;
 }

@@ -1,6 +1,6 @@
 import { type Charged, ChargedFailure, type Desk } from "../agents/agent.js";
 import { StepFailure } from "../core/run.js";
-import { redact } from "../core/secrets.js";
+import { withoutSecrets } from "../core/secrets.js";
 import { runSuite } from "../proof/bench.js";
 import { openBench, projectOf } from "../proof/prove.js";
 import { now } from "../store/schema.js";
@@ -36,7 +36,7 @@ function recordedCalls(context: StepContext, scope: string): Desk["call"] {
         await calls.save(run.id, { ...call, ...error.charge, ended_at: now() }, fence);
       throw error;
     });
-    const text = JSON.stringify(reply, (_, value) => (typeof value === "string" ? redact(value) : value));
+    const text = JSON.stringify(reply, (_, value) => (typeof value === "string" ? withoutSecrets(value) : value));
     const reply_sha256 = await blobs.put(Buffer.from(text));
     await calls.save(run.id, { ...call, ...charge, ended_at: now(), reply_sha256 }, fence);
     return reply;

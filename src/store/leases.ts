@@ -20,7 +20,7 @@ export interface Lease extends Fence, AsyncDisposable {
   signal: AbortSignal;
 }
 
-export class LeaseLost extends UserError {
+class LeaseLost extends UserError {
   constructor(name: string) {
     super(
       "lease-lost",

@@ -78,7 +78,7 @@ function addAnalyzeCommand(program: Command): void {
       inSession(command, async ({ app, show }) => {
         const { allowLiveProvider = false, unmetered = false, maxCostUsd, retrievalLimit } = flags;
         const grants = { live_provider: allowLiveProvider, unmetered, max_cost_usd: maxCostUsd };
-        const { analyzeTask } = await import("../../app/agents.js");
+        const { analyzeTask } = await import("../../app/analysis.js");
         const analysis = await analyzeTask(app, { task: await readText(task), grants, retrievalLimit });
         await show(analysis, () => renderAnalysis(analysis));
       }),

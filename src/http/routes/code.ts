@@ -1,5 +1,5 @@
 import { type OpenAPIHono, z } from "@hono/zod-openapi";
-import { analyzeTask } from "../../app/agents.js";
+import { analyzeTask } from "../../app/analysis.js";
 import { withPreviews } from "../../app/previews.js";
 import { inRepository } from "../../app/repositories.js";
 import { indexRepository, searchCode } from "../../app/search.js";
