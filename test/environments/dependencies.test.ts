@@ -61,6 +61,12 @@ test.each([
   expect([9, 10, 11, 12].filter((minor) => allowsMinor(requirement, minor))).toEqual(minors);
 });
 
+test("a tool that only checks types is not something that tests import", () => {
+  const manifest = '{ "devDependencies": { "tstyche": "7", "chai": "5" } }';
+  const npm = packageManagers.find(({ name }) => name === "npm");
+  expect(npm.dependencies("package.json", manifest).flatMap(({ imports }) => imports)).toEqual(["chai"]);
+});
+
 test("a toolchain that is unpacked into the home folder shows only its own parts", () => {
   const shown = (prefix) => shownOf({ env: { HOME: "/home/a" }, folder: "/" }, prefix, ["bin/node"]);
   expect(["/home/a", "/home/a/.local", "/home/a/.nvm/v22"].map(shown)).toEqual([

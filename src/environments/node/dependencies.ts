@@ -6,6 +6,9 @@ import { declaredIn, readPackageJson } from "./package-json.js";
 
 type Pin = [name: string, version: unknown];
 
+/** The files that import these are checked by them and never run, so no test depends on them. */
+const TYPE_TESTERS = ["tsd", "tstyche"];
+
 export function readYaml(text: string | undefined): unknown {
   try {
     return parseYaml(text ?? "", { logLevel: "error" });
@@ -66,6 +69,6 @@ export function nodeDependencies(path: string, text: string): Dependency[] {
   return (READERS[posix.basename(path)]?.(text) ?? []).map(([name, version]) => ({
     name,
     version: typeof version === "string" ? version : JSON.stringify(version),
-    imports: [name],
+    imports: TYPE_TESTERS.includes(name) ? [] : [name],
   }));
 }
