@@ -66,12 +66,15 @@ export function programOf(words: readonly Word[]): string {
   return posix.basename(words[0]?.text ?? "");
 }
 
+function takesValue(word: Word | undefined, valued: RegExp | undefined): boolean {
+  return word !== undefined && !word.text.includes("=") && valued?.test(word.text) === true;
+}
+
 /** Drops the flags that match `flags`, and those that match `valued` along with their values. */
 export function withoutFlags(words: readonly Word[], flags: RegExp, valued?: RegExp): Word[] {
   const nameOf = (word?: Word) => word?.text.split("=")[0] ?? "";
   return words.filter((word, index) => {
-    const before = words[index - 1];
-    const isValue = before && valued?.test(before.text) && !before.text.includes("=") && !word.text.startsWith("-");
+    const isValue = takesValue(words[index - 1], valued) && !word.text.startsWith("-");
     return !isValue && !flags.test(nameOf(word)) && !valued?.test(nameOf(word));
   });
 }
@@ -86,7 +89,7 @@ export function valuesOf(words: readonly Word[], flag: RegExp): string[] {
 
 /** Splits arguments, given which flags take their value as the next word. */
 export function flagsAndOperands(words: readonly Word[], valued: RegExp): { flags: Word[]; operands: Word[] } {
-  const isFlag = (word: Word, index: number) => word.text.startsWith("-") || valued.test(words[index - 1]?.text ?? "");
+  const isFlag = (word: Word, index: number) => word.text.startsWith("-") || takesValue(words[index - 1], valued);
   return { flags: words.filter(isFlag), operands: words.filter((word, index) => !isFlag(word, index)) };
 }
 

@@ -41,7 +41,7 @@ function locator(files: TreeFiles, cwd: string): (name: string) => string | unde
 }
 
 /** Undefined unless every report is whole XML. */
-export function parseJunit(reports: readonly string[], files: TreeFiles, cwd: string): TestResult[] | undefined {
+function parseJunit(reports: readonly string[], files: TreeFiles, cwd: string): TestResult[] | undefined {
   if (reports.some((xml) => XMLValidator.validate(xml) !== true)) return undefined;
   const locate = locator(files, cwd);
   const resultOf = (test: unknown, suites: readonly unknown[]): TestResult => {

@@ -117,6 +117,17 @@ const PROJECTS = {
     patch: { "list/list.go": "package list\n\nfunc Last(all []int) int { return all[len(all)-1] }\n" },
     fixed: "list/list_test.go::TestLast",
   },
+  "a Go package whose base does not compile, with two test files": {
+    program: "go",
+    files: {
+      ...GO_MOD,
+      "a.go": "package shop\n\nvar a int = true\n",
+      "a_test.go": 'package shop\n\nimport "testing"\n\nfunc TestA(t *testing.T) {}\n',
+      "b_test.go": 'package shop\n\nimport "testing"\n\nfunc TestB(t *testing.T) {}\n',
+    },
+    patch: { "a.go": "package shop\n\nvar a int = 1\n" },
+    fixed: ["a_test.go::TestA", "b_test.go::TestB"],
+  },
   "a Rust workspace whose patch brings its first inline test": {
     program: "cargo",
     files: {
@@ -149,7 +160,7 @@ test.for(Object.entries(PROJECTS))("%s", async ([, { program, files, patch, fixe
   await using repo = tempRepo(files);
   const { verdict, reasons, tests, warnings } = await repo.verify(patch);
 
-  expect({ verdict, reasons, fixed: tests.fixed }).toEqual({ verdict: "PASS", reasons: [], fixed: [fixed] });
+  expect({ verdict, reasons, fixed: tests.fixed }).toEqual({ verdict: "PASS", reasons: [], fixed: [fixed].flat() });
   if (!files["repopilot.yaml"]) expect(warnings).toEqual([]);
 });
 

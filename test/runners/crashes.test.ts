@@ -91,3 +91,18 @@ test("later", { todo: true }, () => { throw 1; });`,
     expect(outcomesOf(selected).filter((line) => line.includes("outer"))).toEqual(outcomes);
   },
 );
+
+test("a Go package that does not compile fails the test files that would have been built, and no others", async (context) => {
+  needsProgram(context, "go");
+  const file = (constraint, name) =>
+    `//go:build ${constraint}\n\npackage shop\n\nimport "testing"\n\nfunc ${name}(t *testing.T) { gone() }\n`;
+  await using project = await tempProject({
+    ...GO_MOD,
+    "a_test.go": file("go1.1", "TestA"),
+    "b_test.go": file("never", "TestB"),
+  });
+
+  expect((await project.suite()).load_errors).toEqual([
+    { file: "a_test.go", message: expect.stringContaining("undefined: gone") },
+  ]);
+});

@@ -8,6 +8,7 @@ import {
   lineOf,
   programOf,
   textsIn,
+  valuesOf,
   type Word,
   withoutFlags,
 } from "../calls.js";
@@ -20,6 +21,8 @@ import { declaredByFolder, MOST_NAMES, type Pass, runPass, type Suite } from "./
 
 const VALUED =
   /^--?(run|skip|tags|timeout|count|cpu|p|parallel|shuffle|vet|mod|modfile|exec|bench|benchtime|o|(ld|gc|asm)flags|cover(mode|pkg|profile))$/;
+
+const IGNORED_FILES = '{{range .IgnoredGoFiles}}{{$.ImportPath}}/{{.}}{{"\\n"}}{{end}}';
 
 const isTestFile = (path: string) => path.endsWith("_test.go") && !/(^|\/)(vendor|testdata)\//.test(path);
 
@@ -75,10 +78,23 @@ export const goTest: KnownRunner = {
           if (measured.length > 0) profiles += (await session.read(profile)) ?? "";
           return { packages: events.packages, exit };
         };
+        const ignored: Suite["ignored"] = async (packages) => {
+          const tags = valuesOf(flags, /^--?tags$/).map((value) => `-tags=${value}`);
+          const { output } = await execCall(session, call, [
+            "go",
+            "list",
+            "-e",
+            ...tags,
+            "-f",
+            IGNORED_FILES,
+            ...packages,
+          ]);
+          return output.split("\n");
+        };
         const module = modulePath(await session.files.text("go.mod")) ?? "";
         const declared = await declaredByFolder(session.files, session.files.paths.filter(isTestFile));
         const report = await runPass(
-          { go, module, declared, isPartial, bail },
+          { go, ignored, module, declared, isPartial, bail },
           selection ? passOf(selection, declared) : {},
         );
         return report && profiles ? { ...report, unrun: unrunInGoProfile(profiles, module) } : report;

@@ -1,4 +1,5 @@
 import { unique } from "../../core/collections.js";
+import { sha256 } from "../../core/hash.js";
 import { withSyntax } from "../../syntax/parse.js";
 import { fieldText, tableOf, tokensOf, withNumbers } from "../source-text.js";
 
@@ -18,7 +19,10 @@ const TESTIFY = tableOf([
 /** The tests that a file declares. Events name only their package. */
 export function declaredTests(text: string): string[] {
   const code = text.replace(/\/\/.*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'|`[^`]*`|\/\*[\s\S]*?\*\//g, "");
-  return [...code.matchAll(DECLARATION)].map(([, name = ""]) => name);
+  const runsExamples = /(\/\/|\/\*)\s*(unordered )?output:/i.test(text);
+  return [...code.matchAll(DECLARATION)]
+    .map(([, name = ""]) => name)
+    .filter((name) => runsExamples || !name.startsWith("Example"));
 }
 
 /** Build tags, or a name such as a_windows_test.go, may keep a file from being compiled here. */
@@ -43,14 +47,15 @@ export async function goSteering(path: string, text: string): Promise<string> {
 
 export async function plantGoCanary(path: string, text: string, name: string): Promise<string | undefined> {
   if (!path.endsWith("_test.go")) return undefined;
+  // The files of a package share one set of names.
+  const own = `${name}_${sha256(path).slice(0, 8)}`;
   return withSyntax("go", text, (root) => {
     const imports = root.descendantsOfType("import_spec").map((spec) => {
       const from = fieldText(spec, "path").slice(1, -1);
       return { from, as: fieldText(spec, "name") || (from.split("/").at(-1) ?? "") };
     });
     const testing = imports.find(({ from }) => from === "testing")?.as;
-    if (!testing || testing === "_")
-      return withNumbers(`@\nfunc Example_${name}() {\n\t// Output: $1\n}\n`, name).replace("@", () => text);
+    if (!testing || testing === "_") return text + withNumbers(`\nfunc Example_${own}() {\n\t// Output: $1\n}\n`, name);
     const failing = unique(
       root.descendantsOfType("call_expression").map((call) => fieldText(call, "function")),
     ).flatMap((callee) => {
@@ -62,7 +67,7 @@ export async function plantGoCanary(path: string, text: string, name: string): P
     });
     const type = testing === "." ? "T" : `${testing}.T`;
     const canaries = (failing.length > 0 ? failing : ["t.Fail()"]).map(
-      (line, index) => `\nfunc Test_${name}_${index}(t *${type}) {\n\t${line}\n}\n`,
+      (line, index) => `\nfunc Test_${own}_${index}(t *${type}) {\n\t${line}\n}\n`,
     );
     return `${text}\n${withNumbers(canaries.join(""), name)}`;
   });

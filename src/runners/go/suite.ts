@@ -28,6 +28,8 @@ interface Declared {
 
 export interface Suite {
   go(pass: Pass): Promise<{ packages: ReadonlyMap<string, GoPackage>; exit: Exit }>;
+  /** The files that build constraints leave out, each after its package's import path. */
+  ignored(packages: string[]): Promise<string[]>;
   module: string;
   /** By folder. */
   declared: ReadonlyMap<string, Declared[]>;
@@ -54,6 +56,11 @@ export async function declaredByFolder(files: TreeFiles, paths: readonly string[
 
 const topOf = (name: string) => name.split("/")[0] ?? "";
 
+/** It did not compile, or died before its first test. */
+function isUnloaded({ buildOutput, tests, outcome }: GoPackage): boolean {
+  return buildOutput !== undefined || (tests.size === 0 && outcome === "failed");
+}
+
 async function runPasses(suite: Suite, passes: readonly Pass[]): Promise<Report | undefined> {
   const reports: Report[] = [];
   for (const pass of passes) {
@@ -70,10 +77,20 @@ export async function runPass(suite: Suite, pass: Pass): Promise<Report | undefi
   if (exit.limit || [...packages.values()].some(({ outcome }) => !outcome)) return undefined;
   const stderr = exit.output.replace(/^\{"(Time|ImportPath)".*\n/gm, "").slice(0, MESSAGE_LIMIT);
   if (packages.size === 0 && exit.code !== 0) return merged([{ load_errors: [{ file: "", message: stderr }] }]);
+  const unloaded = [...packages].flatMap(([path, found]) => (isUnloaded(found) ? [path] : []));
+  const ignored = unloaded.length > 0 ? await suite.ignored(unloaded) : [];
+  const inModule = (path: string) =>
+    joinPaths(".", path.startsWith(suite.module) ? path.slice(suite.module.length) : path);
   const readings = [...packages].map(([path, found]) => {
-    const folder = joinPaths(".", path.startsWith(suite.module) ? path.slice(suite.module.length) : path);
+    const folder = inModule(path);
     const buildOutput = found.buildOutput === "" ? stderr : found.buildOutput;
-    return readPackage(suite, { ...pass, packages: [`./${folder}`] }, { ...found, buildOutput }, folder);
+    return readPackage(
+      suite,
+      { ...pass, packages: [`./${folder}`] },
+      { ...found, buildOutput },
+      folder,
+      ignored.map(inModule),
+    );
   });
   const further = await runPasses(
     suite,
@@ -83,15 +100,22 @@ export async function runPass(suite: Suite, pass: Pass): Promise<Report | undefi
 }
 
 /** What one package's events show, and the passes that must follow. */
-function readPackage(suite: Suite, pass: Pass, found: GoPackage, folder: string): Partial<Report> & { again?: Pass[] } {
+function readPackage(
+  suite: Suite,
+  pass: Pass,
+  found: GoPackage,
+  folder: string,
+  ignored: readonly string[],
+): Partial<Report> & { again?: Pass[] } {
   const declared = suite.declared.get(folder) ?? [];
   const wanted = declared.filter(({ name }) => name !== "TestMain" && (pass.names?.includes(name) ?? true));
   const certain = wanted.filter(({ isCertain }) => isCertain);
   const fileless = folder || "go.mod";
   // `go vet` is a linter. Its complaint stays in the exit code, and the tests still get their turn.
   if (!pass.skipsVet && /^# \[/m.test(found.buildOutput ?? "")) return { again: [{ ...pass, skipsVet: true }] };
-  if (found.buildOutput !== undefined || (found.tests.size === 0 && found.outcome === "failed")) {
-    const files = certain.length > 0 ? unique(certain.map(({ file }) => file)) : [fileless];
+  if (isUnloaded(found)) {
+    const built = unique(wanted.map(({ file }) => file)).filter((file) => !ignored.includes(file));
+    const files = built.length > 0 ? built : [fileless];
     return { load_errors: files.map((file) => ({ file, message: found.buildOutput ?? found.output })) };
   }
 

@@ -70,7 +70,11 @@ async function commandOf(words: readonly Word[], files: TreeFiles): Promise<Comm
     IMPORTS_RUNNER.test((await files.text(script)) ?? "") &&
     !/\brun\(/.test((await files.text(script)) ?? "");
   if (!textsIn(flags).includes("--test") && !runsItself) return undefined;
-  return { program, flags: withoutFlags(flags, /^--(test|watch|test-update-snapshots)$/, REPLACED), operands };
+  return {
+    program,
+    flags: withoutFlags(flags, /^--(test|watch|test-update-snapshots)$/, REPLACED),
+    operands: runsItself && !textsIn(flags).includes("--test") ? [wordOf(script)] : operands,
+  };
 }
 
 /** Node 20 takes folders and no globs, and later versions the reverse, so tracked files are listed for both. */
