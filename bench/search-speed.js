@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { table } from "../dist/cli/terminal.js";
 
@@ -25,7 +26,7 @@ const run = (program, args, more) => execFileSync(program, args, { encoding: "ut
 function search(folder) {
   const env = { ...process.env, REPOPILOT_HOME: `${folder}-home`, REPOPILOT_DATABASE_URL: "" };
   return JSON.parse(
-    run(process.execPath, [join(import.meta.dirname, "search/one-process.js"), folder, ...QUERIES], { env }),
+    run(process.execPath, [fileURLToPath(import.meta.resolve("./search/one-process.js")), folder, ...QUERIES], { env }),
   );
 }
 
