@@ -45,11 +45,14 @@ class Tests {
     const isWaived = [data.skip, data.todo, data.expectFailure].some((mark) => mark !== undefined && mark !== false);
     const failed = hasFailed && data.todo === undefined;
     const inside = this.results.slice(firstResult);
+    const ran = inside.filter(({ outcome }) => outcome !== "skipped");
     if (failed && data.details?.error?.failureType === "hookFailed") {
-      for (const result of inside) Object.assign(result, { outcome: "failed", message: messageOf(data) });
+      for (const result of ran) Object.assign(result, { outcome: "failed", message: messageOf(data) });
     }
-    // A suite is a result only when none of its tests answers for its failure.
-    if (data.details?.type === "suite" && !(failed && !inside.some(({ outcome }) => outcome === "failed"))) return;
+    // A suite is a result only when none of its tests answers for its failure. Node 20 runs the hooks of one whose
+    // tests are all filtered out.
+    const isAnswered = ran.some(({ outcome }) => outcome === "failed") || (inside.length > 0 && ran.length === 0);
+    if (data.details?.type === "suite" && (!failed || isAnswered)) return;
     const outcome = failed ? "failed" : isWaived ? "skipped" : "passed";
     this.results.push({ id, file, outcome, message: failed ? messageOf(data) : undefined });
   }
