@@ -26,6 +26,9 @@ export function parseJson<T>(kind: DocumentKind<T>, name: string, bytes: Uint8Ar
 }
 
 export function parseYaml<T>(kind: DocumentKind<T>, name: string, bytes: Uint8Array): T {
+  if (bytes.includes(13) && !bytes.includes(10)) {
+    throw new UserError(kind.code, `${name} ends its lines with CR alone.`, "Save it with LF or CRLF line ends.");
+  }
   const lineCounter = new LineCounter();
   const document = parseDocument(textOf(kind, name, bytes), { lineCounter, merge: true });
   let value: unknown;
@@ -45,9 +48,6 @@ export function parseYaml<T>(kind: DocumentKind<T>, name: string, bytes: Uint8Ar
 }
 
 function textOf(kind: DocumentKind<unknown>, name: string, bytes: Uint8Array): string {
-  if (bytes.includes(13) && !bytes.includes(10)) {
-    throw new UserError(kind.code, `${name} ends its lines with CR alone.`, "Save it with LF or CRLF line ends.");
-  }
   try {
     if (!bytes.includes(0)) return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch {}

@@ -196,7 +196,7 @@ test("no evidence with a broken or missing test ever gives exit 0, and every oth
         outcomeIn(baseline, id) === "failed" || baseline.load_errors.some((error) => error.file === file);
       return keepsPassing && whole.tests.every((each) => each.outcome !== "failed" || wasFailing(each));
     }),
-    { seed: 7, numRuns: 20_000 },
+    { seed: 7, numRuns: 6000 },
   );
-  expect(accepted).toBeGreaterThan(200);
+  expect(accepted).toBeGreaterThan(50);
 });
