@@ -14,8 +14,31 @@ export interface DocumentKind<T> {
 
 type Path = readonly PropertyKey[];
 
-export function parseJson<T>(kind: DocumentKind<T>, name: string, bytes: Uint8Array): T {
-  const text = textOf(kind, name, bytes);
+/** What makes a file wrong although it looks right. */
+const UNSEEN_CAUSES: ReadonlyArray<readonly [RegExp, string]> = [
+  [/\r(?!\n)/, "Its lines end in CR alone: save it with LF or CRLF."],
+  [/^(```|~~~)/m, "It holds a Markdown fence: take that out."],
+  [/\u00a0/, "It holds a no-break space: type an ordinary one."],
+];
+
+export const parseJson = withUnseenCause(readJson);
+export const parseYaml = withUnseenCause(readYaml);
+
+function withUnseenCause(read: typeof readJson) {
+  return <T>(kind: DocumentKind<T>, name: string, bytes: Uint8Array): T => {
+    const text = textOf(kind, name, bytes);
+    try {
+      return read(kind, name, text);
+    } catch (error) {
+      const cause = UNSEEN_CAUSES.find(([shape]) => shape.test(text))?.[1];
+      throw cause && error instanceof UserError
+        ? new UserError(error.code, `${error.message} ${cause}`, error.hint)
+        : error;
+    }
+  };
+}
+
+function readJson<T>(kind: DocumentKind<T>, name: string, text: string): T {
   let value: unknown;
   try {
     value = JSON.parse(text);
@@ -25,12 +48,9 @@ export function parseJson<T>(kind: DocumentKind<T>, name: string, bytes: Uint8Ar
   return validate(kind, value, () => name);
 }
 
-export function parseYaml<T>(kind: DocumentKind<T>, name: string, bytes: Uint8Array): T {
-  if (bytes.includes(13) && !bytes.includes(10)) {
-    throw new UserError(kind.code, `${name} ends its lines with CR alone.`, "Save it with LF or CRLF line ends.");
-  }
+function readYaml<T>(kind: DocumentKind<T>, name: string, text: string): T {
   const lineCounter = new LineCounter();
-  const document = parseDocument(textOf(kind, name, bytes), { lineCounter, merge: true });
+  const document = parseDocument(text, { lineCounter, merge: true });
   let value: unknown;
   try {
     if (document.errors[0]) throw document.errors[0];
