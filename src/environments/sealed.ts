@@ -54,8 +54,8 @@ export async function addFile(from: string, copy: string, path: string): Promise
 
 export async function furnish({ place, folders, scratch, files, has_cache }: Sealed, copy: string): Promise<Mount[]> {
   await markUsed(place);
-  // Inside `.git`, no tool takes it for part of the project, and it goes when the copy does.
-  const cache = join(copy, ".git/build-cache");
+  // Beside the copy, in its throwaway folder. Inside it, seatbelt would move it away with the copy.
+  const cache = `${copy}-build-cache`;
   await (has_cache ? promisify(execFile)("cp", ["-a", join(place, "cache"), cache]) : mkdir(cache));
   const mounts: Mount[] = [
     { source: join(place, "env"), target: INSIDE.environment },
