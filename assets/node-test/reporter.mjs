@@ -2,6 +2,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { relative, resolve } from "node:path";
 
+// No pattern here may start with the sandbox's root folder, which seatbelt rewrites in text files.
+const MARK = /(?:repopilot):(end|crash)\n?/;
 const MESSAGE_LIMIT = 4000;
 const destination = process.env.REPOPILOT_EVENTS;
 delete process.env.REPOPILOT_EVENTS;
@@ -86,7 +88,7 @@ export default async function* report(events) {
       stateOf(own);
     }
     if (type === "test:stderr") {
-      const [mark, ending] = /repopilot:(end|crash)\n?/.exec(data.message) ?? [""];
+      const [mark, ending] = MARK.exec(data.message) ?? [""];
       const state = stateOf(own);
       state.ending ??= ending;
       state.stderr = `${state.stderr}${data.message.replace(mark, "")}`.slice(-MESSAGE_LIMIT);

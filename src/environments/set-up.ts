@@ -95,12 +95,10 @@ async function install(job: Job, work: string, known: ReadonlySet<string>): Prom
 /** Whether a step works as tests would run it: in a fresh copy, with no network. */
 async function worksOffline(job: Job, sealed: Sealed, line: string, work: string): Promise<boolean> {
   await using trial = await temporaryFolder(work);
-  await writeCopy(job.trees, job.tree, trial.path);
-  await copyIgnored(job.trees, job.ignored, trial.path);
-  const mounts = [
-    { source: trial.path, target: INSIDE.source, writable: true },
-    ...(await furnish(sealed, trial.path)),
-  ];
+  const copy = join(trial.path, "src");
+  await writeCopy(job.trees, job.tree, copy);
+  await copyIgnored(job.trees, job.ignored, copy);
+  const mounts = [{ source: copy, target: INSIDE.source, writable: true }, ...(await furnish(sealed, copy))];
   return (
     (await runLine(job, [...sealed.builds, line].map((each) => `(${each}\n)`).join(" && "), mounts, false)).code === 0
   );

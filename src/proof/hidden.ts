@@ -10,7 +10,7 @@ export type HiddenTests = Record<string, string>;
 
 /** The folder with the most test files. */
 function mainTestFolder({ project }: Bench, paths: Iterable<string>): string {
-  if (project.runner.graft) return fromProject(project, "tests");
+  if (project.runner.ecosystem === "rust") return fromProject(project, "tests");
   const folders = groupBy(
     [...paths].filter((path) => isCollected(project, path)),
     (path) => posix.dirname(path),
