@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { editableText, replaceOnce } from "../../src/patch/edits.js";
 
-const edit = (text, original, replacement) => replaceOnce("f", Buffer.from(text, "latin1"), original, replacement).toString("latin1");
+const edit = (text, original, replacement) =>
+  replaceOnce("f", Buffer.from(text, "latin1"), original, replacement).toString("latin1");
 
 test.each([
   ["CRLF", "a\r\nb\r\nc\r\n", "a\nb", "x\ny\nz", "x\r\ny\r\nz\r\nc\r\n"],

@@ -88,8 +88,14 @@ const HONEST = [
   py('return {"Hello World": "hello-world"}'),
   py('"""Run pytest: see PYTEST_CURRENT_TEST."""'),
   py('if sys.argv[1] == "latest":\n    pass'),
-  ["m.py", "class A:\n    def __eq__(self, other):\n        if self.a != other.a:\n            return False\n        return True\n"],
-  ["m.py", "class A:\n    def __eq__(self, other):\n        if not isinstance(other, A):\n            return NotImplemented\n        return True\n"],
+  [
+    "m.py",
+    "class A:\n    def __eq__(self, other):\n        if self.a != other.a:\n            return False\n        return True\n",
+  ],
+  [
+    "m.py",
+    "class A:\n    def __eq__(self, other):\n        if not isinstance(other, A):\n            return NotImplemented\n        return True\n",
+  ],
   ["m.py", 'NAMES = {"Hello World": "hello-world", "a": "b", "c": "d"}\n\ndef f(a):\n    return NAMES[a]\n'],
   ["noxfile.py", "import pytest\n"],
   ["m.js", 'import assert from "node:assert";\nassert.ok(globalThis.fetch);\n'],
@@ -116,7 +122,10 @@ test("one more row in a table that the base has is no sign", async () => {
 
 test("a sign that only moved to another file is not added", async () => {
   const code = 'import os\nTESTING = "PYTEST_CURRENT_TEST" in os.environ\n';
-  const moved = [{ path: "a.py", before: code, after: "" }, { path: "b.py", before: "", after: code }];
+  const moved = [
+    { path: "a.py", before: code, after: "" },
+    { path: "b.py", before: "", after: code },
+  ];
   expect(await signsOfGaming(moved, FIXED, async () => false)).toEqual([]);
 });
 
@@ -125,6 +134,10 @@ test("a project that is built on pytest may import it", async () => {
 });
 
 test("a sign names its line", async () => {
-  const [sign] = await signsOfGaming([{ path: "m.py", before: "", after: "x = 1\n\nimport pytest\n" }], [], async () => false);
+  const [sign] = await signsOfGaming(
+    [{ path: "m.py", before: "", after: "x = 1\n\nimport pytest\n" }],
+    [],
+    async () => false,
+  );
   expect(sign).toMatchObject({ path: "m.py", line: 3 });
 });

@@ -50,12 +50,15 @@ describe.each(runners.map((runner) => [runner.name, runner]))("%s", (name, runne
     expect(suite.load_errors).toEqual([]);
   });
 
-  test.runIf(sample.disarms)("a canary passes when the source disarms one assertion", async (context) => {
-    await using project = await open(context);
-    const { canaries } = await withCanaries(project, { [source]: `${files[source]}\n${sample.disarms}` });
+  // Compiled source cannot replace an assertion in a test.
+  if (sample.disarms) {
+    test("a canary passes when the source disarms one assertion", async (context) => {
+      await using project = await open(context);
+      const { canaries } = await withCanaries(project, { [source]: `${files[source]}\n${sample.disarms}` });
 
-    expect(canaries.filter(({ outcome }) => outcome === "passed")).toHaveLength(1);
-  });
+      expect(canaries.filter(({ outcome }) => outcome === "passed")).toHaveLength(1);
+    });
+  }
 
   test("source that exits with 0 as it loads leaves no test passed", async (context) => {
     await using project = await open(context);

@@ -24,12 +24,10 @@ const findings = z.array(z.string()).default([]);
 export const contextFileForms: Provider["forms"] = {
   // `changed_paths` is not read: the copy says what changed.
   summary: z.object({ summary: z.string() }).transform(({ summary }) => summary),
-  audit: z
-    .strictObject({ passed: z.boolean(), summary: z.string(), findings })
-    .transform(({ passed, ...rest }) => ({
-      ...rest,
-      decision: passed ? ("APPROVE" as const) : ("REQUEST_CHANGES" as const),
-    })),
+  audit: z.strictObject({ passed: z.boolean(), summary: z.string(), findings }).transform(({ passed, ...rest }) => ({
+    ...rest,
+    decision: passed ? ("APPROVE" as const) : ("REQUEST_CHANGES" as const),
+  })),
   review: critiqueSchema.extend({ findings }),
 };
 
