@@ -55,9 +55,10 @@ function explain(complaint: string, given: Buffer): Notice {
     const hint = "Give a unified diff, as `git diff --no-color --binary` writes it.";
     return { code: "not-a-patch", message: `The text holds no diff that can be read${cause}.`, hint };
   }
+  const isPadded = /^\+\+\+ [^\t\n]* \r?$/m.test(given.toString("latin1"));
   return {
     code: "does-not-apply",
-    message: `The patch does not apply to the base: ${cause}`,
+    message: `The patch does not apply to the base: ${isPadded ? "spaces were added at the ends of its lines." : cause}`,
     hint: "Make it against this commit with `git diff --binary`. Its context lines must match exactly.",
   };
 }

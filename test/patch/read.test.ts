@@ -63,6 +63,10 @@ test("a hunk with no context after it goes where it belongs, and not to the file
   }
 });
 
+test("a patch whose lines were padded is refused with that cause", async () => {
+  expect((await inspect(CLEAN.replaceAll("\n", "  \n"))).refusals[0].message).toContain("spaces were added");
+});
+
 test("a hunk that a stray line cuts in two is refused, and never applied in part", async () => {
   expect(
     await refusalsOf(CLEAN.replace("+VAT = 20", "+VAT =\n20\n+MORE = 1").replace(/@@ -3,4 \+3,\d+/, "@@ -3,4 +3,9")),

@@ -112,7 +112,7 @@ test("--deep names the hunk that no test notices, and neither the fix, nor a com
   );
   const line = patched.split("\n").findIndex((each) => each.includes('" cents"')) + 1;
   const range = [{ path: "src/cart.js", start_line: line, end_line: line }];
-  expect(attempt).toMatchObject({ verdict: "PASS", unproven: range, not_reached: [] });
+  expect(attempt).toMatchObject({ verdict: "PASS", unproven: range, unrun: range, not_reached: [] });
 });
 
 test("--deep says what its budget did not reach, and leaves the verdict alone", async () => {
