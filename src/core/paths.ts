@@ -12,13 +12,18 @@ export function ancestors(path: string): string[] {
   return folder === "." || folder === path ? [] : [...ancestors(folder), folder];
 }
 
+/** Normalised, with no final slash, and with "" for the root. */
+export function tidyPath(path: string): string {
+  return posix.normalize(path).replace(/^\.\/?$|\/$/, "");
+}
+
 export function leavesRoot(path: string): boolean {
   return posix.isAbsolute(path) || isWithin(posix.normalize(path), "..");
 }
 
 /** Matches paths against files, folders and globs. `*` stays within a segment and `**` spans folders. */
 export function pathMatcher(patterns: readonly string[]): (path: string) => boolean {
-  const plain = patterns.map((pattern) => posix.normalize(pattern).replace(/^\.\/?$|\/$/, ""));
+  const plain = patterns.map(tidyPath);
   const globs = plain.filter((pattern) => /[*?{]/.test(pattern));
   const matchesGlob = picomatch(globs, { dot: true, nonegate: true });
   return (path) => plain.some((folder) => isWithin(path, folder)) || matchesGlob(path);

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { parse as parseToml } from "smol-toml";
+import { tidyPath } from "../core/paths.js";
 import type { TreeFiles } from "../git/tree-files.js";
 
 export function filesIn(files: TreeFiles, folder: string): TreeFiles {
@@ -18,7 +19,7 @@ export function textsOf(files: TreeFiles, paths: readonly string[]): Promise<{ p
 
 /** Joined and tidied, with "" for the root. */
 export function joinPaths(...parts: string[]): string {
-  return posix.join(...parts).replace(/^\.\/?$|\/$/, "");
+  return tidyPath(posix.join(...parts));
 }
 
 export function folderOf(path: string): string {

@@ -1,6 +1,6 @@
 // What makes a suite's evidence unusable.
 import type { Notice } from "../core/errors.js";
-import type { Limit, Suite } from "../core/evidence.js";
+import type { Limit, Suite, Suites } from "../core/evidence.js";
 import { lastLines, listed, plural } from "../core/text.js";
 
 const LIMIT_HINTS: Record<Limit, string> = {
@@ -44,4 +44,11 @@ export function gapIn(suite: Suite, name: string): Notice | undefined {
     };
   }
   return undefined;
+}
+
+/** The gaps in the suites that a verdict rests on. Control can only show a fix, so a gap there voids nothing. */
+export function gapsIn(suites: Suites): Notice[] {
+  return (["baseline", "frozen", "proposed"] as const).flatMap(
+    (name) => (suites[name] && gapIn(suites[name], name)) ?? [],
+  );
 }

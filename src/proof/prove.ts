@@ -15,7 +15,7 @@ import { runChecks } from "./checks.js";
 import { classify } from "./classify.js";
 import { compare } from "./compare.js";
 import { deepen } from "./deep/deep.js";
-import { gapIn } from "./gaps.js";
+import { gapsIn } from "./gaps.js";
 import { runHidden } from "./hidden.js";
 import { changedTestsOf, editsOf, type Patch, read } from "./reading.js";
 import { rerun } from "./rerun.js";
@@ -119,7 +119,7 @@ async function proveOrThrow(lab: Lab, base: string, patched: string): Promise<Pr
     runChecks(commands, [onBase, base], [bench, patched]),
   ]);
   const compared = compare(suites, editsOf(patch));
-  const isUsable = [suites.baseline, suites.frozen, suites.proposed].every((suite) => !suite || !gapIn(suite, ""));
+  const isUsable = gapsIn(suites).length === 0;
   if (isUsable && compared.some(({ between }) => between)) progress("Running the fixed and broken tests again");
   const [reruns, reading] = await together([rerun(bench, suites, isUsable ? compared : []), read(patch, compared)]);
   const evidence: Evidence = { suites, ...reruns, checks };

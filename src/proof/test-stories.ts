@@ -1,7 +1,7 @@
 // What stored evidence says of single tests.
 import { type Evidence, isFooled, type Outcome, wholeSuite } from "../core/evidence.js";
 import type { TestSummary } from "../core/proof.js";
-import { gapIn } from "./gaps.js";
+import { gapsIn } from "./gaps.js";
 import { lookupIn } from "./outcomes.js";
 
 export type Standing =
@@ -18,9 +18,7 @@ export interface TestStory {
 
 /** Why nothing at all can be concluded from this evidence, if so. */
 export function flawIn({ suites, canaries }: Evidence): string | undefined {
-  const gap = (["baseline", "frozen", "proposed"] as const)
-    .map((name) => suites[name] && gapIn(suites[name], name))
-    .find(Boolean);
+  const [gap] = gapsIn(suites);
   return gap?.message ?? (canaries.some(isFooled) ? "A test that must fail did not." : undefined);
 }
 

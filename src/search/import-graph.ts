@@ -1,5 +1,6 @@
 // Resolves imports by the ends of paths, which needs no build settings and holds for every language here.
 import { posix } from "node:path";
+import { tidyPath } from "../core/paths.js";
 import type { IndexedFile } from "./code-index.js";
 
 /** Both by file ID. */
@@ -26,9 +27,7 @@ function readingsOf(name: string, from: string): string[] {
   // A Go import starts with the module's own name, which is no folder.
   if (from.endsWith(".go")) return name.includes("/") ? endsOf(name).map((end) => `/${end}`) : [];
   const isRelative = name.startsWith(".");
-  const path = isRelative
-    ? posix.join(posix.dirname(from), name).replace(/^\.\/?$|\/$/, "")
-    : name.replace(/^[@~]\//, "");
+  const path = isRelative ? tidyPath(posix.join(posix.dirname(from), name)) : name.replace(/^[@~]\//, "");
   // Its last part may be a name inside the module, and PHP's first is a namespace that stands for some folder.
   const modules = [moduleOf(path), ...(/\.[cm]?[jt]sx?$/.test(from) ? [] : [path.replace(/\/?[^/]*$/, "")])];
   const readings = isRelative ? modules.map((module) => `/${module}`) : modules.filter(Boolean);

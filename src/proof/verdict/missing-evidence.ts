@@ -1,15 +1,13 @@
 import { unique } from "../../core/collections.js";
 import { isFooled } from "../../core/evidence.js";
 import { listed } from "../../core/text.js";
-import { gapIn } from "../gaps.js";
+import { gapIn, gapsIn } from "../gaps.js";
 import { byCause } from "./causes.js";
 import { commandBroke } from "./failures.js";
 import { about, notices, type Rule } from "./findings.js";
 
 const gaps: Rule = ({ evidence: { suites } }) => {
-  const found = (["baseline", "frozen", "proposed"] as const).flatMap(
-    (name) => (suites[name] && gapIn(suites[name], name)) ?? [],
-  );
+  const found = gapsIn(suites);
   return found.filter((gap, index) => found.findIndex(({ code }) => code === gap.code) === index);
 };
 
