@@ -1,4 +1,4 @@
 #!/usr/bin/env node
-import { main } from "../dist/cli/main.js";
+import { main } from "../dist/command/main.js";
 
 await main(["mcp", ...process.argv.slice(2)]);

@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { createProgram } from "../../src/cli/program.js";
@@ -40,6 +41,9 @@ test("--help loads no use case and no library but commander", () => {
     .split("\n")
     .filter((url) => url.startsWith("file:"))
     .map((url) => url.replace(pathToFileURL(packagePath("")).href, ""));
-  expect(loaded.some((path) => path.startsWith("dist/cli/"))).toBe(true);
-  expect(loaded.filter((path) => !/^(bin|dist\/(cli|core)|node_modules\/commander)\//.test(path))).toEqual([]);
+  // The bundler heads each part of a file with the path that it came from.
+  const partsOf = (path) => readFileSync(packagePath(path), "utf8").match(/(?<=^\/\/ )(src|node_modules)\/.*/gm) ?? [];
+  const sources = loaded.flatMap((path) => (path.startsWith("dist/command/") ? partsOf(path) : [path]));
+  expect(sources).toContain("src/cli/main.ts");
+  expect(sources.filter((path) => !/^(bin|src\/(cli|core)|node_modules\/commander)\//.test(path))).toEqual([]);
 });
