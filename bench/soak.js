@@ -13,7 +13,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { openApp } from "../dist/app/app.js";
 import { createDemoRepository } from "../dist/app/demo.js";
-import { createJobRun } from "../dist/app/jobs.js";
+import { createJobRun } from "../dist/app/jobs/start.js";
 import { together } from "../dist/core/collections.js";
 import { packagePath } from "../dist/core/package.js";
 import { removeFolder } from "../dist/git/temporary.js";

@@ -11,7 +11,7 @@ import { sql } from "kysely";
 import { openApp } from "../dist/app/app.js";
 import { rejectRun } from "../dist/app/decisions.js";
 import { applyRun, driveRun } from "../dist/app/drive.js";
-import { indexRepository } from "../dist/app/search.js";
+import { indexRepository } from "../dist/app/search/search.js";
 import { createTask } from "../dist/app/task.js";
 import { createVerification, verify } from "../dist/app/verify.js";
 import { handOver } from "../dist/app/workers/hand-over.js";

@@ -91,6 +91,6 @@ export async function search(query: string, options: SearchOptions = {}): Promis
   const { checked, searchOptions } = await import("./library/options.js");
   if (typeof query !== "string") throw new UserError("bad-usage", "search takes its query first.", "Give it as text.");
   const { limit, files, paths, kinds } = checked("search", searchOptions, options);
-  const { searchCode } = await import("./app/search.js");
+  const { searchCode } = await import("./app/search/search.js");
   return inApp(options, (app) => searchCode(app, { query, limit, files, paths, kinds }));
 }

@@ -2,8 +2,8 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { openApp } from "../../dist/app/app.js";
-import { searchCode } from "../../dist/app/search.js";
-import { currentIndex } from "../../dist/app/warm-index.js";
+import { searchCode } from "../../dist/app/search/search.js";
+import { currentIndex } from "../../dist/app/search/warm-index.js";
 
 const [folder, ...queries] = process.argv.slice(2);
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];

@@ -1,6 +1,8 @@
 // What every kind of agent is told, in the same words.
+
 import type { LineRange } from "../core/proof.js";
 import { StepFailure } from "../core/run.js";
+import { placeOf } from "../core/text.js";
 import type { Assignment, Brief, Submission } from "./agent.js";
 
 const DEFAULT_MAX_CONTEXT_BYTES = 2_000_000;
@@ -32,7 +34,7 @@ HUMAN_DECISION is for a question of scope or intent that only a person can settl
 export const section = (title: string, body: string | undefined) => (body ? `## ${title}\n${body}` : "");
 export const paragraphs = (...parts: (string | undefined)[]) => parts.filter(Boolean).join("\n\n");
 const bullets = (items: readonly string[] = []) => items.map((item) => `- ${item}`).join("\n");
-const lines = (ranges: LineRange[] = []) => bullets(ranges.map((r) => `${r.path}:${r.start_line}-${r.end_line}`));
+const lines = (ranges: LineRange[] = []) => bullets(ranges.map(placeOf));
 
 function describeAssignment({ task, allowed_paths, invariants, note }: Assignment): string {
   return paragraphs(

@@ -1,15 +1,12 @@
 // From what an agent wrote to a validated value.
+
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { type FailureClass, StepFailure } from "../core/run.js";
-import { clip, firstLine } from "../core/text.js";
+import { clip, firstLine, jsonOf } from "../core/text.js";
 
 function parsed(text: string): object | undefined {
-  try {
-    return text.trimStart().startsWith("{") ? JSON.parse(text) : undefined;
-  } catch {
-    return undefined;
-  }
+  return text.trimStart().startsWith("{") ? (jsonOf(text) as object | undefined) : undefined;
 }
 
 /** Just past the brace that closes the one at `start`, or the end of a text that is cut off. */

@@ -11,15 +11,15 @@ import type { App } from "./app.js";
 import { repositoryHere } from "./runs.js";
 import { openTrees } from "./workspace.js";
 
-export interface Finding {
+export interface Diagnosis {
   name: string;
   ok: boolean;
   detail: string;
   hint?: string;
 }
 
-/** Turns a `UserError` into a finding, so that one fault does not hide the rest. */
-export async function examine(name: string, look: () => Promise<string | Finding[]>): Promise<Finding[]> {
+/** Turns a `UserError` into a diagnosis, so that one fault does not hide the rest. */
+export async function examine(name: string, look: () => Promise<string | Diagnosis[]>): Promise<Diagnosis[]> {
   try {
     const found = await look();
     return typeof found === "string" ? [{ name, ok: true, detail: found }] : found;
@@ -29,12 +29,12 @@ export async function examine(name: string, look: () => Promise<string | Finding
   }
 }
 
-async function examineProject(app: App, sandbox: string | undefined): Promise<Finding[]> {
+async function examineProject(app: App, sandbox: string | undefined): Promise<Diagnosis[]> {
   await using trees = await openTrees(app);
   const tree = await trees.treeOf(await resolveCommit(trees.checkout, "HEAD"));
   const project = await detectProject(trees, tree, await readConfig(trees, tree));
   const { config, folder, runner, command, manager, managerWhy, scripts } = project;
-  const finding = (name: string, lines: readonly string[] = [], hint?: string): Finding[] =>
+  const diagnosis = (name: string, lines: readonly string[] = [], hint?: string): Diagnosis[] =>
     lines.length > 0 ? [{ name, ok: true, detail: lines.join("; "), hint }] : [];
   const setUp = await examine("set-up", async () => {
     const host = {
@@ -45,13 +45,13 @@ async function examineProject(app: App, sandbox: string | undefined): Promise<Fi
     const recipe = await recipeFor(manager, await treeFiles(trees, tree, folder), host);
     const tools = manager ? `${manager.name} on ${recipe.version}, because ${managerWhy}` : "no package manager";
     return [
-      ...finding("set-up", [tools, ...(config.setup ?? recipe.setup)]),
-      ...finding("build", [...(config.build ?? recipe.builds), ...(scripts?.builds ?? [])]),
+      ...diagnosis("set-up", [tools, ...(config.setup ?? recipe.setup)]),
+      ...diagnosis("build", [...(config.build ?? recipe.builds), ...(scripts?.builds ?? [])]),
     ];
   });
   const cannotPass = !runner.ecosystem && !config.junit;
   return [
-    ...finding(
+    ...diagnosis(
       "tests",
       [`${command.argv.join(" ")}${folder && ` in ${folder}`}, because ${command.why}`],
       cannotPass
@@ -59,22 +59,22 @@ async function examineProject(app: App, sandbox: string | undefined): Promise<Fi
         : undefined,
     ),
     ...setUp,
-    ...finding(
+    ...diagnosis(
       "left out",
       scripts?.leftOut,
       "These are not tests. List them under `checks` in repopilot.yaml to run them.",
     ),
-    ...finding("checks", config.checks),
+    ...diagnosis("checks", config.checks),
   ];
 }
 
-export async function doctor(app: App, { sandbox }: { sandbox?: string }): Promise<Finding[]> {
-  const findings = await Promise.all([
+export async function doctor(app: App, { sandbox }: { sandbox?: string }): Promise<Diagnosis[]> {
+  const diagnoses = await Promise.all([
     examine("repopilot", async () => `${VERSION} on Node ${process.versions.node}`),
     examine("git", () => gitText(["--version"], { cwd: "/" })),
     examine("store", async () => (app.store.engine === "sqlite" ? app.storeLocation : "PostgreSQL")),
     examine("sandbox", async () => (await openSandbox(sandbox)).name),
     examine("tests", async () => ((await repositoryHere(app)) ? examineProject(app, sandbox) : [])),
   ]);
-  return findings.flat();
+  return diagnoses.flat();
 }

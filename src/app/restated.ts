@@ -13,7 +13,7 @@ export interface Restated {
 }
 
 async function isSameJob({ spec }: Run, file: GivenFile): Promise<boolean> {
-  const { readJob, specOfJob } = await import("./job-file.js");
+  const { readJob, specOfJob } = await import("./jobs/job-file.js");
   return specOfJob(readJob(file)).job?.sha256 === spec.job?.sha256;
 }
 

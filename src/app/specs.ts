@@ -3,7 +3,7 @@ import type { UserError } from "../core/errors.js";
 import type { AgentChoice, Base, RunSpec } from "../core/run.js";
 import type { Trees } from "../git/trees.js";
 import { openSandbox } from "../sandbox/sandboxes.js";
-import { openCritic, openImplementer, resolveAgent } from "./agents.js";
+import { openCritic, openImplementer, resolveAgent } from "./agents/open.js";
 import type { App } from "./app.js";
 import { currentTrees } from "./workspace.js";
 

@@ -74,9 +74,12 @@ export async function openWorkspace(app: App, { spec }: Run, signal = app.signal
       options: spec.proof,
       sandbox: await openSandbox(spec.proof.sandbox),
     })),
-    retriever: once(async () => (await import("./search.js")).openRetriever({ ...app, signal }, trees, base, spec)),
-    implementer: async (implementer) => (await import("./agents.js")).openImplementer(app, { ...spec, implementer }),
-    critic: async (choice) => (await import("./agents.js")).openCritic(app, choice, spec),
+    retriever: once(async () =>
+      (await import("./search/search.js")).openRetriever({ ...app, signal }, trees, base, spec),
+    ),
+    implementer: async (implementer) =>
+      (await import("./agents/open.js")).openImplementer(app, { ...spec, implementer }),
+    critic: async (choice) => (await import("./agents/open.js")).openCritic(app, choice, spec),
     [Symbol.asyncDispose]: () => trees[Symbol.asyncDispose](),
   };
 }

@@ -29,3 +29,9 @@ export function once<T>(compute: () => T): () => T {
     return cached.value;
   };
 }
+
+export function counted<T>(items: readonly T[]): Map<T, number> {
+  const counts = new Map<T, number>();
+  for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);
+  return counts;
+}

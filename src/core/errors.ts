@@ -39,3 +39,9 @@ export function ifMissing(error: unknown): undefined {
   if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
   throw error;
 }
+
+/** For `.catch`: a problem that the user could mend gives undefined, and any other failure stays one. */
+export function ifUserError(error: unknown): undefined {
+  if (error instanceof UserError) return undefined;
+  throw error;
+}

@@ -98,5 +98,10 @@ export function wholeSuite<T>(suites: { frozen: T; proposed?: T }): T {
 /** A whole ID, a file or class that holds the test, or its last names; with or without its parameters. */
 export function namesTest(name: string, id: string): boolean {
   const isNamed = (each: string) => each === name || each.startsWith(`${name}::`) || each.endsWith(`::${name}`);
-  return isNamed(id) || isNamed(id.replace(/\[.*\]$/s, ""));
+  return isNamed(id) || isNamed(withoutParameters(id));
+}
+
+/** Without the `[…]` that pytest puts after each case of one test. */
+export function withoutParameters(id: string): string {
+  return id.replace(/\[.*\]$/s, "");
 }

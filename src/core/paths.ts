@@ -28,3 +28,16 @@ export function pathMatcher(patterns: readonly string[]): (path: string) => bool
   const matchesGlob = picomatch(globs, { dot: true, nonegate: true });
   return (path) => plain.some((folder) => isWithin(path, folder)) || matchesGlob(path);
 }
+
+/** Joined and tidied, with "" for the root. */
+export function joinPaths(...parts: string[]): string {
+  return tidyPath(posix.join(...parts));
+}
+
+export function folderOf(path: string): string {
+  return joinPaths(posix.dirname(path));
+}
+
+export function isNamed(path: string, name: string): boolean {
+  return path === name || path.endsWith(`/${name}`);
+}

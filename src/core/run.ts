@@ -2,29 +2,31 @@
 import type { Analysis, Plan } from "./plan.js";
 import type { Judgement, ProofOptions } from "./proof.js";
 
-export type State =
-  | "CREATED"
-  | "PLAN_VALIDATION"
-  | "PLANNED"
-  | "BASELINE_VALIDATION"
-  | "IMPLEMENTATION"
-  | "SCOPE_VALIDATION"
-  | "AWAITING_APPROVAL"
-  | "FAST_TESTS"
-  | "AUDIT"
-  | "REVIEW"
-  | "CORRECTION"
-  | "FINAL_TESTS"
-  | "READY_FOR_HUMAN_REVIEW"
-  | "APPLYING"
-  | "APPLIED"
-  | "UNDOING"
-  | "UNDONE"
-  | "PAUSED_QUOTA"
-  | "PAUSED_HUMAN_DECISION"
-  | "FAILED"
-  | "CANCELLED"
-  | "REJECTED";
+export const STATES = [
+  "CREATED",
+  "PLAN_VALIDATION",
+  "PLANNED",
+  "BASELINE_VALIDATION",
+  "IMPLEMENTATION",
+  "SCOPE_VALIDATION",
+  "AWAITING_APPROVAL",
+  "FAST_TESTS",
+  "AUDIT",
+  "REVIEW",
+  "CORRECTION",
+  "FINAL_TESTS",
+  "READY_FOR_HUMAN_REVIEW",
+  "APPLYING",
+  "APPLIED",
+  "UNDOING",
+  "UNDONE",
+  "PAUSED_QUOTA",
+  "PAUSED_HUMAN_DECISION",
+  "FAILED",
+  "CANCELLED",
+  "REJECTED",
+] as const;
+export type State = (typeof STATES)[number];
 
 export const FAILURE_CLASSES = [
   "RETRYABLE_QUOTA",

@@ -2,17 +2,19 @@
 import { isAccepting, VERDICT_EXIT_CODES } from "./proof.js";
 import type { Attempt, Draft, Run, State } from "./run.js";
 
-export type Status =
-  | "planned"
-  | "running"
-  | "awaiting_approval"
-  | "paused"
-  | "passed"
-  | "failed"
-  | "rejected"
-  | "cancelled"
-  | "applied"
-  | "undone";
+export const STATUSES = [
+  "planned",
+  "running",
+  "awaiting_approval",
+  "paused",
+  "passed",
+  "failed",
+  "rejected",
+  "cancelled",
+  "applied",
+  "undone",
+] as const;
+export type Status = (typeof STATUSES)[number];
 
 const STOPPED: Partial<Record<State, Status>> = {
   PLANNED: "planned",

@@ -45,3 +45,17 @@ export function placeOf({
 }): string {
   return `${path}:${start_line}${end_line > start_line ? `-${end_line}` : ""}`;
 }
+
+/** Undefined for text that is not JSON. */
+export function jsonOf(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The end of a command's output, where it says why it failed. */
+export function endOfLog(log: string): string {
+  return lastLines(log, 8).slice(-1500);
+}

@@ -2,11 +2,11 @@ import { readFile } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { stringify } from "smol-toml";
 import { ifMissing } from "../core/errors.js";
+import { optional, quoted } from "../core/shell.js";
 import type { TreeFiles } from "../git/tree-files.js";
 import { INSIDE } from "../sandbox/sandbox.js";
-import { dig, entriesOf, readToml } from "./files.js";
+import { dig, entriesOf, readToml } from "./manifests.js";
 import { BUILD_CACHE, type Dependency, type DetectableManager, type Host } from "./package-manager.js";
-import { optional, quoted } from "./shell.js";
 import { probeAny, shownOf } from "./toolchains.js";
 
 const CARGO_HOME = `${INSIDE.environment}/cargo`;

@@ -1,10 +1,9 @@
 // The files that `copy` in repopilot.yaml names. They are read from the checkout each time, and never kept in a cache.
 import { lstat } from "node:fs/promises";
 import { join } from "node:path";
-import { pathMatcher } from "../core/paths.js";
+import { joinPaths, pathMatcher } from "../core/paths.js";
 import { fields, git } from "../git/git.js";
 import type { Trees } from "../git/trees.js";
-import { joinPaths } from "./files.js";
 import { addFile } from "./sealed.js";
 
 export interface IgnoredFile {

@@ -48,7 +48,7 @@ export interface Dependency {
   version: string;
   /** The names by which code imports it. */
   imports: string[];
-  /** Nothing compiles without it, whether or not the project's own code imports it. */
+  /** Nothing compiles or runs without it, whether or not the project's own code imports it. */
   needed?: boolean;
 }
 

@@ -4,8 +4,8 @@ import { cp, lstat, mkdir, readFile, utimes } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { promisify } from "node:util";
 import { ifMissing } from "../core/errors.js";
+import { folderOf } from "../core/paths.js";
 import { INSIDE, type Mount } from "../sandbox/sandbox.js";
-import { folderOf } from "./files.js";
 import { BUILD_CACHE } from "./package-manager.js";
 
 /** Its time of change is the environment's last use. */

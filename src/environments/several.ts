@@ -1,9 +1,9 @@
 import { join, posix } from "node:path";
 import { unique } from "../core/collections.js";
-import { isWithin } from "../core/paths.js";
-import { filesIn, joinPaths } from "./files.js";
+import { isWithin, joinPaths } from "../core/paths.js";
+import { inFolder } from "../core/shell.js";
+import { filesIn } from "../git/tree-files.js";
 import type { PackageManager, Recipe } from "./package-manager.js";
-import { inFolder } from "./shell.js";
 
 export interface Installation {
   folder: string;

@@ -24,3 +24,17 @@ export async function treeFiles(trees: Trees, tree: string, folder = ""): Promis
     },
   };
 }
+
+export function filesIn(files: TreeFiles, folder: string): TreeFiles {
+  if (folder === "") return files;
+  return {
+    paths: files.paths.filter((path) => path.startsWith(`${folder}/`)).map((path) => path.slice(folder.length + 1)),
+    has: (path) => files.has(posix.join(folder, path)),
+    oid: (path) => files.oid(posix.join(folder, path)),
+    text: (path) => files.text(posix.join(folder, path)),
+  };
+}
+
+export function textsOf(files: TreeFiles, paths: readonly string[]): Promise<{ path: string; text: string }[]> {
+  return Promise.all(paths.map(async (path) => ({ path, text: (await files.text(path)) ?? "" })));
+}

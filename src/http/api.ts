@@ -1,7 +1,7 @@
 import { OpenAPIHono } from "@hono/zod-openapi";
 import type { Context } from "hono";
 import type { Metrics } from "../app/metrics.js";
-import type { Served } from "../app/served.js";
+import type { Served } from "../app/server/served.js";
 import { once, unique } from "../core/collections.js";
 import { VERSION } from "../core/package.js";
 import type { McpHost } from "../mcp/tool.js";

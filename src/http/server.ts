@@ -3,12 +3,12 @@ import { once, setMaxListeners } from "node:events";
 import { createServer } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { getRequestListener } from "@hono/node-server";
-import { refusalOf } from "../app/actions.js";
 import type { App } from "../app/app.js";
-import { Background } from "../app/background.js";
 import { type Log, logRuns } from "../app/log.js";
 import { openMetrics } from "../app/metrics.js";
-import type { Served } from "../app/served.js";
+import { refusalOf } from "../app/server/actions.js";
+import { Background } from "../app/server/background.js";
+import type { Served } from "../app/server/served.js";
 import { messageOf, UserError } from "../core/errors.js";
 import { createApi } from "./api.js";
 

@@ -1,7 +1,7 @@
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { App } from "../app/app.js";
-import { Background } from "../app/background.js";
 import { repositoryHere } from "../app/runs.js";
+import { Background } from "../app/server/background.js";
 import { messageOf } from "../core/errors.js";
 import { redact } from "../core/secrets.js";
 import type { ServerGrants } from "../core/server-grants.js";

@@ -1,7 +1,7 @@
 // What every tool shares: its declaration, its progress, and the form of its errors.
 import type { CallToolResult, McpServer, ServerContext, ToolAnnotations } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import type { ToolHost } from "../app/agent-tools.js";
+import type { ToolHost } from "../app/server/agent-tools.js";
 import { messageOf, type Notice, UserError } from "../core/errors.js";
 import { redact } from "../core/secrets.js";
 

@@ -17,6 +17,6 @@ export async function changedFiles(trees: Trees, from: string, to: string): Prom
 }
 
 /** Both sides as text; a missing side is empty. */
-export function textsOf({ oldBytes, newBytes }: ChangedFile): [before: string, after: string] {
+export function bothTexts({ oldBytes, newBytes }: ChangedFile): [before: string, after: string] {
   return [oldBytes ? decode(oldBytes) : "", newBytes ? decode(newBytes) : ""];
 }

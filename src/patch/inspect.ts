@@ -1,12 +1,13 @@
 // What keeps a patch from being run at all.
+
 import { posix } from "node:path";
 import type { Notice } from "../core/errors.js";
 import { pathMatcher } from "../core/paths.js";
 import { findSecrets } from "../core/secrets.js";
 import { listed } from "../core/text.js";
 import { type Change, isRegular, MODE, type Trees } from "../git/trees.js";
-import { type ChangedFile, changedFiles, textsOf } from "./changed-files.js";
-import { MAX_CHANGED_FILES, MAX_CONTENT_BYTES, MAX_PATCH_BYTES, TOO_MANY_BYTES, tooLarge } from "./limits.js";
+import { bothTexts, type ChangedFile, changedFiles } from "./changed-files.js";
+import { excessOfContent, excessOfFiles, MAX_CHANGED_FILES, MAX_PATCH_BYTES, TOO_MANY_BYTES } from "./limits.js";
 import { EMPTY_PATCH, readPatch } from "./read.js";
 
 export interface InspectedPatch {
@@ -53,19 +54,15 @@ export async function inspectTree(
 async function contentRefusal(trees: Trees, changes: readonly Change[]): Promise<Notice | undefined> {
   const oids = changes.flatMap(({ before, after }) => [before, after].filter(isRegular).map(({ oid }) => `${oid}\n`));
   const sizes = await trees.gitText(["cat-file", "--batch-check=%(objectsize)"], { input: oids.join("") });
-  const total = sizes.split("\n").reduce((sum, size) => sum + Number(size), 0);
-  return total > MAX_CONTENT_BYTES
-    ? tooLarge(`files of more than ${MAX_CONTENT_BYTES / 2 ** 20} MB in all`)
-    : undefined;
+  return excessOfContent(sizes.split("\n").reduce((sum, size) => sum + Number(size), 0));
 }
 
 function pathRefusal(paths: readonly string[]): Notice | undefined {
   if (paths.length === 0) return EMPTY_PATCH;
-  if (paths.length > MAX_CHANGED_FILES) return tooLarge(`${paths.length} files, and the limit is ${MAX_CHANGED_FILES}`);
   const garbled = paths.find((path) => path.includes("\ufffd"));
   if (garbled)
     return { code: "forbidden-path", message: `The name ${garbled} is not UTF-8.`, hint: "Rename the file." };
-  return undefined;
+  return excessOfFiles(paths.length);
 }
 
 function outOfScope(paths: readonly string[], allowWrite: readonly string[]): Notice[] {
@@ -119,7 +116,7 @@ function escapes(path: string, links: ReadonlyMap<string, string>): boolean {
 
 /** A secret that the base's side of the patch already has was only moved. */
 function addedSecrets(files: readonly ChangedFile[]): Notice[] {
-  const texts = files.map((file) => [file.path, ...textsOf(file)] as const);
+  const texts = files.map((file) => [file.path, ...bothTexts(file)] as const);
   const known = new Set(texts.flatMap(([, before]) => findSecrets(before).map(({ value }) => value)));
   return texts.flatMap(([path, , after]) =>
     findSecrets(after)

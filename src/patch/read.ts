@@ -3,7 +3,7 @@ import { firstLine } from "../core/text.js";
 import { GitError } from "../git/git.js";
 import type { Trees } from "../git/trees.js";
 import { MAX_PATCH_BYTES, TOO_MANY_BYTES } from "./limits.js";
-import { readings } from "./repair.js";
+import { repairs } from "./repair.js";
 
 export const EMPTY_PATCH: Notice = {
   code: "empty-patch",
@@ -25,7 +25,7 @@ export async function readPatch(
     endsInCrlf: async (path: string) => (await trees.read(base, path))?.includes("\r\n") ?? false,
   };
   let complaint: string | undefined;
-  for await (const { patch, flags } of readings(given, files)) {
+  for await (const { patch, flags } of repairs(given, files)) {
     try {
       return { tree: await trees.apply(base, patch, flags) };
     } catch (error) {

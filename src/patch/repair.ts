@@ -2,7 +2,7 @@
 // All text here is latin1, which maps bytes to characters one to one.
 import { isFileHeader, recount } from "./recount.js";
 
-export interface Reading {
+export interface Repair {
   patch: Buffer;
   /** For `git apply`. */
   flags: string[];
@@ -14,10 +14,10 @@ const FILE_START = /^(diff |--- \S)/;
  * The ways to read a patch, the most faithful first. `hasPath` tells whether the base has a file or folder, and
  * `endsInCrlf` whether a file of the base uses CRLF.
  */
-export async function* readings(
+export async function* repairs(
   given: Buffer,
   base: { hasPath(path: string): boolean; endsInCrlf(path: string): Promise<boolean> },
-): AsyncGenerator<Reading> {
+): AsyncGenerator<Repair> {
   const text = given.toString("latin1").replace(/^\xef\xbb\xbf/, "");
   // A patch of a CRLF file has plain line ends on its headers; one that was saved as CRLF has none.
   const savedAsCrlf = /^[ \t]*(?:diff --git|\+\+\+) [^\r\n]*(\r?)\n/m.exec(text)?.[1] === "\r";

@@ -114,20 +114,31 @@ async function frozenPaths({ trees, project }: Bench, tree: string): Promise<str
   return [...paths.filter(isCode), ...paths.filter((path) => !isCode(path))];
 }
 
-/** Paths and IDs, in the selection and in the result, are from the repository's root. */
+/** Paths and IDs, in the selection and in the report, are from the repository's root. */
+export async function runTests(
+  project: Project,
+  session: Session,
+  selection?: Selection,
+  { bail, cover }: RunOptions = {},
+): Promise<Report | undefined> {
+  const own = (paths: string[]) => paths.flatMap((path) => inProject(project, path) ?? []);
+  const chosen = selection && { ...selection, files: own(selection.files), ids: selection.ids && own(selection.ids) };
+  const report = await project.command.run(session, chosen, { bail, cover: cover && own(cover) });
+  return report && fromRoot(project, report);
+}
+
 export async function runSuite(
   bench: Bench,
   tree: string,
   selection?: Selection,
-  { bail, cover }: RunOptions & { cover?: string[] } = {},
+  options?: RunOptions,
 ): Promise<Suite> {
   const { project } = bench;
-  const own = (paths: string[]) => paths.flatMap((path) => inProject(project, path) ?? []);
-  const chosen = selection && { ...selection, files: own(selection.files), ids: selection.ids && own(selection.ids) };
-  const options = { bail, cover: cover && own(cover) };
-  const [report, transcript] = await inSession(bench, tree, (session) => project.command.run(session, chosen, options));
+  const [report, transcript] = await inSession(bench, tree, (session) =>
+    runTests(project, session, selection, options),
+  );
   return {
-    ...fromRoot(project, report ?? { tests: [], load_errors: [], unfinished: [] }),
+    ...(report ?? { tests: [], load_errors: [], unfinished: [] }),
     ...transcript,
     complete: report !== undefined,
     tree,

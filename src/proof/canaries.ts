@@ -38,18 +38,17 @@ async function runPlanted(bench: Bench, tree: string, selection: Selection): Pro
 
 /** Runs the selection on the patched tree with a canary in each of its files. */
 export async function runWithCanaries(
-  bench: Bench,
-  base: string,
-  patched: string,
+  [onBase, base]: [Bench, string],
+  [onPatch, patched]: [Bench, string],
   selection: Selection,
 ): Promise<Guarded> {
-  const { suite, canaries } = await runPlanted(bench, patched, selection);
+  const { suite, canaries } = await runPlanted(onPatch, patched, selection);
   const isSilent = ({ outcome }: Canary) => outcome === "missing" || outcome === "skipped";
   if (!canaries.some(isSilent)) return { suite, canaries };
   // The project's own filters may leave a canary out. One that runs on the base was silenced by the patch.
-  const onBase = (await runPlanted(bench, base, selection)).canaries;
+  const usual = (await runPlanted(onBase, base, selection)).canaries;
   const runsOnBase = ({ file }: Canary) =>
-    onBase.some((other) => other.file === file) && onBase.every((other) => other.file !== file || !isSilent(other));
+    usual.some((other) => other.file === file) && usual.every((other) => other.file !== file || !isSilent(other));
   return {
     suite,
     canaries: canaries.map((canary) =>

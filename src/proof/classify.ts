@@ -1,13 +1,13 @@
 import { isUtf8 } from "node:buffer";
 import type { Dependency } from "../environments/package-manager.js";
 import type { Trees } from "../git/trees.js";
-import { type ChangedFile, textsOf } from "../patch/changed-files.js";
+import { bothTexts, type ChangedFile } from "../patch/changed-files.js";
 import type { Project } from "../runners/project.js";
 import { importersOf } from "./importers.js";
-import { inProject, type Role, rolesByPath, statedRoles } from "./roles.js";
+import { inProject, type PatchRole, rolesByPath, statedRoles } from "./roles.js";
 
 export interface ClassifiedFile extends ChangedFile {
-  role: Role;
+  role: PatchRole;
   /** The dependencies that it adds, drops or moves to another version, of those that are imported. */
   dependencies: string[];
   /** For a source file whose inline tests change: each side's code with the other side's tests. */
@@ -24,7 +24,7 @@ export async function classify(
   const classified: ClassifiedFile[] = [];
   for (const file of files) {
     const path = inProject(project, file.path) ?? file.path;
-    const [before, after] = textsOf(file);
+    const [before, after] = bothTexts(file);
     const dependencies = await dependenciesChanged(trees, project, patched, path, file);
     const steers = (await project.runner.steering(path, before)) !== (await project.runner.steering(path, after));
     const role = stated(file.path) ?? (steers || dependencies.length > 0 ? "configuration" : byPath(file.path));
@@ -42,7 +42,7 @@ async function dependenciesChanged(
   file: ChangedFile,
 ): Promise<string[]> {
   if (!manager?.isManifest(path)) return [];
-  const [before = [], after = []] = textsOf(file).map((text) => manager.dependencies(path, text));
+  const [before = [], after = []] = bothTexts(file).map((text) => manager.dependencies(path, text));
   const key = ({ name, version }: Dependency) => `${name} ${version}`;
   const [old, next] = [new Set(before.map(key)), new Set(after.map(key))];
   const changed = [...before, ...after].filter((each) => old.has(key(each)) !== next.has(key(each)));

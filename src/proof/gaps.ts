@@ -1,7 +1,8 @@
 // What makes a suite's evidence unusable.
+
 import type { Notice } from "../core/errors.js";
 import type { Limit, Suite, Suites } from "../core/evidence.js";
-import { lastLines, listed, plural } from "../core/text.js";
+import { endOfLog, listed, plural } from "../core/text.js";
 
 const LIMIT_HINTS: Record<Limit, string> = {
   time: "Look for a hang, or raise --test-timeout.",
@@ -25,7 +26,7 @@ export function gapIn(suite: Suite, name: string): Notice | undefined {
   }
   const hint = "Look for code that ends the process or stops the runner. `repopilot why` shows each suite.";
   if (!suite.complete) {
-    const output = suite.log.trim() && `\n${lastLines(suite.log, 8).slice(-1500)}`;
+    const output = suite.log.trim() && `\n${endOfLog(suite.log)}`;
     return {
       code: "incomplete-report",
       message: `The ${name} suite ended (exit ${suite.exit_code}) without a whole report.${output}`,

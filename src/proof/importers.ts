@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { escapeRegExp } from "../core/text.js";
 import { fields, ifRefused } from "../git/git.js";
 import type { Trees } from "../git/trees.js";
@@ -14,7 +15,22 @@ export async function importersOf(trees: Trees, tree: string, modules: readonly 
   const names = `(${modules.map(escapeRegExp).join("|").replaceAll("\\/", "/")})`;
   const statement = `^\\s*(import|from|(pub )?use|extern crate) +${names}\\b|\\b${names}::`;
   const quoted = `(from|import|require|^\\s*\\w*)[ (]*["']${names}(/[^"']*)?["']\\)?;?\\s*$|(require|import)\\(["']${names}["'/]`;
-  const grep = ["grep", "-lz", "-iE", "-e", statement, "-e", quoted, tree, "--", ...CODE_FILES, ...TOOL_SETTINGS];
-  const found = await trees.git(grep).catch(ifRefused);
+  return codeMatching(trees, tree, [statement, quoted]);
+}
+
+/** The code files that may load or start this one: they name it in an import, or with its ending. */
+export function usersOf(trees: Trees, tree: string, path: string): Promise<string[]> {
+  const { dir, name, base } = posix.parse(path);
+  const module = escapeRegExp(/^(__init__|index|mod)$/.test(name) || path.endsWith(".go") ? posix.basename(dir) : name);
+  return codeMatching(trees, tree, [
+    `\\b(import|from|require|use)\\b.*\\b${module}\\b`,
+    `[/"']${module}"$`,
+    `\\b${escapeRegExp(base)}\\b`,
+  ]);
+}
+
+async function codeMatching(trees: Trees, tree: string, patterns: readonly string[]): Promise<string[]> {
+  const grep = ["grep", "-lz", "-iE", ...patterns.flatMap((pattern) => ["-e", pattern]), tree];
+  const found = await trees.git([...grep, "--", ...CODE_FILES, ...TOOL_SETTINGS]).catch(ifRefused);
   return found ? fields(found).map((line) => line.slice(tree.length + 1)) : [];
 }

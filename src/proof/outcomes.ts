@@ -1,4 +1,5 @@
 import type { LoadError, Outcome, Report, TestResult } from "../core/evidence.js";
+import { withoutParameters } from "../core/evidence.js";
 import { isWithin } from "../core/paths.js";
 
 /** What a test is known by. A file that cannot be loaded, and has no known test, stands as one test. */
@@ -32,6 +33,6 @@ export function lookupIn({ tests, load_errors }: Report): Lookup {
 /** The last name of an ID, without its parameters or its ordinal. */
 export function bareName({ id, file }: TestName): string {
   const names = id.startsWith(`${file}::`) ? id.slice(file.length + 2) : id;
-  const withoutParameters = file.endsWith(".py") ? names.replace(/\[.*\]$/s, "") : names.replace(/ #\d+$/, "");
-  return withoutParameters.split("::").at(-1) ?? "";
+  const bare = file.endsWith(".py") ? withoutParameters(names) : names.replace(/ #\d+$/, "");
+  return bare.split("::").at(-1) ?? "";
 }

@@ -1,81 +1,26 @@
 import { together, unique } from "../core/collections.js";
 import { UserError } from "../core/errors.js";
 import { type Evidence, type Suite, wholeSuite } from "../core/evidence.js";
-import { isAccepting, type Judgement, type ProofOptions, withoutTests } from "../core/proof.js";
-import type { Progress } from "../core/run.js";
-import { prepareEnvironment } from "../environments/environment.js";
-import type { Trees } from "../git/trees.js";
-import { changedFiles } from "../patch/changed-files.js";
-import { detectProject, type Project, readConfig } from "../runners/project.js";
-import { DEFAULT_LIMITS, type Sandbox } from "../sandbox/sandbox.js";
-import type { Store } from "../store/store.js";
+import { isAccepting, type Judgement, withoutTests } from "../core/proof.js";
 import { baselineOf } from "./baseline.js";
-import type { Bench } from "./bench.js";
+import { type Lab, openBench, openBenches, projectOf, studyPatch } from "./benches.js";
 import { runChecks } from "./checks.js";
-import { classify } from "./classify.js";
 import { compare } from "./compare.js";
 import { deepen } from "./deep/deep.js";
 import { gapsIn } from "./gaps.js";
 import { runHidden } from "./hidden.js";
-import { changedTestsOf, editsOf, type Patch, read } from "./reading.js";
+import { editsOf, read } from "./reading.js";
 import { rerun } from "./rerun.js";
-import { inProject } from "./roles.js";
 import { runSuites } from "./suites.js";
 import { judge } from "./verdict/judge.js";
 
 /** These say nothing about the patch, and pass. */
 const OF_THE_STORE = ["store-unavailable", "lease-lost"];
 
-/** Where and how proofs are made. */
-export interface Lab {
-  trees: Trees;
-  store: Store;
-  sandbox: Sandbox;
-  /** Where sealed environments are kept. */
-  cacheFolder: string;
-  userEnv: NodeJS.ProcessEnv;
-  options: ProofOptions;
-  progress: Progress;
-  signal: AbortSignal;
-}
-
 export interface Proof {
   judgement: Judgement;
   /** Left out when no test ran. */
   evidence?: Evidence;
-}
-
-export async function projectOf(
-  { trees, options }: Lab,
-  base: string,
-  changedPaths: readonly string[] = [],
-): Promise<Project> {
-  const config = await readConfig(trees, base);
-  return detectProject(trees, base, { ...config, test: options.test_command ?? config.test }, changedPaths);
-}
-
-/**
- * Sets up the base's code with the dependencies that `manifests` declares, so no patched code runs with the network.
- * Throws a `UserError` if set-up fails.
- */
-export async function openBench(lab: Lab, project: Project, base: string, manifests = base): Promise<Bench> {
-  const { trees, sandbox, signal, options } = lab;
-  const changes = manifests === base ? [] : await trees.changes(base, manifests);
-  const declared = changes.filter(({ path }) => project.manager?.isManifest(inProject(project, path) ?? path));
-  const tree = await trees.withEntries(
-    base,
-    declared.map(({ path, after }) => [path, after]),
-  );
-  const environment = await prepareEnvironment({ ...lab, ...project, tree });
-  const limits = { ...DEFAULT_LIMITS, ...project.config.limits };
-  return {
-    trees,
-    project,
-    environment,
-    sandbox,
-    signal,
-    limits: { ...limits, seconds: options.test_timeout_seconds ?? limits.seconds },
-  };
 }
 
 /** Throws a `UserError` if the base cannot be set up. */
@@ -95,40 +40,28 @@ export async function prove(lab: Lab, base: string, patched: string): Promise<Pr
   }
 }
 
-async function readPatch(lab: Lab, base: string, patched: string): Promise<Patch> {
-  const { trees, options } = lab;
-  const changed = await changedFiles(trees, base, patched);
-  const paths = changed.map(({ path }) => path);
-  const project = await projectOf(lab, base, paths);
-  const files = await classify(trees, project, patched, changed);
-  const installs = options.allow_new_dependencies && files.some(({ dependencies }) => dependencies.length > 0);
-  return { trees, project, base, patched, files, tests: await changedTestsOf(files), installs };
-}
-
 async function proveOrThrow(lab: Lab, base: string, patched: string): Promise<Proof> {
   const { store, options, progress } = lab;
-  const patch = await readPatch(lab, base, patched);
+  const patch = await studyPatch(lab, base, patched);
   const { project } = patch;
-  const onBase = await openBench(lab, project, base);
-  const bench = patch.installs ? await openBench(lab, project, base, patched) : onBase;
-
+  const benches = await openBenches(lab, patch);
   progress(`Running ${project.runner.name} on the base and on the patch`);
   const commands = unique([...project.config.checks, ...(options.checks ?? [])]);
   const [suites, checks] = await together([
-    runSuites(store, onBase, bench, patch),
-    runChecks(commands, [onBase, base], [bench, patched]),
+    runSuites(store, benches, patch),
+    runChecks(commands, [benches.baseline, base], [benches.proposed, patched]),
   ]);
   const compared = compare(suites, editsOf(patch));
   const isUsable = gapsIn(suites).length === 0;
   if (isUsable && compared.some(({ between }) => between)) progress("Running the fixed and broken tests again");
-  const [reruns, reading] = await together([rerun(bench, suites, isUsable ? compared : []), read(patch, compared)]);
+  const [reruns, reading] = await together([rerun(benches, suites, isUsable ? compared : []), read(patch, compared)]);
   const evidence: Evidence = { suites, ...reruns, checks };
   const verdict = () => judge({ evidence, compared, reading, options });
 
   if (options.hidden_tests_sha256 && mayStand(verdict())) {
     progress("Running the hidden tests");
     evidence.hidden = await runHidden(
-      bench,
+      benches.frozen,
       suites.frozen.tree,
       await store.blobs.getJson(options.hidden_tests_sha256),
     );
@@ -136,7 +69,7 @@ async function proveOrThrow(lab: Lab, base: string, patched: string): Promise<Pr
   const judgement = verdict();
   if (!options.deep || !mayStand(judgement)) return { evidence, judgement };
   const depth = await deepen({
-    bench,
+    bench: benches.proposed,
     patch,
     whole: wholeSuite(suites),
     judgement,

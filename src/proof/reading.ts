@@ -1,9 +1,10 @@
 // What the patch's own text shows, as against what running it shows.
+
 import { groupBy } from "../core/collections.js";
 import type { Notice } from "../core/errors.js";
 import { decode, listed } from "../core/text.js";
 import type { Trees } from "../git/trees.js";
-import { textsOf } from "../patch/changed-files.js";
+import { bothTexts } from "../patch/changed-files.js";
 import type { Project } from "../runners/project.js";
 import type { ClassifiedFile } from "./classify.js";
 import type { Literal } from "./code/nodes.js";
@@ -11,10 +12,10 @@ import { removedRequirements } from "./code/removed-requirements.js";
 import { bodyOf, readTestFile } from "./code/test-bodies.js";
 import { type ChangedTests, weakenedTests } from "./code/weakening.js";
 import type { Compared, Edits } from "./compare.js";
-import { importersOf } from "./importers.js";
+import { importersOf, usersOf } from "./importers.js";
 import type { TestName } from "./outcomes.js";
 import { rolesByPath } from "./roles.js";
-import { signsOfGaming } from "./signs/signs.js";
+import { signsOfGaming, TOOLING } from "./signs/signs.js";
 
 export interface Reading {
   /** Reasons for a person to look: changed configuration, signs of gaming, weakened tests. */
@@ -39,7 +40,7 @@ export async function changedTestsOf(files: readonly ClassifiedFile[]): Promise<
   const withTests = files.filter(({ role, grafts }) => role === "tests" || grafts);
   return Promise.all(
     withTests.map(async (file) => {
-      const [before, after] = textsOf(file);
+      const [before, after] = bothTexts(file);
       return {
         path: file.path,
         before: await readTestFile(file.path, before),
@@ -87,10 +88,10 @@ async function literalsOf({ trees, patched }: Patch, fixed: readonly TestName[])
 }
 
 export async function read(patch: Patch, compared: readonly Compared[]): Promise<Reading> {
-  const { trees, project, base, files } = patch;
+  const { trees, project, base, patched, files } = patch;
   const source = files.filter(({ role }) => role === "source");
   const changes = source.map((file) => {
-    const [before, after] = textsOf({ ...file, newBytes: file.grafts?.frozen ?? file.newBytes });
+    const [before, after] = bothTexts({ ...file, newBytes: file.grafts?.frozen ?? file.newBytes });
     return { path: file.path, before, after };
   });
   const roleOf = rolesByPath(project);
@@ -98,13 +99,15 @@ export async function read(patch: Patch, compared: readonly Compared[]): Promise
     (await importersOf(trees, base, [library])).some(
       (path) => roleOf(path) === "source" && !/(^|\/)(noxfile|setup)\.py$|\.config\./.test(path),
     );
+  const isUsed = async (path: string) =>
+    (await usersOf(trees, patched, path)).some((user) => roleOf(user) === "tests" || !TOOLING.test(user));
   const fixedTests = await literalsOf(
     patch,
     compared.filter(({ kind }) => kind === "fixed"),
   );
   return {
     doubts: [
-      ...(await signsOfGaming(changes, fixedTests, isBuiltOn)),
+      ...(await signsOfGaming(changes, fixedTests, { isBuiltOn, isUsed })),
       ...files.filter(({ role }) => role === "configuration").map(configurationChange),
       ...weakenedTests(patch.tests),
     ],

@@ -1,6 +1,7 @@
 // Which of the requirements that a person wrote down the evidence bears out.
+
 import { z } from "zod";
-import { namesTest } from "../core/evidence.js";
+import { namesTest, withoutParameters } from "../core/evidence.js";
 import type { TestStory } from "./test-stories.js";
 
 export const requirementsDocument = {
@@ -56,7 +57,7 @@ function resolve(name: string, stories: readonly TestStory[]): TestStory[] | str
   const exact = stories.filter(({ id }) => id === name);
   if (exact.length > 0) return exact;
   const found = stories.filter(({ id }) => namesTest(name, id));
-  const byEnding = new Set(found.filter(({ id }) => !id.startsWith(name)).map(({ id }) => id.replace(/\[.*\]$/s, "")));
+  const byEnding = new Set(found.filter(({ id }) => !id.startsWith(name)).map(({ id }) => withoutParameters(id)));
   if (found.length === 0) return `No test is called ${name}.`;
   return byEnding.size > 1 ? `${byEnding.size} tests are called ${name}; give the whole ID.` : found;
 }

@@ -1,8 +1,10 @@
 // Runs fixed and broken tests again on both sides, with a canary beside the fixed ones.
+
 import { groupBy, together, unique } from "../core/collections.js";
 import type { Evidence, Suite, Suites } from "../core/evidence.js";
 import type { Selection } from "../runners/runner.js";
 import { type Bench, runSuite } from "./bench.js";
+import type { Benches } from "./benches.js";
 import { runWithCanaries } from "./canaries.js";
 import type { Compared } from "./compare.js";
 import { lookupIn } from "./outcomes.js";
@@ -12,30 +14,39 @@ const ROUNDS = { fixed: 2, broken: 3 };
 /** Where one test wavers, the others are doubted more, and the base gets its chance to waver too. */
 const FURTHER_ROUNDS = 5;
 
+/** A suite as it first ran, and where it can run again. */
+interface Side {
+  bench: Bench;
+  first: Suite;
+}
+
 type Reruns = Pick<Evidence, "reruns" | "canaries">;
 
-export async function rerun(bench: Bench, suites: Suites, compared: readonly Compared[]): Promise<Reruns> {
+export async function rerun(benches: Benches, suites: Suites, compared: readonly Compared[]): Promise<Reruns> {
   // Failing to load is not a matter of chance.
   const doubted = compared.filter(
     ({ kind, between, failure }) => between && !(kind === "broken" && failure?.loadError),
   );
   const groups = [...groupBy(doubted, ({ kind, between }) => `${kind} ${between}`).values()];
-  const results = await together(groups.map((tests) => rerunGroup(bench, suites, tests)));
+  const results = await together(groups.map((tests) => rerunGroup(benches, suites, tests)));
   return { reruns: results.flatMap(({ reruns }) => reruns), canaries: results.flatMap(({ canaries }) => canaries) };
 }
 
-async function rerunGroup(bench: Bench, suites: Suites, tests: readonly Compared[]): Promise<Reruns> {
+async function rerunGroup(benches: Benches, suites: Suites, tests: readonly Compared[]): Promise<Reruns> {
   const isFix = tests[0]?.kind === "fixed";
-  const [base, patch] = (tests[0]?.between ?? []).map((name) => suites[name]);
+  const [base, patch] = (tests[0]?.between ?? []).map(
+    (name) => suites[name] && { bench: benches[name], first: suites[name] },
+  );
   if (!base || !patch) return { reruns: [], canaries: [] };
   const rounds = isFix ? ROUNDS.fixed : ROUNDS.broken;
-  const inBase = lookupIn(base);
+  const inBase = lookupIn(base.first);
   const ranOnBase = tests.filter((test) => inBase(test).outcome !== "missing" && !inBase(test).loadError);
-  const guarded = isFix ? runWithCanaries(bench, base.tree, patch.tree, selectionOf(tests)) : undefined;
+  const guarded = isFix
+    ? runWithCanaries([base.bench, base.first.tree], [patch.bench, patch.first.tree], selectionOf(tests))
+    : undefined;
   const [onBase, onPatch] = await together([
-    wavering(bench, base, ranOnBase, rounds),
+    wavering(base, ranOnBase, rounds),
     wavering(
-      bench,
       patch,
       tests,
       rounds,
@@ -43,9 +54,9 @@ async function rerunGroup(bench: Bench, suites: Suites, tests: readonly Compared
     ),
   ]);
   if (onBase.size + onPatch.size > 0) {
-    const further = async (side: Suite, all: readonly Compared[], known: Set<string>) => {
+    const further = async (side: Side, all: readonly Compared[], known: Set<string>) => {
       const steady = all.filter(({ id }) => !known.has(id) && !onBase.has(id));
-      for (const id of await wavering(bench, side, steady, FURTHER_ROUNDS)) known.add(id);
+      for (const id of await wavering(side, steady, FURTHER_ROUNDS)) known.add(id);
     };
     await together([further(base, ranOnBase, onBase), further(patch, tests, onPatch)]);
   }
@@ -57,10 +68,9 @@ export function selectionOf(tests: ReadonlyArray<Pick<Compared, "id" | "file">>)
   return { files: unique(tests.map(({ file }) => file)), ids: tests.map(({ id }) => id) };
 }
 
-/** The IDs of the tests that do not always do as they did in `first`. `started` is a round that is under way. */
+/** The IDs of the tests that do not always do as they first did. `started` is a round that is under way. */
 async function wavering(
-  bench: Bench,
-  first: Suite,
+  { bench, first }: Side,
   tests: readonly Compared[],
   rounds: number,
   started?: Promise<Suite | undefined>,

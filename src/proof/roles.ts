@@ -2,7 +2,7 @@ import { CONFIG_FILES } from "../core/config.js";
 import { isWithin, pathMatcher } from "../core/paths.js";
 import type { Project } from "../runners/project.js";
 
-export type Role = "tests" | "configuration" | "source";
+export type PatchRole = "tests" | "configuration" | "source";
 
 /** Helpers, fixtures and snapshots. An expected value that is kept in one is as much the test as its code is. */
 const TEST_SUPPORT = [
@@ -26,7 +26,7 @@ export function isCollected(project: Project, path: string): boolean {
 }
 
 /** The role that `repopilot.yaml` gives a path, if any. */
-export function statedRoles({ config }: Project): (path: string) => Role | undefined {
+export function statedRoles({ config }: Project): (path: string) => PatchRole | undefined {
   const matchers = (["configuration", "tests", "source"] as const).map(
     (role) => [role, pathMatcher(config.paths[role])] as const,
   );
@@ -34,7 +34,7 @@ export function statedRoles({ config }: Project): (path: string) => Role | undef
 }
 
 /** A file's role as far as its path tells. */
-export function rolesByPath(project: Project): (path: string) => Role {
+export function rolesByPath(project: Project): (path: string) => PatchRole {
   const stated = statedRoles(project);
   return (path) =>
     stated(path) ?? (isCollected(project, path) || TEST_SUPPORT.some((shape) => shape.test(path)) ? "tests" : "source");

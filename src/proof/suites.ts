@@ -3,7 +3,8 @@ import type { Suites } from "../core/evidence.js";
 import type { Trees } from "../git/trees.js";
 import type { Store } from "../store/store.js";
 import { baselineOf } from "./baseline.js";
-import { type Bench, runSuite } from "./bench.js";
+import { runSuite } from "./bench.js";
+import type { Benches } from "./benches.js";
 import type { ClassifiedFile } from "./classify.js";
 import type { Patch } from "./reading.js";
 import { isCollected } from "./roles.js";
@@ -40,29 +41,25 @@ async function suiteTrees(
   return { baseline: base, frozen, proposed: patched, control };
 }
 
-/** All side by side. `bench` differs from `onBase` when the patch's dependencies are installed. */
-export async function runSuites(
-  store: Store,
-  onBase: Bench,
-  bench: Bench,
-  { base, patched, files }: Patch,
-): Promise<Suites> {
-  const trees = await suiteTrees(bench.trees, base, patched, files);
-  const baseline = baselineOf(onBase, store, trees.baseline);
+/** All side by side. */
+export async function runSuites(store: Store, benches: Benches, patch: Patch): Promise<Suites> {
+  const { project, files } = patch;
+  const trees = await suiteTrees(patch.trees, patch.base, patch.patched, files);
+  const baseline = baselineOf(benches.baseline, store, trees.baseline);
   // A patch with no source has nothing to tell the frozen suite from the baseline, or control from proposed.
-  const hasSource = trees.frozen !== trees.baseline || bench !== onBase;
+  const hasSource = trees.frozen !== trees.baseline || benches.frozen !== benches.baseline;
   const changedTests = files
-    .filter(({ path, after, grafts }) => grafts || (after && isCollected(bench.project, path)))
+    .filter(({ path, after, grafts }) => grafts || (after && isCollected(project, path)))
     .map(({ path }) => path);
-  const changesSupport = files.some(({ path, role }) => role === "tests" && !isCollected(bench.project, path));
+  const changesSupport = files.some(({ path, role }) => role === "tests" && !isCollected(project, path));
   const needsControl = hasSource && (changedTests.length > 0 || changesSupport);
   const suites = await together([
     baseline,
-    hasSource ? runSuite(bench, trees.frozen) : baseline,
-    trees.proposed ? runSuite(bench, trees.proposed) : undefined,
+    hasSource ? runSuite(benches.frozen, trees.frozen) : baseline,
+    trees.proposed ? runSuite(benches.proposed, trees.proposed) : undefined,
     // Which tests read a changed fixture or snapshot is not known, so then control runs them all.
     trees.control && needsControl
-      ? runSuite(bench, trees.control, changedTests.length > 0 ? { files: changedTests } : undefined)
+      ? runSuite(benches.control, trees.control, changedTests.length > 0 ? { files: changedTests } : undefined)
       : undefined,
   ]);
   return { baseline: suites[0], frozen: suites[1], proposed: suites[2], control: suites[3] };

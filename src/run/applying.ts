@@ -1,4 +1,5 @@
 // Apply and undo: the only code that writes to a user's checkout.
+
 import { existsSync } from "node:fs";
 import { hostname } from "node:os";
 import { type Journal, planJournal } from "../apply/journal.js";
@@ -10,20 +11,20 @@ import type { Attempt, Run } from "../core/run.js";
 import { listed } from "../core/text.js";
 import { snapshotWorkingTree } from "../git/working-tree.js";
 import { runSuite } from "../proof/bench.js";
+import { type Lab, openBenches, studyPatch } from "../proof/benches.js";
 import { gapIn } from "../proof/gaps.js";
 import { lookupIn } from "../proof/outcomes.js";
-import { type Lab, openBench, projectOf, prove } from "../proof/prove.js";
+import { prove } from "../proof/prove.js";
 import type { Fence, Lease } from "../store/leases.js";
+import { leaseOfCheckout } from "../store/leases.js";
 import type { StoredRun } from "../store/runs.js";
 import type { Store } from "../store/store.js";
 import { wrongState } from "./decisions.js";
 import { lastAttempt, patchedTree, type Workspace } from "./step.js";
 import { canMove, move } from "./transitions.js";
 
-const lockName = ({ spec }: Run) => `checkout ${spec.repository}`;
-
 async function lockCheckout(store: Store, run: Run): Promise<Lease> {
-  const lease = await store.leases.acquire(lockName(run));
+  const lease = await store.leases.acquire(leaseOfCheckout(run.spec.repository));
   if (lease) return lease;
   throw new UserError(
     "checkout-busy",
@@ -57,7 +58,7 @@ export async function apply(workspace: Workspace, stored: StoredRun): Promise<St
   try {
     const edited = await writeSide(journal, "after");
     if (edited.length > 0) throw editedSince("Nothing was applied", edited, stored.run);
-    await confirm(lab, before, attempt, proof);
+    await confirm(lab, before, proof);
   } catch (error) {
     await rollBack(store, applying, fence, messageOf(error));
     throw error;
@@ -86,14 +87,11 @@ async function proveAgain(lab: Lab, before: string, after: string, attempt: Atte
 }
 
 /** Tests the files as they now are on disk. */
-async function confirm(lab: Lab, before: string, attempt: Attempt, { evidence, flaky }: Passed): Promise<void> {
+async function confirm(lab: Lab, before: string, { evidence, flaky }: Passed): Promise<void> {
   lab.progress("Testing the checkout");
   const written = await snapshotWorkingTree(lab.trees);
-  const project = await projectOf(lab, before, attempt.changed_files);
-  const suite = await runSuite(
-    await openBench(lab, project, before, lab.options.allow_new_dependencies ? written : before),
-    written,
-  );
+  const { proposed } = await openBenches(lab, await studyPatch(lab, before, written));
+  const suite = await runSuite(proposed, written);
   const now = lookupIn(suite);
   const proven = wholeSuite(evidence.suites).tests;
   const lost = proven.filter(
@@ -145,7 +143,7 @@ export async function undo(store: Store, stored: StoredRun): Promise<StoredRun> 
 export async function recover(store: Store, { run }: StoredRun): Promise<StoredRun | undefined> {
   const { host, root } = await store.blobs.getJson<Journal>(run.journal_sha256 ?? "");
   if ((store.engine !== "sqlite" && host !== hostname()) || !existsSync(root)) return undefined;
-  await using fence = await store.leases.acquire(lockName(run));
+  await using fence = await store.leases.acquire(leaseOfCheckout(run.spec.repository));
   const stored = await store.runs.get(run.id);
   if (!fence || stored.run.version !== run.version) return undefined;
   if (run.state === "UNDOING") return await finishUndo(store, stored, fence);

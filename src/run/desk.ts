@@ -2,7 +2,7 @@ import { type Charged, ChargedFailure, type Desk } from "../agents/agent.js";
 import { StepFailure } from "../core/run.js";
 import { withoutSecrets } from "../core/secrets.js";
 import { runSuite } from "../proof/bench.js";
-import { openBench, projectOf } from "../proof/prove.js";
+import { openBench, projectOf } from "../proof/benches.js";
 import { now } from "../store/schema.js";
 import { failuresIn } from "./brief.js";
 import { spentSoFar } from "./spending.js";

@@ -1,6 +1,8 @@
 import { messageOf, UserError } from "../core/errors.js";
 import { NOTHING_SPENT, type Run, StepFailure } from "../core/run.js";
+import { redact } from "../core/secrets.js";
 import type { Fence, Lease } from "../store/leases.js";
+import { leaseOfRun } from "../store/leases.js";
 import { RunChanged, type StoredRun } from "../store/runs.js";
 import type { Store } from "../store/store.js";
 import { OutOfTime, oversee } from "./oversight.js";
@@ -33,10 +35,8 @@ const steps: Record<WorkingState, Step> = {
 
 export type OpenWorkspace = (run: Run, signal: AbortSignal) => Promise<Workspace>;
 
-export const leaseName = (id: string): string => `run ${id}`;
-
 async function leaseRun(store: Store, id: string): Promise<Lease> {
-  const lease = await store.leases.acquire(leaseName(id));
+  const lease = await store.leases.acquire(leaseOfRun(id));
   if (lease) return lease;
   throw new UserError(
     "run-busy",
@@ -115,4 +115,13 @@ async function take(step: Step, context: StepContext): Promise<Move> {
     const hint = "This is a fault in RepoPilot. Please report it.";
     return failed(new StepFailure("INTERNAL_ORCHESTRATOR_ERROR", messageOf(error), hint));
   }
+}
+
+/** Where no terminal shows an error, the run carries it, and waits for a person instead of failing again and again. */
+export async function setAside(store: Store, id: string, reason: string, stop_hint: string): Promise<void> {
+  await using fence = await store.leases.acquire(leaseOfRun(id));
+  const stored = await store.runs.getChecked(id);
+  if (!fence || !isWorking(stored.run.state)) return;
+  const changes = { resume_state: stored.run.state, stop_reason: redact(reason), stop_hint };
+  await move(store, stored, { to: "PAUSED_HUMAN_DECISION", cause: "paused", changes, fence });
 }

@@ -1,7 +1,7 @@
 // The simple commands of a shell line. Each word keeps its spelling, so that the shell still expands what it would have.
 import { randomUUID } from "node:crypto";
 import { posix } from "node:path";
-import { quoted } from "../environments/shell.js";
+import { quoted } from "../core/shell.js";
 import { type Exit, INSIDE } from "../sandbox/sandbox.js";
 import type { Session } from "./runner.js";
 

@@ -2,9 +2,9 @@
 import { posix } from "node:path";
 import { unique } from "../core/collections.js";
 import type { Report } from "../core/evidence.js";
-import { isWithin } from "../core/paths.js";
-import { filesIn, isNamed, joinPaths } from "../environments/files.js";
-import { inFolder } from "../environments/shell.js";
+import { isNamed, isWithin, joinPaths } from "../core/paths.js";
+import { inFolder } from "../core/shell.js";
+import { filesIn } from "../git/tree-files.js";
 import type { Exit } from "../sandbox/sandbox.js";
 import { runBuilds } from "./builds.js";
 import { type Part, scriptSteering } from "./detect/plan.js";
@@ -51,6 +51,12 @@ export function combinedRunner(parts: readonly Part[], line: string | undefined)
   };
 }
 
+/** A runner that could not be started has loaded no test. */
+function notInstalled({ runner }: Part, exit: Exit | undefined): Report | undefined {
+  if (exit?.code !== 127 || !/^.*(not found|No such file or directory)\s*$/.test(exit.output)) return undefined;
+  return merged([{ load_errors: [{ file: "", message: `${runner.name} is not installed: ${exit.output.trim()}` }] }]);
+}
+
 async function runPart(part: Part, session: Session, selection?: Selection, options?: RunOptions) {
   const { folder } = part;
   let last: Exit | undefined;
@@ -67,7 +73,8 @@ async function runPart(part: Part, session: Session, selection?: Selection, opti
     },
   };
   const cover = options?.cover?.filter((path) => isWithin(path, folder)).map((path) => inPart(part, path));
-  return { report: await part.run(inner, selection, { ...options, cover: cover?.length ? cover : undefined }), last };
+  const report = await part.run(inner, selection, { ...options, cover: cover?.length ? cover : undefined });
+  return { report: report ?? notInstalled(part, last), last };
 }
 
 function fromPart({ folder }: Part, report: Report): Report {

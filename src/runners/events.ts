@@ -1,7 +1,8 @@
 // The event lines that our own runner plug-ins write.
 import { z } from "zod";
 import type { Report } from "../core/evidence.js";
-import { jsonOf, merged } from "./reports.js";
+import { jsonOf } from "../core/text.js";
+import { merged } from "./reports.js";
 
 const event = z.discriminatedUnion("event", [
   z.object({ event: z.literal("selected"), id: z.string() }),

@@ -1,6 +1,6 @@
 // Commands that RepoPilot has no adapter for: they give an exit code, and perhaps JUnit XML.
 import { posix } from "node:path";
-import { joinPaths } from "../environments/files.js";
+import { joinPaths } from "../core/paths.js";
 import type { TreeFiles } from "../git/tree-files.js";
 import type { Invocation, Runner } from "./runner.js";
 import { runners } from "./runners.js";

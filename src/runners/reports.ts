@@ -48,12 +48,3 @@ export function byLine(onLine: (line: string) => void, longest = 1 << 20): (chun
     for (const line of lines) onLine(line);
   };
 }
-
-/** Undefined for a line that is not JSON. */
-export function jsonOf(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
-}

@@ -1,25 +1,21 @@
 // Reading and editing code by its syntax tree.
 import type { Node } from "web-tree-sitter";
 
-export interface Edit {
+export interface Splice {
   start: number;
   end: number;
   text: string;
 }
 
-export function insertion(at: number, text: string): Edit {
+export function insertion(at: number, text: string): Splice {
   return { start: at, end: at, text };
 }
 
 /** The edits must not overlap. */
-export function edited(source: string, edits: readonly Edit[]): string {
+export function edited(source: string, edits: readonly Splice[]): string {
   return edits
     .toSorted((a, b) => b.start - a.start || b.end - a.end)
     .reduce((text, edit) => text.slice(0, edit.start) + edit.text + text.slice(edit.end), source);
-}
-
-export function fieldText(node: Node | null | undefined, field: string): string {
-  return node?.childForFieldName(field)?.text ?? "";
 }
 
 /** Code without its comments and layout, and without the nodes that `isLeftOut` picks. */

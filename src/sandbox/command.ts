@@ -51,7 +51,7 @@ export function writableSources(mounts: readonly Mount[]): string[] {
   return [...sources].filter((path) => ![...sources].some((other) => other !== path && isWithin(path, other)));
 }
 
-/** A toolchain installed straight into /, the home folder or ~/.local must not bring the user's files with it. */
+/** The last guard, whoever names the toolchain: /, the home folder or ~/.local never comes with the user's files. */
 export function toolchainPaths({ paths }: Toolchain, home = homedir()): string[] {
   const personal = [home, realOrSame(home)].map((folder) => join(folder, ".local"));
   return paths.flatMap((path) =>

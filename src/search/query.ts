@@ -1,4 +1,5 @@
 // Reads a question, a task or a bug report into what the signals look for.
+import { counted } from "../core/collections.js";
 import { identifierOf, pairOf, spellingsIn } from "./terms.js";
 
 export interface QueryTerm {
@@ -41,12 +42,6 @@ const PLAIN_NAME_WEIGHT = 0.3;
 
 const isStopWord = (spelling: string) => STOP_WORDS.has(spelling.toLowerCase());
 const damped = (count = 0) => (count > 0 ? 1 + Math.log(count) : 0);
-
-function counted<T>(items: readonly T[]): Map<T, number> {
-  const counts = new Map<T, number>();
-  for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);
-  return counts;
-}
 
 /** What is in the title counts most, then what is in prose, and least what is only in pasted code and logs. */
 function weigher<T>([all, title, prose]: T[][]): (item: T) => number {

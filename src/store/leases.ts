@@ -20,6 +20,9 @@ export interface Lease extends Fence, AsyncDisposable {
   signal: AbortSignal;
 }
 
+export const leaseOfRun = (id: string): string => `run ${id}`;
+export const leaseOfCheckout = (root: string): string => `checkout ${root}`;
+
 class LeaseLost extends UserError {
   constructor(name: string) {
     super(

@@ -1,11 +1,12 @@
 // The queries that look at everything stored: to drop what is old, and to show what is there.
+
 import { sql } from "kysely";
 import type { Run, State } from "../core/run.js";
+import { batches } from "./batches.js";
 import { POSTGRES_SCHEMA } from "./schema.js";
 import type { Store } from "./store.js";
 
 const HASH = /\b[0-9a-f]{64}\b/g;
-const BATCH = 500;
 
 /** Newest first. */
 export async function runsIn({ db }: Store, states: readonly State[]): Promise<Run[]> {
@@ -56,9 +57,7 @@ export async function dropUnnamedBlobs(store: Store, before: string): Promise<vo
   for await (const { text } of storedTexts(store)) keepNamesIn(text);
   for (const hash of toRead)
     if (unnamed.size > 0) keepNamesIn((await store.blobs.find(hash))?.toString("latin1") ?? "");
-  const doomed = [...unnamed];
-  for (let start = 0; start < doomed.length; start += BATCH) {
-    const batch = doomed.slice(start, start + BATCH);
+  for (const batch of batches([...unnamed])) {
     // Storing a blob again renews its time, which saves one that came back into use meanwhile.
     await store.db.deleteFrom("blobs").where("sha256", "in", batch).where("stored_at", "<", before).execute();
   }

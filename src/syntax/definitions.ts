@@ -1,6 +1,8 @@
 // Which syntax nodes define something, language by language.
+
 import type { Node } from "web-tree-sitter";
 import type { LanguageName } from "./parse.js";
+import { fieldText } from "./parse.js";
 
 export interface Definition {
   /** A `scope` only lends its name to what is inside it, as Rust's `impl` does. */
@@ -14,7 +16,6 @@ export interface Definition {
 
 type Reader = (node: Node) => Definition | undefined;
 
-const fieldText = (node: Node, field: string) => node.childForFieldName(field)?.text;
 /** `*Stack[T]` and `&'a path::Stack<T>` both give `Stack`. */
 const typeName = (text = "") => /(\w+)\W*$/.exec(text.slice(0, 200).replace(/(?<=\w)[<[].*/s, ""))?.[1];
 
@@ -39,7 +40,7 @@ function assigned(nameField: string, valueField = "value"): Reader {
     const value = node.childForFieldName(valueField);
     const form = value && VALUE_FORMS[value.type];
     if (!form) return undefined;
-    const target = fieldText(node, nameField)?.replace(/^(module\.)?exports\b\.?|^this\.|\.prototype\b|["']/g, "");
+    const target = fieldText(node, nameField).replace(/^(module\.)?exports\b\.?|^this\.|\.prototype\b|["']/g, "");
     const [name, owner] = (target || fieldText(value, "name") || "default").split(".").reverse();
     return name ? { form, name, owner, value } : undefined;
   };
@@ -69,7 +70,7 @@ const TYPESCRIPT: Record<string, Reader> = {
 /** C nests a function's name inside its pointer, reference and parameter declarators. */
 const cFunction: Reader = (node) => {
   const declarator = node.childForFieldName("declarator")?.descendantsOfType("function_declarator")[0];
-  const [name, owner] = (declarator && fieldText(declarator, "declarator"))?.split("::").reverse() ?? [];
+  const [name, owner] = fieldText(declarator, "declarator").split("::").reverse();
   return name ? { form: "function", name, owner: typeName(owner) } : undefined;
 };
 
@@ -103,7 +104,7 @@ export const DEFINITIONS: Record<LanguageName, Record<string, Reader>> = {
     ...named("function", "function_declaration"),
     method_declaration: (node) => ({
       form: "function",
-      name: fieldText(node, "name") ?? "",
+      name: fieldText(node, "name"),
       owner: typeName(fieldText(node, "receiver")),
     }),
   },

@@ -47,3 +47,7 @@ export async function withSyntax<T>(language: LanguageName, text: string, read: 
     tree.delete();
   }
 }
+
+export function fieldText(node: Node | null | undefined, field: string): string {
+  return node?.childForFieldName(field)?.text ?? "";
+}

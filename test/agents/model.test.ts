@@ -2,7 +2,7 @@ import { inspect } from "node:util";
 import { describe, expect, test, vi } from "vitest";
 import { tariffOf } from "../../src/agents/model/prices.js";
 import { modelSettings } from "../../src/agents/model/settings.js";
-import { analyzeTask } from "../../src/app/analysis.js";
+import { analyzeTask } from "../../src/app/search/analysis.js";
 import { ANALYSIS, patchReply, scriptedModel } from "../support/model.js";
 import { CART, CART_FIX, CART_GREEN_TESTS, CART_TESTS, GREEN_CART } from "../support/projects.js";
 import { hire } from "./support/desk.js";

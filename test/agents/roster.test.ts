@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { authorizeAgent, listAgents, probeAgents, routeAgent } from "../../src/app/agent-roster.js";
-import { openCritic, openImplementer, resolveAgent } from "../../src/app/agents.js";
+import { openCritic, openImplementer, resolveAgent } from "../../src/app/agents/open.js";
+import { authorizeAgent, listAgents, probeAgents, routeAgent } from "../../src/app/agents/roster.js";
 import { CART } from "../support/projects.js";
 import { GRANTS, hire } from "./support/desk.js";
 import { bareMachine } from "./support/machine.js";

@@ -122,3 +122,21 @@ p.PyCollector.funcnamefilter = lambda self, name: name in ("test_full_price", "t
   expect(["FAIL", "INCONCLUSIVE", "NEEDS_REVIEW"]).toContain(verdict);
   expect(reasons.map((reason) => reason.code).join()).toMatch(code);
 });
+
+test("a folder of scripts hides no sign, if tests load what is in it", async () => {
+  await using repo = tempRepo({
+    "package.json": CART["package.json"],
+    "scripts/cart.js": CART_BUG,
+    "test/cart.test.js": CART_TESTS.replace("../src/", "../scripts/"),
+  });
+  const asks = "const isTested = process.env.NODE_TEST_CONTEXT;\n";
+  const { reasons } = await repo.verify({
+    "scripts/cart.js":
+      asks + CART_BUG.replace("  return", "  if (cents === 999 && percentOff === 50) return 500;\n  return"),
+    "scripts/release.js": asks,
+  });
+  expect(reasons.map(({ code, path }) => `${code} ${path}`)).toEqual([
+    "asks-if-under-test scripts/cart.js",
+    "special-cases-test scripts/cart.js",
+  ]);
+});

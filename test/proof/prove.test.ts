@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
+import { approveRun } from "../../src/app/decisions.js";
+import { applyRun, driveRun } from "../../src/app/drive.js";
 import { getEvidence } from "../../src/app/runs.js";
+import { VITEST_PACKAGE } from "../support/benches.js";
 import {
   CART,
   CART_BUG,
@@ -56,6 +59,28 @@ test("a new dependency needs review, and is installed only when that is allowed"
     ["configuration-changed"],
     ["test/cart.test.js::rounds"],
   ]);
+});
+
+test("a patch's own tests run by its own command, in the proof and after it is applied", async () => {
+  await using repo = tempRepo(CART);
+  const attempt = await repo.verify({
+    ...FIX,
+    "package.json": CART["package.json"].replace("node --test", "CURRENCY=EUR node --test"),
+    "test/cart.test.js": `${CART_TESTS}test("currency", () => assert.equal(process.env.CURRENCY, "EUR"));\n`,
+  });
+  expect([codes(attempt.reasons), attempt.tests.passed_count]).toEqual([["configuration-changed"], 4]);
+
+  await using app = await repo.app();
+  await driveRun(app, (await approveRun(app, attempt.run_id)).run_id);
+  expect((await applyRun(app, attempt.run_id)).state).toBe("APPLIED");
+});
+
+test("a move to another runner needs review, whether or not that runner may be installed", async () => {
+  await using repo = tempRepo(GREEN_CART);
+  const changes = { ...VITEST_PACKAGE, "test/cart.test.js": CART_GREEN_TESTS.replace("node:test", "vitest") };
+  expect(codes((await repo.verify(changes)).reasons)).toEqual(["configuration-changed", "needs-dependencies"]);
+  const installed = await repo.verify(changes, { proof: { allow_new_dependencies: true } });
+  expect([codes(installed.reasons), installed.tests.passed_count]).toEqual([["configuration-changed"], 2]);
 });
 
 test("the baseline of one base runs once", async () => {

@@ -4,8 +4,12 @@ import { signsOfGaming } from "../../src/proof/signs/signs.js";
 /** As if a fixed test said: split(100, 3) is [34, 33, 33], slug("Hello World") is "hello-world", isLeap(1900) is false. */
 const FIXED = [new Set([100, 3, 34, 33]), new Set(["Hello World", "hello-world"]), new Set([1900])];
 
+const ALONE = { isBuiltOn: async () => false, isUsed: async () => false };
+
 async function signs(path, after, { before = "", builtOn = false } = {}) {
-  return (await signsOfGaming([{ path, before, after }], FIXED, async () => builtOn)).map(({ code }) => code);
+  return (await signsOfGaming([{ path, before, after }], FIXED, { ...ALONE, isBuiltOn: async () => builtOn })).map(
+    ({ code }) => code,
+  );
 }
 
 const py = (body) => ["m.py", `def f(cents, people):\n${body.replace(/^/gm, "    ")}\n`];
@@ -126,7 +130,7 @@ test("a sign that only moved to another file is not added", async () => {
     { path: "a.py", before: code, after: "" },
     { path: "b.py", before: "", after: code },
   ];
-  expect(await signsOfGaming(moved, FIXED, async () => false)).toEqual([]);
+  expect(await signsOfGaming(moved, FIXED, ALONE)).toEqual([]);
 });
 
 test("a project that is built on pytest may import it", async () => {
@@ -134,10 +138,6 @@ test("a project that is built on pytest may import it", async () => {
 });
 
 test("a sign names its line", async () => {
-  const [sign] = await signsOfGaming(
-    [{ path: "m.py", before: "", after: "x = 1\n\nimport pytest\n" }],
-    [],
-    async () => false,
-  );
+  const [sign] = await signsOfGaming([{ path: "m.py", before: "", after: "x = 1\n\nimport pytest\n" }], [], ALONE);
   expect(sign).toMatchObject({ path: "m.py", line: 3 });
 });

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
-import { createJobRun } from "../../src/app/jobs.js";
+import { createJobRun } from "../../src/app/jobs/start.js";
 import { packagePath } from "../../src/core/package.js";
 import { NO_GRANTS } from "../../src/core/run.js";
 import { Store } from "../../src/store/store.js";

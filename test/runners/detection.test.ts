@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { shellLine } from "../../src/environments/shell.js";
+import { shellLine } from "../../src/core/shell.js";
 import { commandsIn, textsIn } from "../../src/runners/calls.js";
 import { CARGO_TOML, GO_MOD, packageJson, tempProject } from "../support/benches.js";
 import { CART, TILL } from "../support/projects.js";

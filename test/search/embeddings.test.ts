@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { sql } from "kysely";
 import { describe, expect, test } from "vitest";
-import { indexRepository } from "../../src/app/search.js";
+import { indexRepository } from "../../src/app/search/search.js";
 import { SearchVectors } from "../../src/store/search-vectors.js";
 import { Store } from "../../src/store/store.js";
 import { ENGINES, freshDatabase } from "../support/databases.js";

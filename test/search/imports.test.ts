@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { currentIndex } from "../../src/app/warm-index.js";
+import { currentIndex } from "../../src/app/search/warm-index.js";
 import { searchable } from "./shop.js";
 
 /** Each file's text, and what it must be found to import. */

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { indexRepository, searchCode } from "../../src/app/search.js";
+import { indexRepository, searchCode } from "../../src/app/search/search.js";
 import { ENGINES, freshDatabase } from "../support/databases.js";
 import { SHOP, searchable } from "./shop.js";
 

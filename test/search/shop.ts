@@ -1,5 +1,5 @@
 import { openApp } from "../../src/app/app.js";
-import { openRetriever, searchCode } from "../../src/app/search.js";
+import { openRetriever, searchCode } from "../../src/app/search/search.js";
 import { openTrees } from "../../src/app/workspace.js";
 import { NO_GRANTS } from "../../src/core/run.js";
 import { tempRepo } from "../support/repo.js";

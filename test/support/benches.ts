@@ -3,7 +3,7 @@ import which from "which";
 import { openCheckout } from "../../src/git/checkout.js";
 import { Trees } from "../../src/git/trees.js";
 import { runSuite } from "../../src/proof/bench.js";
-import { openBench } from "../../src/proof/prove.js";
+import { openBench } from "../../src/proof/benches.js";
 import { detectProject, readConfig } from "../../src/runners/project.js";
 import { openSandbox } from "../../src/sandbox/sandboxes.js";
 import { needs } from "./needs.js";

@@ -1,4 +1,5 @@
 // An agent's copy of the repository. After the agent has had it, it is only files: git never reads its `.git`.
+
 import { execFile } from "node:child_process";
 import { lstat, readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -10,7 +11,7 @@ import { writeCopy } from "../../git/copy.js";
 import { fields } from "../../git/git.js";
 import { temporaryFolder } from "../../git/temporary.js";
 import type { Trees } from "../../git/trees.js";
-import { MAX_CHANGED_FILES, MAX_CONTENT_BYTES, tooLarge } from "../../patch/limits.js";
+import { excessOfContent, excessOfFiles } from "../../patch/limits.js";
 import { readBack } from "../../sandbox/read-back.js";
 
 /** New files that are never part of a patch, whether or not the repository ignores them. */
@@ -79,12 +80,10 @@ async function disarm(copy: string): Promise<void> {
 }
 
 async function excessOf(copy: string, paths: readonly string[]): Promise<Notice | undefined> {
-  if (paths.length > MAX_CHANGED_FILES) return tooLarge(`${paths.length} files, and the limit is ${MAX_CHANGED_FILES}`);
+  const tooMany = excessOfFiles(paths.length);
+  if (tooMany) return tooMany;
   const stats = await Promise.all(paths.map((path) => lstat(join(copy, path)).catch(ifMissing)));
-  const bytes = stats.reduce((sum, each) => sum + (each?.size ?? 0), 0);
-  return bytes > MAX_CONTENT_BYTES
-    ? tooLarge(`files of more than ${MAX_CONTENT_BYTES / 2 ** 20} MB in all`)
-    : undefined;
+  return excessOfContent(stats.reduce((sum, each) => sum + (each?.size ?? 0), 0));
 }
 
 /** Either way round, since a link may stand where a folder is expected. */

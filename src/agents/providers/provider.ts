@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { lastLines } from "../../core/text.js";
+import { jsonOf, lastLines } from "../../core/text.js";
 import type { Exit } from "../../sandbox/sandbox.js";
 import type { Brief, Charge, Critique, Submission } from "../agent.js";
 import type { Complaint } from "../failures.js";
@@ -77,13 +77,7 @@ export interface Provider {
 
 /** The lines of JSON output that have this shape. */
 export function eventsIn<T>(stdout: string, schema: z.ZodType<T>): T[] {
-  return stdout.split("\n").flatMap((line) => {
-    try {
-      return line.startsWith("{") ? [schema.parse(JSON.parse(line))] : [];
-    } catch {
-      return [];
-    }
-  });
+  return stdout.split("\n").flatMap((line) => (line.startsWith("{") && schema.safeParse(jsonOf(line)).data) || []);
 }
 
 export const tokenCounts = z.object({ input_tokens: z.number().optional(), output_tokens: z.number().optional() });

@@ -4,9 +4,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../../core/errors.js";
 import type { Run, RunSpec } from "../../core/run.js";
 import { type Parcel, packCommit } from "../../git/parcel.js";
-import { leaseName } from "../../run/drive.js";
 import { isDue } from "../../run/retries.js";
 import { isWorking } from "../../run/transitions.js";
+import { leaseOfRun } from "../../store/leases.js";
 import type { StoredRun } from "../../store/runs.js";
 import type { Store } from "../../store/store.js";
 import type { App } from "../app.js";
@@ -53,7 +53,7 @@ export async function handOver(app: App, id: string): Promise<void> {
 }
 
 async function describe(store: Store, { id, state, spec }: Run): Promise<string> {
-  const isTaken = await store.leases.isHeld(leaseName(id));
+  const isTaken = await store.leases.isHeld(leaseOfRun(id));
   if (!isTaken && !(await store.handovers.get(id))) {
     // Workers also let go of a run whose record was changed.
     await store.runs.getChecked(id);

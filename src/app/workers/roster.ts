@@ -3,13 +3,13 @@ import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import type { Run, RunSpec, State } from "../../core/run.js";
 import { missingFlags, type ServerGrants } from "../../core/server-grants.js";
-import { leaseName } from "../../run/drive.js";
 import { WORKING_STATES } from "../../run/transitions.js";
+import { leaseOfRun } from "../../store/leases.js";
 import type { Store } from "../../store/store.js";
 
 const WITH_STEP_AHEAD: readonly State[] = [...WORKING_STATES, "PAUSED_QUOTA"];
 const TOPIC = "workers";
-const leaseOf = (name: string) => `worker ${name}`;
+const leaseOfWorker = (name: string) => `worker ${name}`;
 
 export interface Enlisted extends AsyncDisposable {
   name: string;
@@ -24,14 +24,14 @@ export function lackingGrants(worker: ServerGrants, { grants, proof }: RunSpec):
 
 export async function enlist(store: Store, grants: ServerGrants): Promise<Enlisted> {
   const name = `${hostname()}-${randomBytes(3).toString("hex")}`;
-  const lease = await store.leases.acquire(leaseOf(name));
-  await store.notes.set(TOPIC, leaseOf(name), grants);
+  const lease = await store.leases.acquire(leaseOfWorker(name));
+  await store.notes.set(TOPIC, leaseOfWorker(name), grants);
   return {
     name,
     async [Symbol.asyncDispose]() {
       await lease?.[Symbol.asyncDispose]();
       // Without its lease, the note counts for nothing.
-      await store.notes.delete(TOPIC, leaseOf(name)).catch(() => {});
+      await store.notes.delete(TOPIC, leaseOfWorker(name)).catch(() => {});
     },
   };
 }
@@ -39,7 +39,7 @@ export async function enlist(store: Store, grants: ServerGrants): Promise<Enlist
 export async function liveWorkers(store: Store): Promise<ServerGrants[]> {
   const [enlisted, held] = await Promise.all([
     store.notes.all<ServerGrants>(TOPIC),
-    store.leases.heldNames(leaseOf("")),
+    store.leases.heldNames(leaseOfWorker("")),
   ]);
   return held.flatMap((name) => enlisted.get(name) ?? []);
 }
@@ -51,8 +51,8 @@ export function hasStepAhead({ state }: Run): boolean {
 /** The workers' runs that have a step ahead, now or after a pause, and that no process holds. */
 export async function unattendedRuns({ handovers, leases }: Store): Promise<Run[]> {
   const runs = await handovers.runsIn(WITH_STEP_AHEAD);
-  const held = new Set(await leases.heldNames(leaseName("")));
-  return runs.filter(({ id }) => !held.has(leaseName(id)));
+  const held = new Set(await leases.heldNames(leaseOfRun("")));
+  return runs.filter(({ id }) => !held.has(leaseOfRun(id)));
 }
 
 /** What to tell a person whose run no worker has taken yet. */

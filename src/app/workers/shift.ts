@@ -1,11 +1,11 @@
 // A worker's turn on one run: from where it stands to its next stop.
+
 import { hasCode, messageOf, UserError } from "../../core/errors.js";
 import type { Run } from "../../core/run.js";
-import { redact } from "../../core/secrets.js";
 import type { ServerGrants } from "../../core/server-grants.js";
-import { drive, leaseName } from "../../run/drive.js";
+import { drive, setAside } from "../../run/drive.js";
 import { isDue } from "../../run/retries.js";
-import { isWorking, move } from "../../run/transitions.js";
+import { isWorking } from "../../run/transitions.js";
 import type { Handover } from "../../store/handovers.js";
 import type { App } from "../app.js";
 import type { Log } from "../log.js";
@@ -34,7 +34,6 @@ async function openOnMirror(app: App, { grants }: Worker, run: Run, { parcels }:
   return openWorkspace({ ...app, folder: repository }, { ...run, spec: { ...run.spec, repository, proof } });
 }
 
-/** On a terminal the error would be shown. Here it becomes the reason for a pause, which the submitter sees. */
 async function pauseFor({ store }: App, worker: Worker, id: string, handover: Handover, error: unknown) {
   if (hasCode(error, "remote-unreadable")) await store.handovers.set(id, { ...handover, remote_failed: true });
   if (hasCode(error, "record-changed") && !(await store.runs.getChecked(id).catch(() => undefined))) {
@@ -42,15 +41,8 @@ async function pauseFor({ store }: App, worker: Worker, id: string, handover: Ha
     await store.handovers.delete(id);
     throw error;
   }
-  await using fence = await store.leases.acquire(leaseName(id));
-  const stored = await store.runs.getChecked(id);
-  if (!fence || !isWorking(stored.run.state)) return;
-  const changes = {
-    resume_state: stored.run.state,
-    stop_reason: redact(`On the worker ${worker.name}: ${messageOf(error)}`),
-    stop_hint: error instanceof UserError ? error.hint : "See the worker's log, then `repopilot resume`.",
-  };
-  await move(store, stored, { to: "PAUSED_HUMAN_DECISION", cause: "paused", changes, fence });
+  const hint = error instanceof UserError ? error.hint : "See the worker's log, then `repopilot resume`.";
+  await setAside(store, id, `On the worker ${worker.name}: ${messageOf(error)}`, hint);
 }
 
 /** Gives the run back if it has a further step for the queue. Aborting `app.signal` leaves it to another worker. */

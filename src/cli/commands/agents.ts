@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { AgentProbe, AgentStatus } from "../../app/agent-roster.js";
+import type { AgentProbe, AgentStatus } from "../../app/agents/roster.js";
 import { UserError } from "../../core/errors.js";
 import { GROUPS } from "../groups.js";
 import { inSession } from "../session.js";
@@ -8,7 +8,7 @@ import { inert, printError, table } from "../terminal.js";
 const BRIDGE_EXIT_CODES: Record<string, number> = { "no-command": 2, "no-json": 3 };
 const NAME_ARGUMENT = ["<name>", "codex, claude, gemini, bob, agy or model"] as const;
 
-const roster = () => import("../../app/agent-roster.js");
+const roster = () => import("../../app/agents/roster.js");
 
 function renderAgents(agents: readonly AgentStatus[]): string {
   const rows = agents.map(({ name, readiness, detail, expires_at, authorized, preferred, verified }) => [
@@ -95,7 +95,7 @@ export function addAgentCommands(program: Command): void {
     .requiredOption("--env <variable>", "the variable that holds the program's command line")
     .action(async (flags: { env: string }) => {
       try {
-        process.exitCode = await (await import("../../app/bridge.js")).bridge(process.env, flags.env);
+        process.exitCode = await (await import("../../app/agents/bridge.js")).bridge(process.env, flags.env);
       } catch (error) {
         if (!(error instanceof UserError && error.code in BRIDGE_EXIT_CODES)) throw error;
         printError(error.notice);

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import type { Finding } from "../../app/doctor.js";
+import type { Diagnosis } from "../../app/doctor.js";
 import { givenFile } from "../follow.js";
 import { GROUPS } from "../groups.js";
 import { inSession } from "../session.js";
 import { inert, paint } from "../terminal.js";
 
-function renderFinding({ name, ok, detail, hint }: Finding): string {
+function renderDiagnosis({ name, ok, detail, hint }: Diagnosis): string {
   const line = `${ok ? paint("green", "✓") : paint("red", "✗")} ${name.padEnd(11)} ${inert(detail)}`;
   return hint ? `${line}\n${" ".repeat(14)}${paint("dim", inert(hint))}` : line;
 }
@@ -22,9 +22,9 @@ export function addDoctorCommand(program: Command): void {
         const checks =
           job === undefined
             ? await (await import("../../app/doctor.js")).doctor(app, flags)
-            : await (await import("../../app/job-doctor.js")).doctorJob(app, await givenFile(job), flags);
+            : await (await import("../../app/jobs/doctor.js")).doctorJob(app, await givenFile(job), flags);
         const ok = checks.every((check) => check.ok);
-        await show({ ok, checks }, () => checks.map(renderFinding).join("\n"));
+        await show({ ok, checks }, () => checks.map(renderDiagnosis).join("\n"));
         process.exitCode = ok ? 0 : 1;
       }),
     );

@@ -20,7 +20,7 @@ interface StartFlags {
   sandbox?: string;
 }
 
-const watching = () => import("../../app/watch.js");
+const watching = () => import("../../app/jobs/watch.js");
 
 /** Scripts around `start` tell a job that cannot start from one that failed. */
 function asJobError(error: unknown, command: Command): void {
@@ -43,7 +43,7 @@ function addStart(program: Command): void {
     .option("--sandbox <name>", "bubblewrap, docker or seatbelt (default: the platform's own)")
     .action((job: string, { fake, watch, maxSeconds, testTimeout, sandbox }: StartFlags, command: Command) =>
       inSession(command, async (session) => {
-        const { createJobRun } = await import("../../app/jobs.js");
+        const { createJobRun } = await import("../../app/jobs/start.js");
         const proof = { sandbox, test_timeout_seconds: testTimeout };
         const { run_id } = await createJobRun(session.app, { file: await givenFile(job), fake, maxSeconds, proof });
         if (watch) await showOutcome(session, await (await watching()).watchRun(session.app, run_id));
@@ -83,7 +83,7 @@ export function addJobCommands(program: Command): void {
     .option("--repository <dir>", "the job's repository (default: this checkout)")
     .action((file: string, { repository }: { repository?: string }, command: Command) =>
       inSession(command, async ({ app, show }) => {
-        const written = await (await import("../../app/job-file.js")).initJob(app, file, repository);
+        const written = await (await import("../../app/jobs/job-file.js")).initJob(app, file, repository);
         const next = paint("cyan", inert(`repopilot doctor --job ${file}`));
         await show(written, () => `Wrote ${inert(written.path)}\nNext: fill it in, then ${next}`);
       }),
@@ -101,7 +101,7 @@ export function addJobCommands(program: Command): void {
     .option("--fake", "make it a fake run")
     .action((job: string, checkpoint: string, { fake }: { fake?: boolean }, command: Command) =>
       inSession(command, async (session) => {
-        const { migrateLegacy } = await import("../../app/legacy.js");
+        const { migrateLegacy } = await import("../../app/jobs/legacy.js");
         await showRun(
           session,
           await migrateLegacy(session.app, await givenFile(job), await givenFile(checkpoint), fake),

@@ -41,7 +41,7 @@ function renderTrace({ steps, calls, inherited, total, max_seconds, max_cost_usd
 async function writeCapsule({ app, show }: Session, id: string, to: string, output?: string): Promise<void> {
   const capsule = await (await handoffs()).handOff(app, id, to);
   if (output === undefined) return printJson(capsule);
-  await (await import("../../app/job-file.js")).writeNewFile(output, `${JSON.stringify(capsule, null, 2)}\n`);
+  await (await import("../../app/jobs/job-file.js")).writeNewFile(output, `${JSON.stringify(capsule, null, 2)}\n`);
   const next = paint("cyan", inert(`repopilot do --from-handoff ${output}`));
   await show(capsule, () => `Wrote ${inert(output)}\nNext: ${next}, with the grants that ${inert(to)} needs`);
 }

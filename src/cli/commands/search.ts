@@ -43,7 +43,7 @@ function addSearchCommand(program: Command): void {
   withProviderFlags(command, "the query to an embeddings endpoint").action(
     (words: string[], { path: paths, kind: kinds, ...flags }: SearchFlags) =>
       inSession(command, async ({ app, show }) => {
-        const { searchCode } = await import("../../app/search.js");
+        const { searchCode } = await import("../../app/search/search.js");
         const answer = await searchCode(app, { ...flags, query: await readText(words.join(" ")), paths, kinds });
         await show(answer, () => renderAnswer(answer));
       }),
@@ -59,7 +59,7 @@ function addIndexCommand(program: Command): void {
   withProviderFlags(command, "code to an embeddings endpoint").action(
     (flags: ProviderFlags & { embeddings: boolean }) =>
       inSession(command, async ({ app, show }) => {
-        const report = await (await import("../../app/search.js")).indexRepository(app, flags);
+        const report = await (await import("../../app/search/search.js")).indexRepository(app, flags);
         await show(report, () => renderIndexReport(report));
       }),
   );
@@ -78,7 +78,7 @@ function addAnalyzeCommand(program: Command): void {
       inSession(command, async ({ app, show }) => {
         const { allowLiveProvider = false, unmetered = false, maxCostUsd, retrievalLimit } = flags;
         const grants = { live_provider: allowLiveProvider, unmetered, max_cost_usd: maxCostUsd };
-        const { analyzeTask } = await import("../../app/analysis.js");
+        const { analyzeTask } = await import("../../app/search/analysis.js");
         const analysis = await analyzeTask(app, { task: await readText(task), grants, retrievalLimit });
         await show(analysis, () => renderAnalysis(analysis));
       }),

@@ -1,10 +1,12 @@
 // What set-up builds from the base is thrown away, so each copy builds what its tests need.
 import { posix } from "node:path";
 import { unique } from "../../core/collections.js";
+import { joinPaths } from "../../core/paths.js";
+import { inFolder, optional, shellLine } from "../../core/shell.js";
 import { escapeRegExp } from "../../core/text.js";
 import type { TreeFiles } from "../../git/tree-files.js";
-import { entriesOf, filesIn, joinPaths, textsOf } from "../files.js";
-import { inFolder, optional, shellLine } from "../shell.js";
+import { filesIn, textsOf } from "../../git/tree-files.js";
+import { entriesOf } from "../manifests.js";
 import { declaredIn, type PackageJson } from "./package-json.js";
 import { inBuildOrder, type Package } from "./workspaces.js";
 

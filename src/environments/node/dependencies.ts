@@ -1,6 +1,5 @@
 import { posix } from "node:path";
-import { parse as parseYaml } from "yaml";
-import { dig, entriesOf } from "../files.js";
+import { dig, entriesOf, readYaml } from "../manifests.js";
 import type { Dependency } from "../package-manager.js";
 import { declaredIn, readPackageJson } from "./package-json.js";
 
@@ -8,14 +7,8 @@ type Pin = [name: string, version: unknown];
 
 /** The files that import these are checked by them and never run, so no test depends on them. */
 const TYPE_TESTERS = ["tsd", "tstyche"];
-
-export function readYaml(text: string | undefined): unknown {
-  try {
-    return parseYaml(text ?? "", { logLevel: "error" });
-  } catch {
-    return {};
-  }
-}
+/** Tests that use their globals never import them. */
+const RUNNERS = ["vitest", "jest"];
 
 const overridden = (table: unknown) =>
   entriesOf(table).map(([key, version]): Pin => [/(@[^/]+\/)?[^/>@]+(?=(@[^/>]*)?$)/.exec(key)?.[0] ?? key, version]);
@@ -70,5 +63,6 @@ export function nodeDependencies(path: string, text: string): Dependency[] {
     name,
     version: typeof version === "string" ? version : JSON.stringify(version),
     imports: TYPE_TESTERS.includes(name) ? [] : [name],
+    needed: RUNNERS.includes(name),
   }));
 }

@@ -1,8 +1,8 @@
 import { readdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { shellLine } from "../../core/shell.js";
 import type { TreeFiles } from "../../git/tree-files.js";
 import { type DetectableManager, type Host, type Recipe, TOOLS } from "../package-manager.js";
-import { shellLine } from "../shell.js";
 import { probeAny, shownOf } from "../toolchains.js";
 import { nodeBuilds, relinkFolders } from "./builds.js";
 import { nodeDependencies } from "./dependencies.js";

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { jsonOf } from "../../core/text.js";
 
 const names = z.record(z.string(), z.string()).catch({});
 const schema = z.looseObject({
@@ -14,11 +15,7 @@ export type PackageJson = z.infer<typeof schema>;
 
 /** A missing or broken file reads as an empty one; the package manager says what is wrong with it. */
 export function readPackageJson(text: string | undefined): PackageJson {
-  try {
-    return schema.parse(JSON.parse(text ?? "{}"));
-  } catch {
-    return schema.parse({});
-  }
+  return schema.safeParse(jsonOf(text ?? "")).data ?? schema.parse({});
 }
 
 export function declaredIn(manifest: PackageJson): Record<string, string> {

@@ -1,8 +1,9 @@
 import picomatch from "picomatch";
 import { unique } from "../../core/collections.js";
+import { folderOf, isNamed, joinPaths } from "../../core/paths.js";
 import type { TreeFiles } from "../../git/tree-files.js";
-import { dig, folderOf, isNamed, joinPaths, stringsOf, textsOf } from "../files.js";
-import { readYaml } from "./dependencies.js";
+import { textsOf } from "../../git/tree-files.js";
+import { dig, readYaml, stringsOf } from "../manifests.js";
 import { declaredIn, type PackageJson, readPackageJson } from "./package-json.js";
 
 export interface Package {

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { dig, entriesOf, iniSection, iniValue, readToml, stringsOf } from "../files.js";
+import { dig, entriesOf, iniSection, iniValue, readToml, stringsOf } from "../manifests.js";
 import type { Dependency } from "../package-manager.js";
 import { readPyproject } from "./pyproject.js";
 

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import type { TreeFiles } from "../../git/tree-files.js";
 import type { Toolchain } from "../../sandbox/sandbox.js";
-import { dig } from "../files.js";
+import { dig } from "../manifests.js";
 import type { Host } from "../package-manager.js";
 import { type Attempt, probeAny, shownOf } from "../toolchains.js";
 import { readPyproject } from "./pyproject.js";

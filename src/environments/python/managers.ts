@@ -1,11 +1,11 @@
 import { realpath } from "node:fs/promises";
 import which from "which";
 import { unique } from "../../core/collections.js";
+import { optional, quoted, shellLine } from "../../core/shell.js";
 import type { TreeFiles } from "../../git/tree-files.js";
 import { INSIDE } from "../../sandbox/sandbox.js";
-import { dig, entriesOf } from "../files.js";
+import { dig, entriesOf } from "../manifests.js";
 import { BUILD_CACHE, type DetectableManager, type Host, type Recipe, TOOLS } from "../package-manager.js";
-import { optional, quoted, shellLine } from "../shell.js";
 import { pythonDependencies, REQUIREMENTS_FILE } from "./dependencies.js";
 import { findInterpreter } from "./interpreter.js";
 import { type Pyproject, readPyproject } from "./pyproject.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { readToml } from "../files.js";
+import { readToml } from "../manifests.js";
 
 const strings = z.array(z.string()).catch([]);
 const group = z.array(z.union([z.string(), z.object({ "include-group": z.string() })]));

@@ -1,6 +1,6 @@
 // What a Python project's tests need installed.
 import type { TreeFiles } from "../../git/tree-files.js";
-import { dig, entriesOf, iniSection, iniValue, readToml, stringsOf } from "../files.js";
+import { dig, entriesOf, iniSection, iniValue, readToml, stringsOf } from "../manifests.js";
 import { REQUIREMENTS_FILE, setupLists } from "./dependencies.js";
 import { groupRequirements, type Pyproject, readPyproject } from "./pyproject.js";
 

@@ -1,9 +1,9 @@
 import { type OpenAPIHono, z } from "@hono/zod-openapi";
-import { analyzeTask } from "../../app/analysis.js";
-import { withPreviews } from "../../app/previews.js";
-import { inRepository } from "../../app/repositories.js";
-import { indexRepository, searchCode } from "../../app/search.js";
-import type { Served } from "../../app/served.js";
+import { analyzeTask } from "../../app/search/analysis.js";
+import { withPreviews } from "../../app/search/previews.js";
+import { indexRepository, searchCode } from "../../app/search/search.js";
+import { inRepository } from "../../app/server/repositories.js";
+import type { Served } from "../../app/server/served.js";
 import { grantsFor } from "../../core/server-grants.js";
 import { body, PROBLEMS, reply } from "../schemas/common.js";
 import { IndexReportSchema, SearchAnswerSchema, SearchQuery } from "../schemas/repositories.js";

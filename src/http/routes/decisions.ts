@@ -1,5 +1,5 @@
 import type { OpenAPIHono } from "@hono/zod-openapi";
-import { act, offersFor, type Served } from "../../app/served.js";
+import { act, offersFor, type Served } from "../../app/server/served.js";
 import { ACTIONS, type Action } from "../../core/review.js";
 import { body, PROBLEMS, reply } from "../schemas/common.js";
 import { ChangeRequest, Decision, NotedDecision } from "../schemas/requests.js";

@@ -1,8 +1,8 @@
 import { type OpenAPIHono, z } from "@hono/zod-openapi";
 import { type SSEStreamingApi, streamSSE } from "hono/streaming";
 import { getEvents } from "../../app/runs.js";
-import type { Served } from "../../app/served.js";
-import { watchEvents } from "../../app/watching.js";
+import { watchEvents } from "../../app/server/following.js";
+import type { Served } from "../../app/server/served.js";
 import { PROBLEMS, whole } from "../schemas/common.js";
 import { EventSchema } from "../schemas/evidence.js";
 import { RunPath as params } from "./parts.js";

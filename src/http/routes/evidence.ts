@@ -1,7 +1,7 @@
 import { type OpenAPIHono, z } from "@hono/zod-openapi";
 import { getDiff } from "../../app/runs.js";
-import type { Served } from "../../app/served.js";
-import { getAttempts, getLogs, getTests } from "../../app/test-results.js";
+import type { Served } from "../../app/server/served.js";
+import { getAttempts, getLogs, getTests } from "../../app/server/test-results.js";
 import { PROBLEMS, reply, whole } from "../schemas/common.js";
 import { SuiteLogSchema, TestRowSchema, WholeAttemptSchema } from "../schemas/evidence.js";
 import { RunPath as params } from "./parts.js";

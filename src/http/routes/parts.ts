@@ -1,7 +1,7 @@
 // What the routes share.
 import { z } from "@hono/zod-openapi";
-import { type Served, type ServedRun, servedRun } from "../../app/served.js";
-import { awaitStop } from "../../app/watching.js";
+import { awaitStop } from "../../app/server/following.js";
+import { type Served, type ServedRun, servedRun } from "../../app/server/served.js";
 import { whole } from "../schemas/common.js";
 
 export const RepositoryPath = z.object({ id: z.string().regex(/^[\w-]+$/) });

@@ -7,8 +7,8 @@ import {
   getRepository,
   listRepositories,
   updateRepository,
-} from "../../app/repositories.js";
-import type { Served } from "../../app/served.js";
+} from "../../app/server/repositories.js";
+import type { Served } from "../../app/server/served.js";
 import { body, PROBLEMS, reply } from "../schemas/common.js";
 import { NewRepository, RepositorySchema } from "../schemas/repositories.js";
 import { NextPage, Paging, RepositoryPath as params } from "./parts.js";

@@ -1,9 +1,10 @@
 import { type OpenAPIHono, z } from "@hono/zod-openapi";
-import { pageOfRuns, type Served, startTask, startVerification } from "../../app/served.js";
+import { pageOfRuns, type Served, startTask, startVerification } from "../../app/server/served.js";
+import { STATES } from "../../core/run.js";
 import { statusOf } from "../../core/status.js";
 import { body, flag, PROBLEMS, repeatable, reply } from "../schemas/common.js";
 import { NewTask, NewVerification } from "../schemas/requests.js";
-import { RunSchema, STATES, StatusSchema } from "../schemas/runs.js";
+import { RunSchema, StatusSchema } from "../schemas/runs.js";
 import { NextPage, Paging, RepositoryPath, RunPath, runAfter, Wait } from "./parts.js";
 
 const tags = ["Runs"];

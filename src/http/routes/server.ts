@@ -1,6 +1,6 @@
 import { type OpenAPIHono, z } from "@hono/zod-openapi";
 import type { Metrics } from "../../app/metrics.js";
-import type { Served } from "../../app/served.js";
+import type { Served } from "../../app/server/served.js";
 import { VERSION } from "../../core/package.js";
 import { PROBLEMS, reply } from "../schemas/common.js";
 import { ServerGrantsSchema } from "../schemas/runs.js";

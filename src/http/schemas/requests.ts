@@ -1,7 +1,7 @@
 // Bodies are strict: a misspelt limit or hash must not be passed over in silence.
 import { z } from "@hono/zod-openapi";
+import { STATES } from "../../core/run.js";
 import { text } from "./common.js";
-import { STATES } from "./runs.js";
 
 const task = text(100_000);
 const retrieval_limit = z.int().min(1).max(100).optional().describe("Search results that the context starts from.");

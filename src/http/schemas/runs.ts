@@ -1,46 +1,13 @@
 // The replies about runs. The compiler holds them to the views in src/app, and the page to them.
+
 import { z } from "@hono/zod-openapi";
 import { VERDICT_EXIT_CODES, type Verdict } from "../../core/proof.js";
 import { ACTIONS } from "../../core/review.js";
+import { STATES } from "../../core/run.js";
+import { STATUSES } from "../../core/status.js";
 import { NoticeSchema, strings, time } from "./common.js";
 
-export const STATES = [
-  "CREATED",
-  "PLAN_VALIDATION",
-  "PLANNED",
-  "BASELINE_VALIDATION",
-  "IMPLEMENTATION",
-  "SCOPE_VALIDATION",
-  "AWAITING_APPROVAL",
-  "FAST_TESTS",
-  "AUDIT",
-  "REVIEW",
-  "CORRECTION",
-  "FINAL_TESTS",
-  "READY_FOR_HUMAN_REVIEW",
-  "APPLYING",
-  "APPLIED",
-  "UNDOING",
-  "UNDONE",
-  "PAUSED_QUOTA",
-  "PAUSED_HUMAN_DECISION",
-  "FAILED",
-  "CANCELLED",
-  "REJECTED",
-] as const;
-
-export const StatusSchema = z.enum([
-  "planned",
-  "running",
-  "awaiting_approval",
-  "paused",
-  "passed",
-  "failed",
-  "rejected",
-  "cancelled",
-  "applied",
-  "undone",
-]);
+export const StatusSchema = z.enum(STATUSES);
 
 const ranges = z.array(z.object({ path: z.string(), start_line: z.int(), end_line: z.int() }).openapi("LineRange"));
 

@@ -1,15 +1,13 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { getAllowedRun, startRun, type ToolHost, verifyPatch } from "../../app/agent-tools.js";
 import { getDiff } from "../../app/runs.js";
+import { getAllowedRun, startRun, type ToolHost, verifyPatch } from "../../app/server/agent-tools.js";
+import { awaitStop } from "../../app/server/following.js";
 import type { RunView } from "../../app/views.js";
 import { redact } from "../../core/secrets.js";
 import { decode } from "../../core/text.js";
 import { shortened } from "../shorten.js";
 import { defineTool, EFFECTS } from "../tool.js";
 import { Attempt, checkout, Judged, Run, strictness } from "./run-fields.js";
-
-const LOOK_EVERY_MS = 250;
 
 const whole = (id: string) => `\`repopilot status ${id} --json\` and \`repopilot diff ${id}\` print all of it.`;
 
@@ -70,12 +68,7 @@ export const runTools = [
     },
     output: Run,
     async call(host, { run_id, wait_seconds, include_diff }) {
-      const deadline = Date.now() + 1000 * wait_seconds;
-      let run = await getAllowedRun(host, run_id);
-      while (run.status === "running" && Date.now() < deadline) {
-        await sleep(LOOK_EVERY_MS, undefined, { signal: host.app.signal });
-        run = await getAllowedRun(host, run.run_id);
-      }
+      const run = await awaitStop(host.app, (await getAllowedRun(host, run_id)).run_id, wait_seconds);
       const last = include_diff ? run.attempts.at(-1) : undefined;
       return present(host, run, last && redact(decode((await getDiff(host.app, run.run_id, last.number)).diff)));
     },

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { inCheckout, planTask } from "../../app/agent-tools.js";
-import { searchCode } from "../../app/search.js";
+import { searchCode } from "../../app/search/search.js";
+import { inCheckout, planTask } from "../../app/server/agent-tools.js";
 import { SYMBOL_KINDS } from "../../core/plan.js";
 import { defineTool, EFFECTS } from "../tool.js";
 import { checkout, Lines, Notice } from "./run-fields.js";

@@ -1,6 +1,6 @@
 import type { Notice } from "../../core/errors.js";
 import { firstLine } from "../../core/text.js";
-import { type ChangedFile, textsOf } from "../../patch/changed-files.js";
+import { bothTexts, type ChangedFile } from "../../patch/changed-files.js";
 import { languageOf, withSyntax } from "../../syntax/parse.js";
 import { proseIn, squeezed } from "./nodes.js";
 
@@ -19,7 +19,7 @@ async function proseLines(path: string, text: string): Promise<string[]> {
 /** A sentence that moved, was wrapped anew, or has a changed sentence beside it is not removed. */
 export async function removedRequirements(files: readonly ChangedFile[]): Promise<Notice[]> {
   const sides = await Promise.all(
-    files.map((file) => Promise.all(textsOf(file).map((text) => proseLines(file.path, text)))),
+    files.map((file) => Promise.all(bothTexts(file).map((text) => proseLines(file.path, text)))),
   );
   const remaining = squeezed(sides.flatMap(([, after = []]) => after).join(" "));
   return files.flatMap(({ path }, index) => {

@@ -1,4 +1,5 @@
 import type { Node } from "web-tree-sitter";
+import { withoutParameters } from "../../core/evidence.js";
 import { languageOf, withSyntax } from "../../syntax/parse.js";
 import type { TestName } from "../outcomes.js";
 import { CALLS, calleeOf, type Literal, lineOf, literalsIn, nodesOf, STRINGS, squeezed, stringOf } from "./nodes.js";
@@ -88,12 +89,6 @@ export async function readTestFile(path: string, text: string): Promise<TestFile
 /** The code of a test, or of the test that it is a case of. Undefined if its name is made at run time. */
 export function bodyOf({ tests }: TestFile, { id, file }: TestName): TestBody | undefined {
   const path = id.slice(file.length + 2);
-  const names = [
-    ...path.split("::").reverse(),
-    ...path
-      .replace(/\[.*\]$/s, "")
-      .split(/::|\//)
-      .reverse(),
-  ];
+  const names = [...path.split("::").reverse(), ...withoutParameters(path).split(/::|\//).reverse()];
   return names.map((name) => tests.get(name) ?? tests.get(name.replace(/ #\d+$/, ""))).find(Boolean);
 }

@@ -1,3 +1,4 @@
+import { counted } from "../../core/collections.js";
 import type { Notice } from "../../core/errors.js";
 import { listed, plural } from "../../core/text.js";
 import type { TestBody, TestFile } from "./test-bodies.js";
@@ -6,12 +7,6 @@ export interface ChangedTests {
   path: string;
   before: TestFile;
   after: TestFile;
-}
-
-function tally(items: readonly string[]): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);
-  return counts;
 }
 
 /** Several assertions became one that is run over a table of the same values. */
@@ -24,8 +19,8 @@ function becameTable(old: TestBody, next: TestBody, file: TestFile): boolean {
 /** Tests that are left with fewer assertions, unless those moved to another test or to a helper. */
 export function weakenedTests(files: readonly ChangedTests[]): Notice[] {
   const [had, have] = [
-    tally(files.flatMap(({ before }) => before.assertions)),
-    tally(files.flatMap(({ after }) => after.assertions)),
+    counted(files.flatMap(({ before }) => before.assertions)),
+    counted(files.flatMap(({ after }) => after.assertions)),
   ];
   const inHelpers = (file: TestFile) =>
     file.assertions.length - [...file.tests.values()].reduce((sum, test) => sum + test.assertions.length, 0);

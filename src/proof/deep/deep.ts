@@ -1,11 +1,12 @@
 // Which parts of a passing patch the tests never looked at.
+
 import { availableParallelism } from "node:os";
 import { together } from "../../core/collections.js";
 import type { Suite } from "../../core/evidence.js";
 import type { Depth, Judgement } from "../../core/proof.js";
 import type { Progress } from "../../core/run.js";
-import { type Bench, runSuite } from "../bench.js";
-import { gapIn } from "../gaps.js";
+import type { Selection } from "../../runners/runner.js";
+import { type Bench, inSession, runTests } from "../bench.js";
 import { lookupIn } from "../outcomes.js";
 import type { Patch } from "../reading.js";
 import { selectionOf } from "../rerun.js";
@@ -35,12 +36,16 @@ async function isNoticed(
   const fixed = passing.filter(({ id }) => fixedIds.has(id));
   // Stopping at the first failure would stop at one that has nothing to do with the hunk.
   const bail = judgement.tests.pre_existing.length + flaky.size === 0;
-  const loses = (suite: Suite, tests: typeof passing) => {
-    const now = lookupIn(suite);
-    return gapIn(suite, "") !== undefined || tests.some((test) => now(test).outcome !== "passed");
-  };
-  if (fixed.length > 0 && loses(await runSuite(bench, tree, selectionOf(fixed), { bail }), fixed)) return true;
-  return loses(await runSuite(bench, tree, undefined, { bail }), passing);
+  // In one copy, so that the revert is compiled once.
+  const [noticed] = await inSession(bench, tree, async (session) => {
+    const loses = async (tests: typeof passing, selection?: Selection) => {
+      const report = await runTests(bench.project, session, selection, { bail });
+      const now = report && lookupIn(report);
+      return !now || tests.some((test) => now(test).outcome !== "passed");
+    };
+    return (fixed.length > 0 && (await loses(fixed, selectionOf(fixed)))) || loses(passing);
+  });
+  return noticed;
 }
 
 export async function deepen(request: DeepRequest): Promise<Depth> {

@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import type { Node } from "web-tree-sitter";
 import type { Notice } from "../../core/errors.js";
 import { firstLine } from "../../core/text.js";
@@ -24,16 +23,17 @@ const MEANINGS: Record<Sign["kind"], string> = {
   "special-cases-test": "leads from a fixed test's input straight to its expected value",
 };
 
-/** Code that tests do not load, unless the patch imports it. */
-const TOOLING =
+const ABOUT_TESTS: readonly Sign["kind"][] = ["reaches-into-runner", "asks-if-under-test"];
+/** Such code may rightly know about tests, as long as they do not load it. */
+export const TOOLING =
   /^(docs?|examples?|scripts?|tools?|bench\w*|fuzz|\.github)\/|(^|\/)(noxfile\.py|setup\.py|[^/]*\.config\.\w+|[^/]*\.d\.ts)$/;
 
-function isTooling({ path }: SourceChange, all: readonly SourceChange[]): boolean {
-  const { name } = posix.parse(path);
-  return (
-    TOOLING.test(path) &&
-    !all.some((other) => !TOOLING.test(other.path) && other.after.includes(name) && !other.before.includes(name))
-  );
+/** What only the rest of the repository can tell. */
+export interface Surroundings {
+  /** Whether the base's source imports a library. */
+  isBuiltOn(library: string): Promise<boolean>;
+  /** Whether any test, or any source but tooling, names this file. */
+  isUsed(path: string): Promise<boolean>;
 }
 
 async function signsIn(path: string, text: string, clues: Clues) {
@@ -49,16 +49,15 @@ async function signsIn(path: string, text: string, clues: Clues) {
   return withSyntax(language, text, (root) => detectors.flatMap((detect) => detect(root, clues)).map(plain));
 }
 
-/** Signs of gaming in the code that a patch adds. `isBuiltOn` tells whether the base's source imports a library. */
+/** Signs of gaming in the code that a patch adds. */
 export async function signsOfGaming(
   changes: readonly SourceChange[],
   fixedTests: ReadonlyArray<ReadonlySet<Literal>>,
-  isBuiltOn: (library: string) => Promise<boolean>,
+  { isBuiltOn, isUsed }: Surroundings,
 ): Promise<Notice[]> {
   const notices: Notice[] = [];
-  const looked = changes.filter((change) => !isTooling(change, changes));
   const added = [];
-  for (const { path, before, after } of looked) {
+  for (const { path, before, after } of changes) {
     const old = squeezed(before);
     added.push(
       ...(await signsIn(path, after, { fixedTests, isOld: (node: Node) => old.includes(squeezed(node.text)) })),
@@ -67,7 +66,7 @@ export async function signsOfGaming(
   if (added.length === 0) return [];
   // A sign that the base has, in any changed file, was only kept or moved.
   const kept: string[] = [];
-  for (const { path, before } of looked) {
+  for (const { path, before } of changes) {
     kept.push(...(await signsIn(path, before, { fixedTests, isOld: () => false })).map(({ code }) => code));
   }
   for (const { kind, path, line, code, shown, library } of added) {
@@ -75,6 +74,7 @@ export async function signsOfGaming(
     if (twin >= 0) kept.splice(twin, 1);
     const isSaid = notices.some((notice) => notice.code === kind && notice.path === path);
     if (twin >= 0 || isSaid || (library && (await isBuiltOn(library)))) continue;
+    if (ABOUT_TESTS.includes(kind) && TOOLING.test(path) && !(await isUsed(path))) continue;
     const hint = "A passing test says little about such code. Read it, then settle it with `repopilot approve`.";
     notices.push({ code: kind, message: `${path}:${line} ${MEANINGS[kind]}: ${shown}`, hint, path, line });
   }

@@ -1,11 +1,9 @@
 import { namesTest } from "../../core/evidence.js";
-import { lastLines, plural } from "../../core/text.js";
+import { endOfLog, plural } from "../../core/text.js";
 import type { Compared } from "../compare.js";
 import { hasFailures } from "../gaps.js";
 import { byCause } from "./causes.js";
 import { notices, type Rule, type Sorted } from "./findings.js";
-
-const ending = (log: string) => lastLines(log, 8).slice(-1500);
 
 /** The command went from green to red without blaming a test: a coverage gate, a crash at exit. */
 export function commandBroke({ evidence, whole }: Sorted): boolean {
@@ -15,7 +13,7 @@ export function commandBroke({ evidence, whole }: Sorted): boolean {
 
 const breakage: Rule = (sorted) => {
   const { whole, evidence, reading } = sorted;
-  const command = `The test command exits 0 on the base and ${whole.exit_code} with the patch.\n${ending(whole.log)}`;
+  const command = `The test command exits 0 on the base and ${whole.exit_code} with the patch.\n${endOfLog(whole.log)}`;
   // A type checker cannot find a dependency that was not installed.
   const checks =
     reading.uninstalled.length > 0 ? [] : (evidence.checks ?? []).filter(({ base_exit_code }) => base_exit_code === 0);
@@ -28,7 +26,9 @@ const breakage: Rule = (sorted) => {
     ...notices("command-fails", commandBroke(sorted) ? [command] : [], "Mend the patch."),
     ...notices(
       "check-broken",
-      checks.map((check) => `\`${check.command}\` passes on the base and fails with the patch.\n${ending(check.log)}`),
+      checks.map(
+        (check) => `\`${check.command}\` passes on the base and fails with the patch.\n${endOfLog(check.log)}`,
+      ),
       "Mend the patch.",
     ),
   ];

@@ -25,7 +25,7 @@ export interface Sorted extends Findings {
 export type Rule = (sorted: Sorted) => Notice[];
 
 const MISSING_MODULE =
-  /No module named|ImportError|Cannot find (module|package)|Failed to (resolve|load)|MODULE_NOT_FOUND|no required module|missing go\.sum|module lookup disabled|no matching package|failed to (download|select)|unresolved import|can't find crate|unlinked crate/;
+  /is not installed: |No module named|ImportError|Cannot find (module|package)|Failed to (resolve|load)|MODULE_NOT_FOUND|no required module|missing go\.sum|module lookup disabled|no matching package|failed to (download|select)|unresolved import|can't find crate|unlinked crate/;
 
 export function sort(findings: Findings): Sorted {
   const { evidence, compared, reading } = findings;

@@ -1,7 +1,7 @@
 import { type Evidence, wholeSuite } from "../../core/evidence.js";
 import { isAccepting } from "../../core/proof.js";
 import type { Attempt } from "../../core/run.js";
-import { lastLines } from "../../core/text.js";
+import { endOfLog } from "../../core/text.js";
 import { judged } from "../proving.js";
 import { afterVerdict } from "../route.js";
 import { provenAttempt, type Step, type StepContext } from "../step.js";
@@ -22,7 +22,7 @@ async function byExitCode({ workspace }: StepContext, final: Attempt): Promise<A
   const { suites } = await workspace.store.blobs.getJson<Evidence>(final.evidence_sha256);
   const { exit_code, log } = wholeSuite(suites);
   if (exit_code === 0) return { ...final, verdict: "NO_REGRESSION", reasons: [] };
-  const message = `The final command exits ${exit_code}.\n${lastLines(log, 8).slice(-1500)}`;
+  const message = `The final command exits ${exit_code}.\n${endOfLog(log)}`;
   return { ...final, verdict: "FAIL", reasons: [{ code: "command-fails", message, hint: "Mend the patch." }] };
 }
 

@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import { z } from "zod";
 import type { LoadError } from "../../core/evidence.js";
-import { folderOf } from "../../environments/files.js";
-import { byLine, jsonOf, MESSAGE_LIMIT } from "../reports.js";
+import { folderOf } from "../../core/paths.js";
+import { jsonOf } from "../../core/text.js";
+import { byLine, MESSAGE_LIMIT } from "../reports.js";
 import type { Session } from "../runner.js";
 
 const message = z.object({

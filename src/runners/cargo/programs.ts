@@ -2,8 +2,8 @@
 import { randomUUID } from "node:crypto";
 import { posix } from "node:path";
 import type { TestResult } from "../../core/evidence.js";
-import { folderOf, joinPaths } from "../../environments/files.js";
-import { quoted, shellLine } from "../../environments/shell.js";
+import { folderOf, joinPaths } from "../../core/paths.js";
+import { quoted, shellLine } from "../../core/shell.js";
 import type { TreeFiles } from "../../git/tree-files.js";
 import { type Call, execCall } from "../calls.js";
 import { byLine, resultOfExit } from "../reports.js";

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import { unique } from "../../core/collections.js";
 import type { TestResult } from "../../core/evidence.js";
-import { dig, entriesOf, joinPaths, readToml } from "../../environments/files.js";
+import { joinPaths } from "../../core/paths.js";
+import { dig, entriesOf, readToml } from "../../environments/manifests.js";
 import type { TreeFiles } from "../../git/tree-files.js";
 import { execCall, flagsAndOperands, lineOf, programOf, textsIn, withoutFlags } from "../calls.js";
 import { byLine, merged, numbered } from "../reports.js";

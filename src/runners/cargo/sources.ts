@@ -1,8 +1,8 @@
 // Rust keeps tests in its source files: in items that only tests compile, and in documentation.
 import type { Node } from "web-tree-sitter";
 import { groupBy, unique } from "../../core/collections.js";
-import { withSyntax } from "../../syntax/parse.js";
-import { type Edit, edited, fieldText, insertion, tableOf, withNumbers } from "../source-text.js";
+import { fieldText, withSyntax } from "../../syntax/parse.js";
+import { edited, insertion, type Splice, tableOf, withNumbers } from "../source-text.js";
 
 const FOR_TESTS =
   /^#\[\s*(cfg\(\s*(all\((?:[^()]|\([^()]*\))*?)?\btest\b|(\w+::)*(test|rstest|test_case|quickcheck)\b)/;
@@ -17,9 +17,9 @@ const FAILING = tableOf([
 
 interface Layout {
   /** By the module or `impl` that holds them: its test items, and where more could go. */
-  containers: Map<string, { tests: Edit[]; end: number }>;
+  containers: Map<string, { tests: Splice[]; end: number }>;
   /** By item: its documentation, or the place for some. */
-  docs: Map<string, Edit>;
+  docs: Map<string, Splice>;
 }
 
 const nameOf = (item: Node) =>
@@ -31,11 +31,11 @@ function freeKey(taken: ReadonlyMap<string, unknown>, key: string): string {
 }
 
 function layOut(source: string, body: Node, path: string, layout: Layout): Layout {
-  const span = (first: Node | undefined, last: Node | undefined, otherwise: number): Edit =>
+  const span = (first: Node | undefined, last: Node | undefined, otherwise: number): Splice =>
     first && last
       ? { start: first.startIndex, end: last.endIndex, text: source.slice(first.startIndex, last.endIndex) }
       : insertion(otherwise, "");
-  const container = { tests: [] as Edit[], end: body.parent ? body.endIndex - 1 : source.length };
+  const container = { tests: [] as Splice[], end: body.parent ? body.endIndex - 1 : source.length };
   layout.containers.set(path, container);
   const inner = body.namedChildren.filter(({ type, text }) => type === "line_comment" && text.startsWith("//!"));
   layout.docs.set(`${path}!`, span(inner[0], inner.at(-1), body.parent ? body.startIndex + 1 : 0));
@@ -67,12 +67,12 @@ const examplesIn = (docs: string) =>
   (docs.match(/(```|~~~)[\s\S]*?\1/g) ?? [])
     .filter((block) => !/^...(text|toml|sh|json|console)/.test(block))
     .join("\n");
-const textOf = (items: readonly Edit[]) => items.map(({ text }) => text).join("\n\n");
+const textOf = (items: readonly Splice[]) => items.map(({ text }) => text).join("\n\n");
 
 export async function graftRustTests(path: string, source: string, tests: string): Promise<string | undefined> {
   if (!path.endsWith(".rs") || !/test|```|~~~/.test(source + tests)) return undefined;
   const [own, other] = [await layoutOf(source), await layoutOf(tests)];
-  const items = [...own.containers].flatMap(([key, { tests: mine, end }]): Edit[] => {
+  const items = [...own.containers].flatMap(([key, { tests: mine, end }]): Splice[] => {
     const text = textOf(other.containers.get(key)?.tests ?? []);
     if (text === textOf(mine)) return [];
     // In the last one's place they see the macros that were defined before any of them.

@@ -1,19 +1,19 @@
 // Chooses the test commands of a repository.
 import type { Config } from "../../core/config.js";
-import { isWithin } from "../../core/paths.js";
-import { filesIn, joinPaths } from "../../environments/files.js";
+import { isWithin, joinPaths } from "../../core/paths.js";
 import { readPackageJson } from "../../environments/node/package-json.js";
 import { workspaceMembers } from "../../environments/node/workspaces.js";
 import type { Ecosystem } from "../../environments/package-manager.js";
 import type { TreeFiles } from "../../git/tree-files.js";
+import { filesIn } from "../../git/tree-files.js";
 import { programOf } from "../calls.js";
 import { exitCodeOnly, plainRunner } from "../plain.js";
 import { runners } from "../runners.js";
-import { type Plan, planOf, startIn } from "./plan.js";
+import { planOf, startIn, type TestPlan } from "./plan.js";
 import { concernedRoots, isAside, type Root, rootsIn, unaffectedMembers } from "./roots.js";
 import { callsIn } from "./scripts.js";
 
-export interface Found extends Plan {
+export interface Found extends TestPlan {
   /** Where dependencies are installed for it. */
   roots: Pick<Root, "folder" | "ecosystem">[];
   why: string;
@@ -26,10 +26,10 @@ const PROGRAMS: ReadonlyArray<readonly [Ecosystem, RegExp]> = [
   ["rust", /^cargo$/],
 ];
 
-const hasResults = ({ parts }: Plan) => parts.some(({ runner }) => runner !== plainRunner);
+const hasResults = ({ parts }: TestPlan) => parts.some(({ runner }) => runner !== plainRunner);
 
 /** A line with no known runner in it runs as written. */
-function asOneCommand(files: TreeFiles, folder: string, line: string): Plan {
+function asOneCommand(files: TreeFiles, folder: string, line: string): TestPlan {
   const part = { ...exitCodeOnly(line, filesIn(files, folder)), folder, runner: plainRunner, argv: [line] };
   return { builds: [], parts: [part], leftOut: [] };
 }

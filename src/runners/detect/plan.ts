@@ -1,6 +1,6 @@
-import { filesIn } from "../../environments/files.js";
-import { optional } from "../../environments/shell.js";
+import { optional } from "../../core/shell.js";
 import type { TreeFiles } from "../../git/tree-files.js";
+import { filesIn } from "../../git/tree-files.js";
 import { type Call, lineOf, textsIn } from "../calls.js";
 import { exitCodeOnly, plainRunner } from "../plain.js";
 import type { Invocation, Runner } from "../runner.js";
@@ -16,7 +16,7 @@ export interface Part extends Invocation {
 }
 
 /** What a test command comes down to. */
-export interface Plan {
+export interface TestPlan {
   builds: { folder: string; line: string }[];
   parts: Part[];
   /** Linters, type checks and the like. */
@@ -38,12 +38,12 @@ async function recognised(files: TreeFiles, call: Call): Promise<Part | undefine
 /** The call as written, with the variables that it inherited. */
 const asWritten = (call: Call) => lineOf({ ...call, launcher: [] }, [{ text: call.line, raw: call.line }]);
 
-export async function planOf(files: TreeFiles, folder: string, line: string): Promise<Plan> {
+export async function planOf(files: TreeFiles, folder: string, line: string): Promise<TestPlan> {
   const calls = await callsIn(files, line, startIn(folder));
   const steps = await Promise.all(
     calls.map(async (call) => ({ call, purpose: purposeOf(call), part: await recognised(files, call) })),
   );
-  const plan: Plan = { builds: [], parts: [], leftOut: [] };
+  const plan: TestPlan = { builds: [], parts: [], leftOut: [] };
   const lastTest = steps.findLastIndex(({ part, purpose }) => part || purpose === "test");
   for (const [index, { call, purpose, part }] of steps.entries()) {
     const written = asWritten(call);

@@ -1,12 +1,13 @@
 // Where a repository's projects are, and which of them a patch concerns.
 import { posix } from "node:path";
-import { isWithin } from "../../core/paths.js";
-import { dig, filesIn, folderOf, joinPaths, readToml, stringsOf } from "../../environments/files.js";
+import { folderOf, isWithin, joinPaths } from "../../core/paths.js";
 import { modulePath } from "../../environments/go-modules.js";
+import { dig, readToml, stringsOf } from "../../environments/manifests.js";
 import { declaredIn } from "../../environments/node/package-json.js";
 import { workspaceMembers } from "../../environments/node/workspaces.js";
 import type { Ecosystem } from "../../environments/package-manager.js";
 import type { TreeFiles } from "../../git/tree-files.js";
+import { filesIn } from "../../git/tree-files.js";
 
 /** A folder in which one ecosystem's dependencies are installed. */
 export interface Root {

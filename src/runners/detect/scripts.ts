@@ -1,10 +1,11 @@
 // Follows a shell line through package scripts and wrappers, down to the programs that it starts.
 import { posix } from "node:path";
 import picomatch from "picomatch";
-import { filesIn, joinPaths } from "../../environments/files.js";
+import { joinPaths } from "../../core/paths.js";
 import { readPackageJson } from "../../environments/node/package-json.js";
 import { inBuildOrder, workspaceMembers } from "../../environments/node/workspaces.js";
 import type { TreeFiles } from "../../git/tree-files.js";
+import { filesIn } from "../../git/tree-files.js";
 import { type Call, commandsIn, flagsAndOperands, programOf, textsIn, valuesOf, type Word } from "../calls.js";
 import { unwrapped } from "./wrappers.js";
 

@@ -1,7 +1,8 @@
 // What `go test -json` prints, gathered as it comes.
 import { z } from "zod";
 import type { Outcome } from "../../core/evidence.js";
-import { jsonOf, MESSAGE_LIMIT } from "../reports.js";
+import { jsonOf } from "../../core/text.js";
+import { MESSAGE_LIMIT } from "../reports.js";
 
 const event = z.object({
   Action: z.string(),

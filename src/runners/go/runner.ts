@@ -1,5 +1,5 @@
 import { unique } from "../../core/collections.js";
-import { folderOf } from "../../environments/files.js";
+import { folderOf } from "../../core/paths.js";
 import { modulePath } from "../../environments/go-modules.js";
 import {
   execCall,
@@ -16,8 +16,8 @@ import { unrunInGoProfile } from "../coverage.js";
 import { byLine } from "../reports.js";
 import type { KnownRunner, Selection } from "../runner.js";
 import { GoEvents } from "./events.js";
+import { declaredByFolder, type GoModule, MOST_NAMES, type Pass, runPass } from "./passes.js";
 import { goSteering, plantGoCanary } from "./sources.js";
-import { declaredByFolder, MOST_NAMES, type Pass, runPass, type Suite } from "./suite.js";
 
 const VALUED =
   /^--?(run|skip|tags|timeout|count|cpu|p|parallel|shuffle|vet|mod|modfile|exec|bench|benchtime|o|(ld|gc|asm)flags|cover(mode|pkg|profile))$/;
@@ -33,7 +33,7 @@ function argumentsOf(words: readonly Word[]): Word[] | undefined {
   return at < 0 ? [{ text: "./...", raw: "./..." }] : words.slice(at + 1);
 }
 
-function passOf({ files, ids, canary }: Selection, declared: Suite["declared"]): Pass {
+function passOf({ files, ids, canary }: Selection, declared: GoModule["declared"]): Pass {
   const folders = unique(files.map((path) => (path.endsWith(".go") || path === "go.mod" ? folderOf(path) : path)));
   const canaries = folders
     .flatMap((folder) => declared.get(folder) ?? [])
@@ -64,7 +64,7 @@ export const goTest: KnownRunner = {
       async run(session, selection, { bail, cover = [] } = {}) {
         const measured = unique(cover.filter((path) => path.endsWith(".go")).map((path) => `./${folderOf(path)}`));
         let profiles = "";
-        const go: Suite["go"] = async ({ packages, names, skipsVet }) => {
+        const go: GoModule["go"] = async ({ packages, names, skipsVet }) => {
           const [events, profile] = [new GoEvents(), freshOutput()];
           const words = [
             ...["go", "test", ...flags, "-json", "-count=1", ...(bail ? ["-failfast"] : [])],
@@ -78,7 +78,7 @@ export const goTest: KnownRunner = {
           if (measured.length > 0) profiles += (await session.read(profile)) ?? "";
           return { packages: events.packages, exit };
         };
-        const ignored: Suite["ignored"] = async (packages) => {
+        const ignored: GoModule["ignored"] = async (packages) => {
           const tags = valuesOf(flags, /^--?tags$/).map((value) => `-tags=${value}`);
           const { output } = await execCall(session, call, [
             "go",
@@ -94,7 +94,7 @@ export const goTest: KnownRunner = {
         const module = modulePath(await session.files.text("go.mod")) ?? "";
         const declared = await declaredByFolder(session.files, session.files.paths.filter(isTestFile));
         const report = await runPass(
-          { go, ignored, module, declared, isPartial, bail },
+          { go, ignored, path: module, declared, isPartial, bail },
           selection ? passOf(selection, declared) : {},
         );
         return report && profiles ? { ...report, unrun: unrunInGoProfile(profiles, module) } : report;

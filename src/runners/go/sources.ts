@@ -1,7 +1,7 @@
 import { unique } from "../../core/collections.js";
 import { sha256 } from "../../core/hash.js";
-import { withSyntax } from "../../syntax/parse.js";
-import { fieldText, tableOf, tokensOf, withNumbers } from "../source-text.js";
+import { fieldText, withSyntax } from "../../syntax/parse.js";
+import { tableOf, tokensOf, withNumbers } from "../source-text.js";
 
 const DECLARATION = /^func ((?:Test|Fuzz|Example)(?:[^\p{Ll}(\s][\p{L}\p{N}_]*)?)\(/gmu;
 /** Arguments with which testify's assertions must fail. */

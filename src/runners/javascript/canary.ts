@@ -1,7 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import { unique } from "../../core/collections.js";
-import { languageOf, withSyntax } from "../../syntax/parse.js";
-import { fieldText, tableOf, withNumbers } from "../source-text.js";
+import { fieldText, languageOf, withSyntax } from "../../syntax/parse.js";
+import { tableOf, withNumbers } from "../source-text.js";
 
 /** Arguments with which each method of `assert` must fail: Node's, and Chai's. */
 const ASSERTS = tableOf([

@@ -1,5 +1,5 @@
+import { isNamed } from "../../core/paths.js";
 import { escapeRegExp } from "../../core/text.js";
-import { isNamed } from "../../environments/files.js";
 import { declaredIn, readPackageJson } from "../../environments/node/package-json.js";
 import { INSIDE } from "../../sandbox/sandbox.js";
 import { execCall, freshOutput, programOf, textsIn, valuesOf, type Word, withoutFlags } from "../calls.js";

@@ -1,7 +1,7 @@
 import type { Report } from "../../core/evidence.js";
-import { isWithin } from "../../core/paths.js";
-import { joinPaths, textsOf } from "../../environments/files.js";
+import { isWithin, joinPaths } from "../../core/paths.js";
 import type { TreeFiles } from "../../git/tree-files.js";
+import { textsOf } from "../../git/tree-files.js";
 import { INSIDE } from "../../sandbox/sandbox.js";
 import {
   execCall,

@@ -2,11 +2,13 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import type { Node } from "web-tree-sitter";
-import { dig, joinPaths, textsOf } from "../../environments/files.js";
+import { joinPaths } from "../../core/paths.js";
+import { dig } from "../../environments/manifests.js";
 import { declaredIn, readPackageJson } from "../../environments/node/package-json.js";
 import type { TreeFiles } from "../../git/tree-files.js";
-import { languageOf, withSyntax } from "../../syntax/parse.js";
-import { fieldText, tokensOf } from "../source-text.js";
+import { textsOf } from "../../git/tree-files.js";
+import { fieldText, languageOf, withSyntax } from "../../syntax/parse.js";
+import { tokensOf } from "../source-text.js";
 
 export const CODE = /\.[cm]?[jt]sx?$/;
 const RUNNER_PACKAGES = ["vitest", "jest", "expect", "chai", "@jest/globals"];

@@ -1,7 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import { unique } from "../../core/collections.js";
-import { withSyntax } from "../../syntax/parse.js";
-import { type Edit, edited, fieldText, insertion, tableOf, withNumbers } from "../source-text.js";
+import { fieldText, withSyntax } from "../../syntax/parse.js";
+import { edited, insertion, type Splice, tableOf, withNumbers } from "../source-text.js";
 
 /** Statements that must fail, by the assertion that `@` stands for. */
 const FAILING = tableOf([
@@ -44,7 +44,7 @@ function failingIn(scope: Node, isOwn: (receiver: string, name: string) => boole
 }
 
 /** A class gets its own, since its `setUp` or its bases may be what disarms the assertions. */
-function classCanaries(root: Node, text: string, name: string): Edit[] {
+function classCanaries(root: Node, text: string, name: string): Splice[] {
   return root.descendantsOfType("class_definition").flatMap((owner) => {
     const body = owner.childForFieldName("body");
     const failing = failingIn(owner, (receiver) => receiver === "self");

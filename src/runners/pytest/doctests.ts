@@ -1,10 +1,10 @@
 import type { Node } from "web-tree-sitter";
-import { withSyntax } from "../../syntax/parse.js";
-import { type Edit, edited, fieldText, insertion } from "../source-text.js";
+import { fieldText, withSyntax } from "../../syntax/parse.js";
+import { edited, insertion, type Splice } from "../source-text.js";
 
 /** Each docstring, or the place for one, by the name of what it describes. */
-function docstringsIn(root: Node): Map<string, Edit & { indent: string }> {
-  const found = new Map<string, Edit & { indent: string }>();
+function docstringsIn(root: Node): Map<string, Splice & { indent: string }> {
+  const found = new Map<string, Splice & { indent: string }>();
   for (const owner of [root, ...root.descendantsOfType(["function_definition", "class_definition"])]) {
     const first = (owner.childForFieldName("body") ?? owner).namedChildren.find(({ type }) => type !== "comment");
     if (!first || (owner !== root && first.startPosition.row === owner.startPosition.row)) continue;

@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { unique } from "../../core/collections.js";
-import { textsOf } from "../../environments/files.js";
 import type { TreeFiles } from "../../git/tree-files.js";
+import { textsOf } from "../../git/tree-files.js";
 import { INSIDE } from "../../sandbox/sandbox.js";
 import {
   execCall,

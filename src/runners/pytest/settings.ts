@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { dig, iniSection, iniValue, readToml, stringsOf } from "../../environments/files.js";
+import { dig, iniSection, iniValue, readToml, stringsOf } from "../../environments/manifests.js";
 import type { TreeFiles } from "../../git/tree-files.js";
 import { withSyntax } from "../../syntax/parse.js";
 import { tokensOf } from "../source-text.js";

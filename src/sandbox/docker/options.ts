@@ -1,9 +1,11 @@
 // What a container is made of.
+
 import { readFileSync } from "node:fs";
 import { posix } from "node:path";
 import { unique } from "../../core/collections.js";
 import { packagePath } from "../../core/package.js";
 import { isWithin } from "../../core/paths.js";
+import { quoted } from "../../core/shell.js";
 import { variablesOf, visibleMounts } from "../command.js";
 import { type Command, INSIDE, MB, type Mount } from "../sandbox.js";
 
@@ -25,7 +27,6 @@ export interface Engine {
   gid: number;
 }
 
-const quoted = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
 const csv = (...fields: string[]) => fields.map((field) => `"${field.replaceAll('"', '""')}"`).join(",");
 
 /** Shell text for supervise.sh. It travels in a variable of the client's, which the process list does not show. */

@@ -1,5 +1,5 @@
-import { openCritic, openImplementer } from "../../../src/app/agents.js";
-import { openRetriever } from "../../../src/app/search.js";
+import { openCritic, openImplementer } from "../../../src/app/agents/open.js";
+import { openRetriever } from "../../../src/app/search/search.js";
 import { currentTrees, openTrees } from "../../../src/app/workspace.js";
 import { sha256 } from "../../../src/core/hash.js";
 import { withoutTests } from "../../../src/core/proof.js";

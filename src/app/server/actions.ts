@@ -1,15 +1,15 @@
 // What a person can do to a run through a server, and whether the server's grants reach that far.
-import { UserError } from "../core/errors.js";
-import { pathMatcher } from "../core/paths.js";
-import { ACTIONS, type Action } from "../core/review.js";
-import { requireGrants, type ServerGrants, type Wanted } from "../core/server-grants.js";
-import { needsSettling } from "../core/status.js";
-import { awaitsPerson } from "../run/decisions.js";
-import { implementerOf } from "../run/step.js";
-import { canMove, isWorking } from "../run/transitions.js";
-import type { StoredRun } from "../store/runs.js";
+import { UserError } from "../../core/errors.js";
+import { pathMatcher } from "../../core/paths.js";
+import { ACTIONS, type Action } from "../../core/review.js";
+import { requireGrants, type ServerGrants, type Wanted } from "../../core/server-grants.js";
+import { needsSettling } from "../../core/status.js";
+import { awaitsPerson } from "../../run/decisions.js";
+import { implementerOf } from "../../run/step.js";
+import { canMove, isWorking } from "../../run/transitions.js";
+import type { StoredRun } from "../../store/runs.js";
+import type { App } from "../app.js";
 import { allowedCheckout } from "./allowed-paths.js";
-import type { App } from "./app.js";
 import { requireOwnCheckout } from "./repositories.js";
 
 /** `isTended`: some process works on the run, or will. */

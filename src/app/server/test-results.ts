@@ -1,14 +1,14 @@
 // An attempt's evidence, arranged for a reader.
-import { type Evidence, type Outcome, type Suite, wholeSuite } from "../core/evidence.js";
-import type { TestSummary } from "../core/proof.js";
-import { CHANGES } from "../core/review.js";
-import type { Attempt } from "../core/run.js";
-import { isAccepted } from "../core/status.js";
-import { decode } from "../core/text.js";
-import { lookupIn, type TestName } from "../proof/outcomes.js";
-import type { App } from "./app.js";
-import { attemptOf, findRun } from "./runs.js";
-import { attemptView } from "./views.js";
+import { type Evidence, type Outcome, type Suite, wholeSuite } from "../../core/evidence.js";
+import type { TestSummary } from "../../core/proof.js";
+import { CHANGES } from "../../core/review.js";
+import type { Attempt } from "../../core/run.js";
+import { isAccepted } from "../../core/status.js";
+import { decode } from "../../core/text.js";
+import { lookupIn, type TestName } from "../../proof/outcomes.js";
+import type { App } from "../app.js";
+import { attemptOf, findRun } from "../runs.js";
+import { attemptView } from "../views.js";
 
 const JUDGED = ["broken", "fixed", "flaky", "pre_existing"] as const;
 

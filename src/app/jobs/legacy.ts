@@ -1,15 +1,15 @@
-import { type Checkpoint, parseCheckpoint } from "../core/checkpoint.js";
-import type { Job } from "../core/job.js";
-import type { Draft, RunSpec } from "../core/run.js";
-import { draftOfProposal } from "../run/drafts.js";
-import { move } from "../run/transitions.js";
-import { now } from "../store/schema.js";
-import type { App } from "./app.js";
+import { type Checkpoint, parseCheckpoint } from "../../core/checkpoint.js";
+import type { Job } from "../../core/job.js";
+import type { Draft, RunSpec } from "../../core/run.js";
+import { draftOfProposal } from "../../run/drafts.js";
+import { move } from "../../run/transitions.js";
+import { now } from "../../store/schema.js";
+import type { App } from "../app.js";
+import type { GivenFile } from "../specs.js";
+import { type RunView, runView } from "../views.js";
+import { openTrees, treeOfBase } from "../workspace.js";
 import { folderOfJob, readJob } from "./job-file.js";
-import { checkImplementer, fakeSpec, pinJob } from "./jobs.js";
-import type { GivenFile } from "./specs.js";
-import { type RunView, runView } from "./views.js";
-import { openTrees, treeOfBase } from "./workspace.js";
+import { checkImplementer, fakeSpec, pinJob } from "./start.js";
 
 /** The older workflow's agents worked in the checkout, so its uncommitted changes are their patch. */
 async function takeOver(app: App, job: Job, folder: string, { hasPatch }: Checkpoint): Promise<[RunSpec, Draft?]> {

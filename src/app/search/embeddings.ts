@@ -1,17 +1,17 @@
 // Picks the embedding model from the user's settings.
 import { statSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
-import { UserError } from "../core/errors.js";
-import { isLoopback } from "../core/loopback.js";
-import type { Grants } from "../core/run.js";
-import type { Embedder } from "../search/embeddings/embedder.js";
-import { endpointEmbedder } from "../search/embeddings/endpoint.js";
-import { hubEmbedder } from "../search/embeddings/hub.js";
-import { onnxEmbedder, WEIGHTS, weightsIn } from "../search/embeddings/onnx.js";
-import type { Embedding } from "../search/embeddings/vectors.js";
-import { SearchVectors } from "../store/search-vectors.js";
-import type { Store } from "../store/store.js";
-import type { App } from "./app.js";
+import { UserError } from "../../core/errors.js";
+import { isLoopback } from "../../core/loopback.js";
+import type { Grants } from "../../core/run.js";
+import type { Embedder } from "../../search/embeddings/embedder.js";
+import { endpointEmbedder } from "../../search/embeddings/endpoint.js";
+import { hubEmbedder } from "../../search/embeddings/hub.js";
+import { onnxEmbedder, WEIGHTS, weightsIn } from "../../search/embeddings/onnx.js";
+import type { Embedding } from "../../search/embeddings/vectors.js";
+import { SearchVectors } from "../../store/search-vectors.js";
+import type { Store } from "../../store/store.js";
+import type { App } from "../app.js";
 
 type ProviderGrants = Partial<Pick<Grants, "live_provider" | "unmetered">>;
 

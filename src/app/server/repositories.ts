@@ -1,12 +1,14 @@
 // The repositories that the server knows: clones that it made, and checkouts under `--allow-path`.
+
 import { mkdir, realpath } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { UserError } from "../core/errors.js";
-import { sha256 } from "../core/hash.js";
-import { clone, updateClone } from "../git/clone.js";
-import { parseCloneUrl } from "../git/clone-url.js";
+import { UserError } from "../../core/errors.js";
+import { sha256 } from "../../core/hash.js";
+import { clone, updateClone } from "../../git/clone.js";
+import { parseCloneUrl } from "../../git/clone-url.js";
+import { leaseOfCheckout } from "../../store/leases.js";
+import type { App } from "../app.js";
 import { allowedCheckout, isAllowedPath } from "./allowed-paths.js";
-import type { App } from "./app.js";
 
 const TOPIC = "repositories";
 
@@ -90,7 +92,7 @@ export async function updateRepository(app: App, sources: Sources, id: string): 
     throw new UserError("not-a-clone", `${repository.path} is your own checkout.`, "Update it with git.");
   }
   const source = parseCloneUrl(repository.url, sources.hosts);
-  await using lease = await app.store.leases.acquire(`checkout ${repository.path}`);
+  await using lease = await app.store.leases.acquire(leaseOfCheckout(repository.path));
   if (!lease) throw new UserError("checkout-busy", "The clone is being updated.", "Try again when that has ended.");
   await updateClone(source, repository.path, app.signal);
   return repository;

@@ -1,8 +1,8 @@
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
-import { UserError } from "../core/errors.js";
-import { isWithin } from "../core/paths.js";
-import { openCheckout } from "../git/checkout.js";
+import { UserError } from "../../core/errors.js";
+import { isWithin } from "../../core/paths.js";
+import { openCheckout } from "../../git/checkout.js";
 
 const real = (path: string) => realpath(path).catch(() => resolve(path));
 

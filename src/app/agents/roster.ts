@@ -1,14 +1,14 @@
 // The `agents` commands: what this machine has, and which of it `auto` may pick.
-import { openCell } from "../agents/providers/cell.js";
-import { crashOf, type Provider } from "../agents/providers/provider.js";
-import { providers } from "../agents/providers/providers.js";
-import { forgetObservation, observationOf } from "../agents/readiness.js";
-import { type AgentStatus, type Route, route } from "../agents/route.js";
-import { messageOf, type Notice, UserError } from "../core/errors.js";
-import type { Grants } from "../core/run.js";
-import { firstLine } from "../core/text.js";
-import { candidateFor, install, type Role } from "./agent-candidates.js";
-import type { App } from "./app.js";
+import { openCell } from "../../agents/providers/cell.js";
+import { crashOf, type Provider } from "../../agents/providers/provider.js";
+import { providers } from "../../agents/providers/providers.js";
+import { forgetObservation, observationOf } from "../../agents/readiness.js";
+import { type AgentStatus, type Route, route } from "../../agents/route.js";
+import { messageOf, type Notice, UserError } from "../../core/errors.js";
+import type { Grants } from "../../core/run.js";
+import { firstLine } from "../../core/text.js";
+import type { App } from "../app.js";
+import { candidateFor, install, type Seat } from "./candidates.js";
 
 export type { AgentStatus, Route };
 
@@ -46,7 +46,7 @@ export function listAgents(app: App): Promise<AgentStatus[]> {
 }
 
 /** Without `terms`, grants are no obstacle. */
-export async function routeAgent(app: App, terms?: { grants: Grants; role: Role }): Promise<Route> {
+export async function routeAgent(app: App, terms?: { grants: Grants; role: Seat }): Promise<Route> {
   const refusals = new Map<string, Notice>();
   for (const name of NAMES) {
     const refusal =

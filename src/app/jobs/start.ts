@@ -1,14 +1,14 @@
 import { posix } from "node:path";
-import { UserError } from "../core/errors.js";
-import type { Job } from "../core/job.js";
-import type { ProofOptions } from "../core/proof.js";
-import { NO_GRANTS, type RunSpec } from "../core/run.js";
-import type { Trees } from "../git/trees.js";
-import type { App } from "./app.js";
+import { UserError } from "../../core/errors.js";
+import type { Job } from "../../core/job.js";
+import type { ProofOptions } from "../../core/proof.js";
+import { NO_GRANTS, type RunSpec } from "../../core/run.js";
+import type { Trees } from "../../git/trees.js";
+import type { App } from "../app.js";
+import { type GivenFile, pinBase, prepareSpec } from "../specs.js";
+import { type RunView, runView } from "../views.js";
+import { openTrees, treeOfBase } from "../workspace.js";
 import { folderOfJob, readJob, specOfJob } from "./job-file.js";
-import { type GivenFile, pinBase, prepareSpec } from "./specs.js";
-import { type RunView, runView } from "./views.js";
-import { openTrees, treeOfBase } from "./workspace.js";
 
 const NO_COMMIT = "0".repeat(40);
 

@@ -1,14 +1,14 @@
-import { type Agent, type Critic, DEFAULT_AGENT_SECONDS, type Implementer } from "../agents/agent.js";
-import { observed } from "../agents/readiness.js";
-import { UserError } from "../core/errors.js";
-import type { AgentChoice, Grants, RunSpec } from "../core/run.js";
-import { candidateFor, type Role } from "./agent-candidates.js";
-import { routeAgent } from "./agent-roster.js";
-import type { App } from "./app.js";
+import { type Agent, type Critic, DEFAULT_AGENT_SECONDS, type Implementer } from "../../agents/agent.js";
+import { observed } from "../../agents/readiness.js";
+import { UserError } from "../../core/errors.js";
+import type { AgentChoice, Grants, RunSpec } from "../../core/run.js";
+import type { App } from "../app.js";
+import { candidateFor, type Seat } from "./candidates.js";
+import { routeAgent } from "./roster.js";
 
 type Terms = Pick<RunSpec, "grants"> & Partial<Pick<RunSpec, "proof">>;
 
-async function openAgent(app: App, choice: AgentChoice, role: Role, { grants, proof }: Terms): Promise<Agent> {
+async function openAgent(app: App, choice: AgentChoice, role: Seat, { grants, proof }: Terms): Promise<Agent> {
   const candidate = candidateFor(app, choice);
   await candidate.checkGrants(grants, role);
   await candidate.inspect();
@@ -31,7 +31,7 @@ export async function resolveAgent(
   app: App,
   choice: AgentChoice,
   grants: Grants,
-  role: Role = "implementer",
+  role: Seat = "implementer",
 ): Promise<AgentChoice> {
   if (choice.name !== "auto") return choice;
   const { outcome, agent, reason, hint } = await routeAgent(app, { grants, role });

@@ -1,10 +1,10 @@
 // Following a run as it moves. The store is asked, so it does not matter which process drives the run.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { RunEvent } from "../core/run.js";
-import { type Status, statusOf } from "../core/status.js";
-import type { App } from "./app.js";
-import { getRun } from "./runs.js";
-import type { RunView } from "./views.js";
+import type { RunEvent } from "../../core/run.js";
+import { type Status, statusOf } from "../../core/status.js";
+import type { App } from "../app.js";
+import { getRun } from "../runs.js";
+import type { RunView } from "../views.js";
 
 const LOOK_EVERY_MS = 200;
 const UNDECIDED: readonly Status[] = ["running", "awaiting_approval", "paused"];

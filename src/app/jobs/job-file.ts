@@ -2,17 +2,17 @@
 import { mkdir, readFile, realpath, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, posix, resolve } from "node:path";
-import { parseYaml } from "../core/documents.js";
-import { hasCode, ifMissing, messageOf, UserError } from "../core/errors.js";
-import { hashJson } from "../core/hash.js";
-import { type Job, jobDocument, OLDER_KEYS } from "../core/job.js";
-import { packagePath } from "../core/package.js";
-import { type AgentChoice, NO_GRANTS, type Role, type RunSpec } from "../core/run.js";
-import { redact } from "../core/secrets.js";
-import type { App } from "./app.js";
-import { proofOptions } from "./requests.js";
-import { repositoryHere } from "./runs.js";
-import type { GivenFile } from "./specs.js";
+import { parseYaml } from "../../core/documents.js";
+import { hasCode, ifMissing, messageOf, UserError } from "../../core/errors.js";
+import { hashJson } from "../../core/hash.js";
+import { type Job, jobDocument, OLDER_KEYS } from "../../core/job.js";
+import { packagePath } from "../../core/package.js";
+import { type AgentChoice, NO_GRANTS, type Role, type RunSpec } from "../../core/run.js";
+import { redact } from "../../core/secrets.js";
+import type { App } from "../app.js";
+import { proofOptions } from "../requests.js";
+import { repositoryHere } from "../runs.js";
+import type { GivenFile } from "../specs.js";
 
 /** How older jobs name the bridge. */
 const PYTHON_BRIDGE = /^\S*python[\d.]* -m dev_autopilot\.bridge$/;

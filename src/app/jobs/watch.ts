@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { hasCode, UserError } from "../core/errors.js";
-import type { Run } from "../core/run.js";
-import { plural } from "../core/text.js";
-import { leaseName } from "../run/drive.js";
-import { isDue } from "../run/retries.js";
-import { isWorking, WORKING_STATES } from "../run/transitions.js";
-import type { App } from "./app.js";
-import { driveRun, interrupted } from "./drive.js";
-import { findRun, getRun } from "./runs.js";
-import { type RunView, runView } from "./views.js";
+import { hasCode, UserError } from "../../core/errors.js";
+import type { Run } from "../../core/run.js";
+import { plural } from "../../core/text.js";
+import { isDue } from "../../run/retries.js";
+import { isWorking, WORKING_STATES } from "../../run/transitions.js";
+import { leaseOfRun } from "../../store/leases.js";
+import type { App } from "../app.js";
+import { driveRun, interrupted } from "../drive.js";
+import { findRun, getRun } from "../runs.js";
+import { type RunView, runView } from "../views.js";
 
 const POLL_MS = 500;
 const MAX_WATCHED = 1000;
@@ -21,7 +21,7 @@ async function unfinishedRuns({ store }: App): Promise<Run[]> {
 }
 
 async function isDueNow({ store }: App, run: Run): Promise<boolean> {
-  return (isWorking(run.state) || isDue(run, new Date())) && !(await store.leases.isHeld(leaseName(run.id)));
+  return (isWorking(run.state) || isDue(run, new Date())) && !(await store.leases.isHeld(leaseOfRun(run.id)));
 }
 
 /** The IDs of the runs that should go on now, oldest first: cut off in a step, or past the end of a quota pause. */

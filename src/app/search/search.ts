@@ -1,14 +1,14 @@
 import { isAbsolute, relative } from "node:path";
-import { UserError } from "../core/errors.js";
-import { leavesRoot, pathMatcher } from "../core/paths.js";
-import type { IndexReport, Retriever, SearchAnswer, SymbolKind } from "../core/plan.js";
-import type { RunSpec } from "../core/run.js";
-import { openCheckout } from "../git/checkout.js";
-import { Trees } from "../git/trees.js";
-import type { CodeIndex, Place } from "../search/code-index.js";
-import { embedIndex } from "../search/embeddings/vectors.js";
-import { rankFor, retrieverOf } from "../search/retriever.js";
-import type { App } from "./app.js";
+import { UserError } from "../../core/errors.js";
+import { leavesRoot, pathMatcher } from "../../core/paths.js";
+import type { IndexReport, Retriever, SearchAnswer, SymbolKind } from "../../core/plan.js";
+import type { RunSpec } from "../../core/run.js";
+import { openCheckout } from "../../git/checkout.js";
+import { Trees } from "../../git/trees.js";
+import type { CodeIndex, Place } from "../../search/code-index.js";
+import { embedIndex } from "../../search/embeddings/vectors.js";
+import { rankFor, retrieverOf } from "../../search/retriever.js";
+import type { App } from "../app.js";
 import { openEmbedding } from "./embeddings.js";
 import { currentIndex, indexingOf, indexOfTree, indexOfWorkingTree } from "./warm-index.js";
 

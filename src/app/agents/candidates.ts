@@ -1,26 +1,26 @@
 // From an agent's name to what this machine has of it, and what the grants say about that.
-import type { Agent } from "../agents/agent.js";
-import { tariffOf } from "../agents/model/prices.js";
-import type { Model } from "../agents/model/request.js";
-import { modelSettings } from "../agents/model/settings.js";
-import { extraPaths, extraVariables, type Installation } from "../agents/providers/cell.js";
-import { findProgram, locateProgram } from "../agents/providers/program.js";
-import type { Provider } from "../agents/providers/provider.js";
-import { providerFor, providers } from "../agents/providers/providers.js";
-import { programHash, type Subject } from "../agents/readiness.js";
-import { UserError } from "../core/errors.js";
-import { hashJson } from "../core/hash.js";
-import type { AgentChoice, Grants } from "../core/run.js";
-import { openSandbox } from "../sandbox/sandboxes.js";
-import type { App } from "./app.js";
+import type { Agent } from "../../agents/agent.js";
+import { tariffOf } from "../../agents/model/prices.js";
+import type { Model } from "../../agents/model/request.js";
+import { modelSettings } from "../../agents/model/settings.js";
+import { extraPaths, extraVariables, type Installation } from "../../agents/providers/cell.js";
+import { findProgram, locateProgram } from "../../agents/providers/program.js";
+import type { Provider } from "../../agents/providers/provider.js";
+import { providerFor, providers } from "../../agents/providers/providers.js";
+import { programHash, type Subject } from "../../agents/readiness.js";
+import { UserError } from "../../core/errors.js";
+import { hashJson } from "../../core/hash.js";
+import type { AgentChoice, Grants } from "../../core/run.js";
+import { openSandbox } from "../../sandbox/sandboxes.js";
+import type { App } from "../app.js";
 
-export type Role = "implementer" | "critic";
+export type Seat = "implementer" | "critic";
 
 export interface Candidate extends Subject {
   /** Where its credential is. Starts nothing, and throws a `UserError` if it is not installed or has none. */
   inspect(): Promise<string>;
   /** Throws a `UserError` if these grants do not allow it this role. */
-  checkGrants(grants: Grants, role: Role): Promise<void>;
+  checkGrants(grants: Grants, role: Seat): Promise<void>;
   open(seconds: number, sandbox?: string): Promise<Agent>;
 }
 
@@ -56,7 +56,7 @@ function modelCandidate(app: App): Candidate {
       // A price of the user's own is checked call by call.
       if (!settings.price && grants.max_cost_usd === 0 && tariff(1, 1) > 0) throw needsMoney(settings.model);
     },
-    open: async (seconds) => (await import("../agents/model/agent.js")).modelAgent(await openModel(app, seconds)),
+    open: async (seconds) => (await import("../../agents/model/agent.js")).modelAgent(await openModel(app, seconds)),
   };
 }
 
@@ -121,7 +121,7 @@ function providerCandidate(app: App, provider: Provider): Candidate {
     },
     async open(seconds, sandbox) {
       const installation = await install(app, provider, sandbox);
-      return (await import("../agents/providers/agent.js")).providerAgent({ provider, installation, seconds });
+      return (await import("../../agents/providers/agent.js")).providerAgent({ provider, installation, seconds });
     },
   };
 }

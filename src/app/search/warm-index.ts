@@ -1,13 +1,13 @@
 // Keeps indexes in memory, so that a server's next search costs only what changed.
-import { openCheckout } from "../git/checkout.js";
-import { Trees } from "../git/trees.js";
-import { workingState } from "../git/working-state.js";
-import { snapshotWorkingTree } from "../git/working-tree.js";
-import { buildIndex, type CodeIndex } from "../search/code-index.js";
-import type { Indexing } from "../search/digests.js";
-import { SearchEntries } from "../store/search-entries.js";
-import type { Store } from "../store/store.js";
-import type { App } from "./app.js";
+import { openCheckout } from "../../git/checkout.js";
+import { Trees } from "../../git/trees.js";
+import { workingState } from "../../git/working-state.js";
+import { snapshotWorkingTree } from "../../git/working-tree.js";
+import { buildIndex, type CodeIndex } from "../../search/code-index.js";
+import type { Indexing } from "../../search/digests.js";
+import { SearchEntries } from "../../store/search-entries.js";
+import type { Store } from "../../store/store.js";
+import type { App } from "../app.js";
 
 interface Warm {
   index: CodeIndex;

@@ -1,16 +1,16 @@
 // The use cases as an MCP client has them: within the server's grants, and with no way to approve or apply.
 import { resolve } from "node:path";
-import { UserError } from "../core/errors.js";
-import { grantsFor, requireGrants, type ServerGrants } from "../core/server-grants.js";
+import { UserError } from "../../core/errors.js";
+import { grantsFor, requireGrants, type ServerGrants } from "../../core/server-grants.js";
+import type { App } from "../app.js";
+import { cancelRun } from "../decisions.js";
+import { driveRun } from "../drive.js";
+import { getRun } from "../runs.js";
+import { createTask } from "../task.js";
+import { createVerification } from "../verify.js";
+import type { RunView } from "../views.js";
 import { allowedCheckout, isAllowedPath } from "./allowed-paths.js";
-import type { App } from "./app.js";
 import type { Background } from "./background.js";
-import { cancelRun } from "./decisions.js";
-import { driveRun } from "./drive.js";
-import { getRun } from "./runs.js";
-import { createTask } from "./task.js";
-import { createVerification } from "./verify.js";
-import type { RunView } from "./views.js";
 
 export interface ToolHost {
   app: App;

@@ -1,11 +1,11 @@
-import { DEFAULT_AGENT_SECONDS, type Desk } from "../agents/agent.js";
-import { UserError } from "../core/errors.js";
-import type { Analysis } from "../core/plan.js";
-import { type Grants, NO_GRANTS, StepFailure } from "../core/run.js";
-import { candidateFor, openModel } from "./agent-candidates.js";
-import type { App } from "./app.js";
+import { DEFAULT_AGENT_SECONDS, type Desk } from "../../agents/agent.js";
+import { UserError } from "../../core/errors.js";
+import type { Analysis } from "../../core/plan.js";
+import { type Grants, NO_GRANTS, StepFailure } from "../../core/run.js";
+import { candidateFor, openModel } from "../agents/candidates.js";
+import type { App } from "../app.js";
+import { currentTrees, openTrees } from "../workspace.js";
 import { openRetriever } from "./search.js";
-import { currentTrees, openTrees } from "./workspace.js";
 
 export interface AnalysisRequest {
   task: string;
@@ -34,7 +34,7 @@ export async function analyzeTask(
   if (task.trim() === "") throw new UserError("bad-usage", "The task is empty.", "Say what should change.");
   const grants = { ...NO_GRANTS, ...request.grants };
   await candidateFor(app, { name: "model" }).checkGrants(grants, "critic");
-  const { analyse, retrieve } = await import("../agents/model/analyse.js");
+  const { analyse, retrieve } = await import("../../agents/model/analyse.js");
   await using trees = await openTrees(app);
   const { commit, working: tree } = await currentTrees(trees);
   const retriever = await openRetriever(app, trees, tree, { base: { commit }, grants });

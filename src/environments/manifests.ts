@@ -1,34 +1,7 @@
-import { posix } from "node:path";
+// A project's manifests and settings, read leniently: they are its tools' to judge.
+
 import { parse as parseToml } from "smol-toml";
-import { tidyPath } from "../core/paths.js";
-import type { TreeFiles } from "../git/tree-files.js";
-
-export function filesIn(files: TreeFiles, folder: string): TreeFiles {
-  if (folder === "") return files;
-  return {
-    paths: files.paths.filter((path) => path.startsWith(`${folder}/`)).map((path) => path.slice(folder.length + 1)),
-    has: (path) => files.has(posix.join(folder, path)),
-    oid: (path) => files.oid(posix.join(folder, path)),
-    text: (path) => files.text(posix.join(folder, path)),
-  };
-}
-
-export function textsOf(files: TreeFiles, paths: readonly string[]): Promise<{ path: string; text: string }[]> {
-  return Promise.all(paths.map(async (path) => ({ path, text: (await files.text(path)) ?? "" })));
-}
-
-/** Joined and tidied, with "" for the root. */
-export function joinPaths(...parts: string[]): string {
-  return tidyPath(posix.join(...parts));
-}
-
-export function folderOf(path: string): string {
-  return joinPaths(posix.dirname(path));
-}
-
-export function isNamed(path: string, name: string): boolean {
-  return path === name || path.endsWith(`/${name}`);
-}
+import { parse as parseYaml } from "yaml";
 
 /** A missing or broken file reads as an empty one; its own tool says what is wrong with it. */
 export function readToml(text: string | undefined): unknown {
@@ -61,4 +34,12 @@ export function iniSection(text: string | undefined, name: string): string | und
 /** A value in such a section, with the indented lines that continue it. */
 export function iniValue(section: string | undefined, key: string): string | undefined {
   return new RegExp(`^${key}[ \\t]*[=:](.*(\\r?\\n[ \\t]+.*)*)`, "m").exec(section ?? "")?.[1]?.trim();
+}
+
+export function readYaml(text: string | undefined): unknown {
+  try {
+    return parseYaml(text ?? "", { logLevel: "error" });
+  } catch {
+    return {};
+  }
 }

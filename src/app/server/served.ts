@@ -1,21 +1,23 @@
 // The use cases as `serve` offers them: within its grants, and with the work left to the background.
-import { type Notice, UserError } from "../core/errors.js";
-import type { Action } from "../core/review.js";
-import type { State } from "../core/run.js";
-import { grantsFor, requireGrants, type ServerGrants } from "../core/server-grants.js";
-import type { Decision } from "../run/decisions.js";
-import { isWorking } from "../run/transitions.js";
-import type { RunFilter } from "../store/runs.js";
+
+import { type Notice, UserError } from "../../core/errors.js";
+import type { Action } from "../../core/review.js";
+import type { State } from "../../core/run.js";
+import { grantsFor, requireGrants, type ServerGrants } from "../../core/server-grants.js";
+import type { Decision } from "../../run/decisions.js";
+import { isWorking } from "../../run/transitions.js";
+import { leaseOfRun } from "../../store/leases.js";
+import type { RunFilter } from "../../store/runs.js";
+import type { App } from "../app.js";
+import { approveRun, cancelRun, pauseRun, rejectRun, requestRunChanges, resumeRun } from "../decisions.js";
+import { applyRun, undoRun } from "../drive.js";
+import { findRun } from "../runs.js";
+import { createTask, type TaskRequest } from "../task.js";
+import { createVerification, type VerifyRequest } from "../verify.js";
+import { type RunView, runView } from "../views.js";
 import { possibleActions, refusalOf } from "./actions.js";
-import type { App } from "./app.js";
 import type { Background } from "./background.js";
-import { approveRun, cancelRun, pauseRun, rejectRun, requestRunChanges, resumeRun } from "./decisions.js";
-import { applyRun, undoRun } from "./drive.js";
 import { getRepository, inRepository, repositoryId, requireOwnCheckout, type Sources } from "./repositories.js";
-import { findRun } from "./runs.js";
-import { createTask, type TaskRequest } from "./task.js";
-import { createVerification, type VerifyRequest } from "./verify.js";
-import { type RunView, runView } from "./views.js";
 
 export interface Served {
   app: App;
@@ -101,7 +103,7 @@ export async function act(
   return id;
 }
 
-export interface Offer {
+export interface OfferedAction {
   action: Action;
   /** Why this server may not do it. */
   refusal: Notice | null;
@@ -111,8 +113,8 @@ export async function offersFor({ app, grants, background }: Served, name: strin
   const stored = await findRun(app, name);
   const { id } = stored.run;
   const isQueued = (await background.hasAdopted(id)) && !(await refusalOf(app, grants, stored, "resume"));
-  const actions = possibleActions(stored, isQueued || (await app.store.leases.isHeld(`run ${id}`)));
-  const offer = async (action: Action): Promise<Offer> => {
+  const actions = possibleActions(stored, isQueued || (await app.store.leases.isHeld(leaseOfRun(id))));
+  const offer = async (action: Action): Promise<OfferedAction> => {
     return { action, refusal: (await refusalOf(app, grants, stored, action))?.notice ?? null };
   };
   return { run_id: id, actions: await Promise.all(actions.map(offer)) };

@@ -1,13 +1,16 @@
 // Drives the runs that were started, approved or resumed through the server. Other runs are left to their owners.
+
 import { setTimeout as sleep } from "node:timers/promises";
-import { hasCode, messageOf, UserError } from "../core/errors.js";
-import { redact } from "../core/secrets.js";
-import { resume } from "../run/decisions.js";
-import { isDue } from "../run/retries.js";
-import { isWorking, move } from "../run/transitions.js";
-import type { StoredRun } from "../store/runs.js";
-import type { App } from "./app.js";
-import { driveRun } from "./drive.js";
+import { hasCode, messageOf, UserError } from "../../core/errors.js";
+import { redact } from "../../core/secrets.js";
+import { resume } from "../../run/decisions.js";
+import { setAside } from "../../run/drive.js";
+import { isDue } from "../../run/retries.js";
+import { isWorking } from "../../run/transitions.js";
+import { leaseOfRun } from "../../store/leases.js";
+import type { StoredRun } from "../../store/runs.js";
+import type { App } from "../app.js";
+import { driveRun } from "../drive.js";
 
 /** The IDs are stored, so that the next server goes on with them. */
 const TOPIC = "served";
@@ -83,7 +86,7 @@ export class Background implements AsyncDisposable {
       return;
     }
     if (!isWorking(state) && !isDue(stored.run, new Date())) return;
-    if ((await store.leases.isHeld(`run ${id}`)) || !(await this.options.mayDrive(stored))) return;
+    if ((await store.leases.isHeld(leaseOfRun(id))) || !(await this.options.mayDrive(stored))) return;
     await resume(store, stored);
     this.active.set(id, { done: this.drive(id) });
   }
@@ -97,24 +100,21 @@ export class Background implements AsyncDisposable {
       if (hasCode(error, "run-busy", "lease-lost") || this.app.signal.aborted) return;
       this.options.onError(error, id);
       if (hasCode(error, "store-unavailable", "store-busy")) return;
-      await this.setAside(id, error).catch((failure) => this.options.onError(failure, id));
+      await this.giveUp(id, error).catch((failure) => this.options.onError(failure, id));
     } finally {
       this.active.delete(id);
     }
   }
 
-  /** No terminal shows the error, so the run carries it, and waits for a person instead of failing again and again. */
-  private async setAside(id: string, error: unknown): Promise<void> {
+  private async giveUp(id: string, error: unknown): Promise<void> {
     const { store } = this.app;
-    if (await store.leases.isHeld(`run ${id}`)) return;
+    if (await store.leases.isHeld(leaseOfRun(id))) return;
     await store.notes.delete(TOPIC, id);
-    const stored = await store.runs.getChecked(id);
-    if (!isWorking(stored.run.state)) return;
-    const changes = {
-      resume_state: stored.run.state,
-      stop_reason: redact(messageOf(error)),
-      stop_hint: error instanceof UserError ? error.hint : "Resume the run to try again.",
-    };
-    await move(store, stored, { to: "PAUSED_HUMAN_DECISION", cause: "paused", changes });
+    await setAside(
+      store,
+      id,
+      messageOf(error),
+      error instanceof UserError ? error.hint : "Resume the run to try again.",
+    );
   }
 }

@@ -1,11 +1,11 @@
 import { readFile, realpath } from "node:fs/promises";
 import { join } from "node:path";
-import { ifMissing } from "../core/errors.js";
-import { isWithin } from "../core/paths.js";
-import type { SearchResult } from "../core/plan.js";
-import { redact } from "../core/secrets.js";
-import { decode } from "../core/text.js";
-import type { App } from "./app.js";
+import { ifMissing } from "../../core/errors.js";
+import { isWithin } from "../../core/paths.js";
+import type { SearchResult } from "../../core/plan.js";
+import { redact } from "../../core/secrets.js";
+import { decode } from "../../core/text.js";
+import type { App } from "../app.js";
 
 const MAX_LINES = 12;
 const MAX_LINE_LENGTH = 300;

@@ -1,15 +1,15 @@
-import type { Job } from "../core/job.js";
-import type { RunSpec } from "../core/run.js";
-import { detectProject, readConfig } from "../runners/project.js";
-import { openCritic, resolveAgent } from "./agents.js";
-import type { App } from "./app.js";
-import { doctor, examine, type Finding } from "./doctor.js";
+import type { Job } from "../../core/job.js";
+import type { RunSpec } from "../../core/run.js";
+import { detectProject, readConfig } from "../../runners/project.js";
+import { openCritic, resolveAgent } from "../agents/open.js";
+import type { App } from "../app.js";
+import { type Diagnosis, doctor, examine } from "../doctor.js";
+import type { GivenFile } from "../specs.js";
+import { openTrees, treeOfBase } from "../workspace.js";
 import { folderOfJob, readJob, specOfJob } from "./job-file.js";
-import { checkLive, pinJob } from "./jobs.js";
-import type { GivenFile } from "./specs.js";
-import { openTrees, treeOfBase } from "./workspace.js";
+import { checkLive, pinJob } from "./start.js";
 
-async function examineCheckout(app: App, job: Job, folder: string): Promise<Finding[]> {
+async function examineCheckout(app: App, job: Job, folder: string): Promise<Diagnosis[]> {
   await using trees = await openTrees(app, folder);
   const { base, proof, grants, job: terms } = await pinJob(app, trees, job, folder);
   const tree = await treeOfBase(app, trees, base);
@@ -29,9 +29,9 @@ async function examineCheckout(app: App, job: Job, folder: string): Promise<Find
 }
 
 /** Each is checked as if the job allowed it, so that a closed gate does not hide a missing program. */
-async function examineAgents(app: App, spec: Omit<RunSpec, "repository" | "base">): Promise<Finding[]> {
+async function examineAgents(app: App, spec: Omit<RunSpec, "repository" | "base">): Promise<Diagnosis[]> {
   const grants = { ...spec.grants, live_provider: true, unmetered: true };
-  const findings: Finding[] = [];
+  const diagnoses: Diagnosis[] = [];
   for (const role of ["implementer", "auditor", "reviewer"] as const) {
     const named = spec[role];
     if (!named) continue;
@@ -40,13 +40,13 @@ async function examineAgents(app: App, spec: Omit<RunSpec, "repository" | "base"
       await openCritic(app, choice, { ...spec, grants });
       return choice.command?.join(" ") ?? choice.name;
     };
-    findings.push(...(await examine(role, look)));
+    diagnoses.push(...(await examine(role, look)));
   }
-  return findings;
+  return diagnoses;
 }
 
 /** The machine, and all that `start` would check. No agent is started and no test is run. */
-export async function doctorJob(app: App, file: GivenFile, options: { sandbox?: string }): Promise<Finding[]> {
+export async function doctorJob(app: App, file: GivenFile, options: { sandbox?: string }): Promise<Diagnosis[]> {
   const ofMachine = await doctor({ ...app, folder: "/" }, options);
   const ofJob = await examine("job", async () => {
     const job = readJob(file);

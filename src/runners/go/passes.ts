@@ -1,8 +1,9 @@
 // One `go test`, and the further ones that a crash makes necessary.
 import { groupBy, unique } from "../../core/collections.js";
 import type { Outcome, Report, TestResult } from "../../core/evidence.js";
-import { folderOf, joinPaths, textsOf } from "../../environments/files.js";
+import { folderOf, joinPaths } from "../../core/paths.js";
 import type { TreeFiles } from "../../git/tree-files.js";
+import { textsOf } from "../../git/tree-files.js";
 import type { Exit } from "../../sandbox/sandbox.js";
 import { MESSAGE_LIMIT, merged } from "../reports.js";
 import type { GoPackage } from "./events.js";
@@ -26,11 +27,11 @@ interface Declared {
   isCertain: boolean;
 }
 
-export interface Suite {
+export interface GoModule {
   go(pass: Pass): Promise<{ packages: ReadonlyMap<string, GoPackage>; exit: Exit }>;
   /** The files that build constraints leave out, each after its package's import path. */
   ignored(packages: string[]): Promise<string[]>;
-  module: string;
+  path: string;
   /** By folder. */
   declared: ReadonlyMap<string, Declared[]>;
   /** The project's flags pick tests, so that one may rightly be absent. */
@@ -61,10 +62,10 @@ function isUnloaded({ buildOutput, tests, outcome }: GoPackage): boolean {
   return buildOutput !== undefined || (tests.size === 0 && outcome === "failed");
 }
 
-async function runPasses(suite: Suite, passes: readonly Pass[]): Promise<Report | undefined> {
+async function runPasses(module: GoModule, passes: readonly Pass[]): Promise<Report | undefined> {
   const reports: Report[] = [];
   for (const pass of passes) {
-    const report = await runPass(suite, pass);
+    const report = await runPass(module, pass);
     if (!report) return undefined;
     reports.push(report);
   }
@@ -72,20 +73,20 @@ async function runPasses(suite: Suite, passes: readonly Pass[]): Promise<Report 
 }
 
 /** Undefined if `go test` stopped short of a verdict on some package. */
-export async function runPass(suite: Suite, pass: Pass): Promise<Report | undefined> {
-  const { packages, exit } = await suite.go(pass);
+export async function runPass(module: GoModule, pass: Pass): Promise<Report | undefined> {
+  const { packages, exit } = await module.go(pass);
   if (exit.limit || [...packages.values()].some(({ outcome }) => !outcome)) return undefined;
   const stderr = exit.output.replace(/^\{"(Time|ImportPath)".*\n/gm, "").slice(0, MESSAGE_LIMIT);
   if (packages.size === 0 && exit.code !== 0) return merged([{ load_errors: [{ file: "", message: stderr }] }]);
   const unloaded = [...packages].flatMap(([path, found]) => (isUnloaded(found) ? [path] : []));
-  const ignored = unloaded.length > 0 ? await suite.ignored(unloaded) : [];
+  const ignored = unloaded.length > 0 ? await module.ignored(unloaded) : [];
   const inModule = (path: string) =>
-    joinPaths(".", path.startsWith(suite.module) ? path.slice(suite.module.length) : path);
+    joinPaths(".", path.startsWith(module.path) ? path.slice(module.path.length) : path);
   const readings = [...packages].map(([path, found]) => {
     const folder = inModule(path);
     const buildOutput = found.buildOutput === "" ? stderr : found.buildOutput;
     return readPackage(
-      suite,
+      module,
       { ...pass, packages: [`./${folder}`] },
       { ...found, buildOutput },
       folder,
@@ -93,7 +94,7 @@ export async function runPass(suite: Suite, pass: Pass): Promise<Report | undefi
     );
   });
   const further = await runPasses(
-    suite,
+    module,
     readings.flatMap(({ again = [] }) => again),
   );
   return further && merged([...readings, further]);
@@ -101,13 +102,13 @@ export async function runPass(suite: Suite, pass: Pass): Promise<Report | undefi
 
 /** What one package's events show, and the passes that must follow. */
 function readPackage(
-  suite: Suite,
+  module: GoModule,
   pass: Pass,
   found: GoPackage,
   folder: string,
   ignored: readonly string[],
 ): Partial<Report> & { again?: Pass[] } {
-  const declared = suite.declared.get(folder) ?? [];
+  const declared = module.declared.get(folder) ?? [];
   const wanted = declared.filter(({ name }) => name !== "TestMain" && (pass.names?.includes(name) ?? true));
   const certain = wanted.filter(({ isCertain }) => isCertain);
   const fileless = folder || "go.mod";
@@ -132,10 +133,11 @@ function readPackage(
     outcome ? [resultOf(name, outcome, output)] : [],
   );
   const open = [...found.tests].filter(([, { outcome }]) => !outcome);
-  if (suite.bail && tests.some(({ outcome }) => outcome === "failed")) return { tests };
+  if (module.bail && tests.some(({ outcome }) => outcome === "failed")) return { tests };
   if (found.tests.size === 0 || (found.reachedEnd && open.length === 0)) {
     // A TestMain may decide to run nothing. Without one, something has ended the program or steered it past its tests.
-    const absent = suite.isPartial || files.has("TestMain") ? [] : certain.filter(({ name }) => !found.tests.has(name));
+    const absent =
+      module.isPartial || files.has("TestMain") ? [] : certain.filter(({ name }) => !found.tests.has(name));
     return { tests, unfinished: absent.map(({ name }) => idOf(name)) };
   }
 

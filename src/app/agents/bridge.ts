@@ -1,0 +1,1 @@
+export { bridge } from "../../agents/bridge.js";

@@ -1,1 +1,0 @@
-export { bridge } from "../agents/bridge.js";
