@@ -5,7 +5,7 @@ import type { Served } from "../app/server/served.js";
 import { once, unique } from "../core/collections.js";
 import { VERSION } from "../core/package.js";
 import type { McpHost } from "../mcp/tool.js";
-import { bearerToken, emptyBodyHasNoType, limitedBody, ownOrigin } from "./guards.js";
+import { bearerToken, emptyBodyHasNoType, limitedBody, ownOrigin, type Tokens } from "./guards.js";
 import { addPages } from "./page.js";
 import { invalidRequest, noticeOf, problem } from "./problems.js";
 import { addCodeRoutes } from "./routes/code.js";
@@ -33,7 +33,7 @@ const INTERRUPTED = { code: "interrupted", message: "The server is stopping.", h
 const TAKES_A_PATCH = /^\/repositories\/[^/]+\/(verify|runs)$|^\/mcp$/;
 
 export interface ApiOptions {
-  token: string;
+  tokens: Tokens;
   publicUrls: readonly URL[];
   metrics: Metrics;
   mcp: Pick<McpHost, "readOnly" | "onCall">;
@@ -49,7 +49,7 @@ function noRoute(api: OpenAPIHono, { req }: Context): Response {
     : problem({ code: "not-found", message: "There is no such route.", hint });
 }
 
-export function createApi(served: Served, { token, publicUrls, metrics, mcp, onError }: ApiOptions): OpenAPIHono {
+export function createApi(served: Served, { tokens, publicUrls, metrics, mcp, onError }: ApiOptions): OpenAPIHono {
   const api = new OpenAPIHono({
     defaultHook(result) {
       if (!result.success) throw invalidRequest(result.error);
@@ -70,7 +70,7 @@ export function createApi(served: Served, { token, publicUrls, metrics, mcp, onE
 
   // Everything below needs the token.
   api.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
-  api.use(bearerToken(token));
+  api.use(bearerToken(tokens));
   const [small, large] = [limitedBody(1), limitedBody(32)];
   api.post("*", emptyBodyHasNoType, (c, next) => (TAKES_A_PATCH.test(c.req.path) ? large : small)(c, next));
   for (const add of ROUTES) add(api, served);

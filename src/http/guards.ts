@@ -29,12 +29,18 @@ export function ownOrigin(publicUrls: readonly URL[]): MiddlewareHandler {
   };
 }
 
-export function bearerToken(token: string): MiddlewareHandler {
+export interface Tokens {
+  token: string;
+  /** Opens /mcp alone, so the agent that holds it cannot approve or apply its own work. */
+  mcpToken: string;
+}
+
+export function bearerToken({ token, mcpToken }: Tokens): MiddlewareHandler {
   const digest = (text: string) => Buffer.from(sha256(text));
-  const expected = digest(token);
   return async (c, next) => {
-    const given = /^bearer +(.+)$/i.exec(c.req.header("authorization") ?? "")?.[1] ?? "";
-    if (timingSafeEqual(digest(given), expected)) return next();
+    const given = digest(/^bearer +(.+)$/i.exec(c.req.header("authorization") ?? "")?.[1] ?? "");
+    const accepted = c.req.path === "/mcp" ? [token, mcpToken] : [token];
+    if (accepted.some((each) => timingSafeEqual(given, digest(each)))) return next();
     const hint = "Send Authorization: Bearer TOKEN, with REPOPILOT_TOKEN or the token that `repopilot serve` printed.";
     const notice = { code: "unauthorized", message: "The token is missing or wrong.", hint };
     return problem(notice, { "www-authenticate": "Bearer" });

@@ -11,6 +11,7 @@ import { Background } from "../app/server/background.js";
 import type { Served } from "../app/server/served.js";
 import { messageOf, UserError } from "../core/errors.js";
 import { createApi } from "./api.js";
+import type { Tokens } from "./guards.js";
 
 const POLICY = [
   "default-src 'none'",
@@ -42,24 +43,31 @@ export interface ServerOptions {
   log: Log;
 }
 
-export interface RunningServer extends AsyncDisposable {
+export interface RunningServer extends Tokens, AsyncDisposable {
   url: string;
-  token: string;
-  isTokenGenerated: boolean;
+  /** The tokens that the user did not choose. */
+  generated: Partial<Tokens>;
 }
 
-function givenToken({ env }: App): string | undefined {
-  const token = env.REPOPILOT_TOKEN?.trim();
+function givenToken({ env }: App, name: string): string | undefined {
+  const token = env[name]?.trim();
   if (!token || /^[!-~]+$/.test(token)) return token || undefined;
   const hint = "Use letters, digits and punctuation, such as `openssl rand -hex 32` gives.";
-  throw new UserError("bad-setting", "REPOPILOT_TOKEN holds a character that a header cannot carry.", hint);
+  throw new UserError("bad-setting", `${name} holds a character that a header cannot carry.`, hint);
+}
+
+function tokensOf(app: App): Pick<RunningServer, keyof Tokens | "generated"> {
+  const [token, mcpToken] = [givenToken(app, "REPOPILOT_TOKEN"), givenToken(app, "REPOPILOT_MCP_TOKEN")];
+  const random = () => randomBytes(32).toString("base64url");
+  const tokens = { token: token ?? random(), mcpToken: mcpToken ?? random() };
+  // A user who chooses the main token keeps tokens out of the output.
+  return { ...tokens, generated: token ? {} : { ...tokens, ...(mcpToken && { mcpToken: undefined }) } };
 }
 
 /** Disposing of it cuts off the work under way, which the next server takes up again. */
 export async function startServer(outer: App, options: ServerOptions): Promise<RunningServer> {
   const { host, port, grants, log } = options;
-  const given = givenToken(outer);
-  const token = given ?? randomBytes(32).toString("base64url");
+  const tokens = tokensOf(outer);
   const stopping = new AbortController();
   const app = { ...outer, progress: () => {}, signal: AbortSignal.any([outer.signal, stopping.signal]) };
   // Every open stream listens to it.
@@ -92,14 +100,13 @@ export async function startServer(outer: App, options: ServerOptions): Promise<R
   };
   const [publicUrls, mcp] = [[url, ...options.publicUrls], { readOnly: options.isMcpReadOnly, onCall: track }];
   const answer = getRequestListener(
-    createApi({ app, grants, background }, { token, publicUrls, metrics, mcp, onError }).fetch,
+    createApi({ app, grants, background }, { tokens, publicUrls, metrics, mcp, onError }).fetch,
   );
   server.on("request", (request, response) => track(answer(request, response.setHeaders(HEADERS))));
 
   return {
     url: url.origin,
-    token,
-    isTokenGenerated: given === undefined,
+    ...tokens,
     async [Symbol.asyncDispose]() {
       stopping.abort();
       server.close();

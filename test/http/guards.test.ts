@@ -20,19 +20,19 @@ afterAll(async () => {
 const statusWith = (headers) =>
   new Promise((resolve) => get(`${server.url}/health`, { headers }, (reply) => resolve(reply.resume().statusCode)));
 
-test("every operation but health needs the token", async () => {
+test("every operation but health needs the token, and the MCP token opens only /mcp", async () => {
   const { paths } = await (await fetch(`${server.url}/openapi.json`)).json();
   const operations = Object.entries({ ...paths, "/mcp": { post: {} } }).flatMap(([path, methods]) =>
     Object.keys(methods).map((method) => [method.toUpperCase(), path.replace("{id}", "last")]),
   );
   const open = [];
   for (const [method, path] of operations) {
-    for (const authorization of ["", `Bearer ${server.token}x`]) {
+    for (const authorization of ["", `Bearer ${server.token}x`, `Bearer ${server.mcpToken}`]) {
       if ((await server.send(method, path, { headers: { authorization } })).status !== 401) open.push(path);
     }
   }
   expect(operations.length).toBeGreaterThan(25);
-  expect(open).toEqual(["/health", "/health"]);
+  expect(open).toEqual(["/health", "/health", "/health", "/mcp"]);
 });
 
 test("only the server's own names are answered, and only its own pages", async () => {

@@ -43,6 +43,7 @@ export async function serveHere(repo, grants = {}, options = {}) {
   });
   return {
     ...clientOf(server.url, server.token),
+    mcpToken: server.mcpToken,
     app,
     errors,
     async [Symbol.asyncDispose]() {

@@ -52,7 +52,7 @@ async function evidenceOf({ store }: App, { evidence_sha256 }: Attempt): Promise
   return evidence_sha256 ? store.blobs.getJson(evidence_sha256) : undefined;
 }
 
-/** Hidden tests are left out: an agent that uses /mcp holds the same token. */
+/** Hidden tests are left out: an agent may have been given the token. */
 function logsOf(evidence: Evidence | undefined) {
   return Object.entries<Suite>({ ...evidence?.suites }).map(([name, { command, exit_code, duration_ms, log }]) => {
     return { name, command, exit_code, duration_ms, log };

@@ -28,12 +28,12 @@ function origins(text: string, earlier: URL[] = []): URL[] {
 }
 
 /** A token that the user chose is not printed, since a log may keep it. */
-function addressesOf({ url, token, isTokenGenerated }: RunningServer) {
-  return isTokenGenerated ? { url, token, sign_in_url: `${url}/#token=${token}` } : { url };
+function addressesOf({ url, generated: { token, mcpToken } }: RunningServer) {
+  return { url, token, sign_in_url: token && `${url}/#token=${token}`, mcp_token: mcpToken };
 }
 
 function renderStart(addresses: ReturnType<typeof addressesOf>, grants: ServerGrants): string {
-  const { url, sign_in_url } = addresses;
+  const { url, sign_in_url, mcp_token } = addresses;
   const without = [
     grants.live_provider ? "" : "tasks only get a plan (--allow-live-provider)",
     grants.apply ? "" : "nothing can be applied (--apply)",
@@ -41,6 +41,7 @@ function renderStart(addresses: ReturnType<typeof addressesOf>, grants: ServerGr
   const rows = [
     ["Review page", sign_in_url ? paint("cyan", sign_in_url) : `${paint("cyan", url)} (sign in with REPOPILOT_TOKEN)`],
     ["API", `${url}/docs`],
+    ["MCP", `${url}/mcp${mcp_token ? ` with the token ${mcp_token}` : ""}`],
     ...without.map((limit, index) => [index === 0 ? "Not granted" : "", paint("dim", limit)]),
   ];
   return table(rows);
