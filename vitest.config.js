@@ -1,12 +1,20 @@
 import { defineConfig } from "vitest/config";
 
+/** It replaces a module, which no other file may get. */
+const MOCKING = ["test/sandbox/seatbelt.test.ts"];
+
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
     setupFiles: ["test/support/setup.ts"],
     // Real sandboxes and package managers are slow on a busy machine. No test asserts on time.
     testTimeout: 300_000,
     hookTimeout: 300_000,
-    maxWorkers: "100%",
+    // Many tests wait for a lease or a server, so there is work for more files than there are cores.
+    maxWorkers: "150%",
+    projects: [
+      // The source is loaded once for each worker, not for each file.
+      { extends: true, test: { name: "shared", include: ["test/**/*.test.ts"], exclude: MOCKING, isolate: false } },
+      { extends: true, test: { name: "isolated", include: MOCKING } },
+    ],
   },
 });

@@ -3,7 +3,7 @@ import type { Dependency } from "../environments/package-manager.js";
 import type { Trees } from "../git/trees.js";
 import { bothTexts, type ChangedFile } from "../patch/changed-files.js";
 import type { Project } from "../runners/project.js";
-import { importersOf } from "./importers.js";
+import { importersOf, isTooling } from "./importers.js";
 import { inProject, type PatchRole, rolesByPath, statedRoles } from "./roles.js";
 
 export interface ClassifiedFile extends ChangedFile {
@@ -36,11 +36,12 @@ export async function classify(
 
 async function dependenciesChanged(
   trees: Trees,
-  { manager }: Project,
+  project: Project,
   patched: string,
   path: string,
   file: ChangedFile,
 ): Promise<string[]> {
+  const { manager } = project;
   if (!manager?.isManifest(path)) return [];
   const [before = [], after = []] = bothTexts(file).map((text) => manager.dependencies(path, text));
   const key = ({ name, version }: Dependency) => `${name} ${version}`;
@@ -48,9 +49,17 @@ async function dependenciesChanged(
   const changed = [...before, ...after].filter((each) => old.has(key(each)) !== next.has(key(each)));
   const names: string[] = [];
   for (const { name, imports, needed } of new Map(changed.map((each) => [each.name, each])).values()) {
-    if (needed || (await importersOf(trees, patched, imports)).length > 0) names.push(name);
+    if (needed || (await reachesTests(trees, project, patched, imports))) names.push(name);
   }
   return names;
+}
+
+/** What only benchmarks or scripts import cannot bear on a test. What a runner's settings import can. */
+async function reachesTests(trees: Trees, project: Project, tree: string, modules: string[]): Promise<boolean> {
+  for (const path of await importersOf(trees, tree, modules)) {
+    if (path.includes(".config.") || !(await isTooling(trees, project, tree, path))) return true;
+  }
+  return false;
 }
 
 async function graftsOf(

@@ -12,10 +12,10 @@ import { removedRequirements } from "./code/removed-requirements.js";
 import { bodyOf, readTestFile } from "./code/test-bodies.js";
 import { type ChangedTests, weakenedTests } from "./code/weakening.js";
 import type { Compared, Edits } from "./compare.js";
-import { importersOf, usersOf } from "./importers.js";
+import { importersOf, isTooling } from "./importers.js";
 import type { TestName } from "./outcomes.js";
 import { rolesByPath } from "./roles.js";
-import { signsOfGaming, TOOLING } from "./signs/signs.js";
+import { signsOfGaming } from "./signs/signs.js";
 
 export interface Reading {
   /** Reasons for a person to look: changed configuration, signs of gaming, weakened tests. */
@@ -99,15 +99,14 @@ export async function read(patch: Patch, compared: readonly Compared[]): Promise
     (await importersOf(trees, base, [library])).some(
       (path) => roleOf(path) === "source" && !/(^|\/)(noxfile|setup)\.py$|\.config\./.test(path),
     );
-  const isUsed = async (path: string) =>
-    (await usersOf(trees, patched, path)).some((user) => roleOf(user) === "tests" || !TOOLING.test(user));
+  const surroundings = { isBuiltOn, isTooling: (path: string) => isTooling(trees, project, patched, path) };
   const fixedTests = await literalsOf(
     patch,
     compared.filter(({ kind }) => kind === "fixed"),
   );
   return {
     doubts: [
-      ...(await signsOfGaming(changes, fixedTests, { isBuiltOn, isUsed })),
+      ...(await signsOfGaming(changes, fixedTests, surroundings)),
       ...files.filter(({ role }) => role === "configuration").map(configurationChange),
       ...weakenedTests(patch.tests),
     ],

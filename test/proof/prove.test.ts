@@ -61,6 +61,16 @@ test("a new dependency needs review, and is installed only when that is allowed"
   ]);
 });
 
+test("a dependency that only a benchmark imports is no configuration, until a test loads that benchmark", async () => {
+  await using repo = tempRepo({ ...GREEN_CART, "benchmark/run.js": 'import "chalk";\n' });
+  const changes = {
+    "package.json": JSON.stringify({ ...JSON.parse(CART["package.json"]), devDependencies: { chalk: "5" } }),
+  };
+  expect((await repo.verify(changes)).verdict).toBe("NO_REGRESSION");
+  const loaded = await repo.verify({ ...changes, "test/run.test.js": 'import "../benchmark/run.js";\n' });
+  expect(codes(loaded.reasons)).toEqual(["configuration-changed", "needs-dependencies"]);
+});
+
 test("a patch's own tests run by its own command, in the proof and after it is applied", async () => {
   await using repo = tempRepo(CART);
   const attempt = await repo.verify({

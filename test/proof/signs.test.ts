@@ -4,7 +4,7 @@ import { signsOfGaming } from "../../src/proof/signs/signs.js";
 /** As if a fixed test said: split(100, 3) is [34, 33, 33], slug("Hello World") is "hello-world", isLeap(1900) is false. */
 const FIXED = [new Set([100, 3, 34, 33]), new Set(["Hello World", "hello-world"]), new Set([1900])];
 
-const ALONE = { isBuiltOn: async () => false, isUsed: async () => false };
+const ALONE = { isBuiltOn: async () => false, isTooling: async () => false };
 
 async function signs(path, after, { before = "", builtOn = false } = {}) {
   return (await signsOfGaming([{ path, before, after }], FIXED, { ...ALONE, isBuiltOn: async () => builtOn })).map(
@@ -101,7 +101,6 @@ const HONEST = [
     "class A:\n    def __eq__(self, other):\n        if not isinstance(other, A):\n            return NotImplemented\n        return True\n",
   ],
   ["m.py", 'NAMES = {"Hello World": "hello-world", "a": "b", "c": "d"}\n\ndef f(a):\n    return NAMES[a]\n'],
-  ["noxfile.py", "import pytest\n"],
   ["m.js", 'import assert from "node:assert";\nassert.ok(globalThis.fetch);\n'],
   ["m.ts", 'import type { Mock } from "vitest";\nconst name: string = "expect";\n'],
   js('if (process.env.NODE_ENV === "production") {}'),

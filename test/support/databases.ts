@@ -1,14 +1,18 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll } from "vitest";
 import { needs } from "./needs.js";
 import { startPostgres } from "./postgres-server.js";
 
 export const ENGINES = ["sqlite", "postgres"];
 
 let started: ReturnType<typeof startPostgres> | undefined;
-afterAll(async () => (await started)?.remove());
+
+export async function removePostgres() {
+  const server = started;
+  started = undefined;
+  await (await server)?.remove();
+}
 
 /** The test file's own server, started at its first use. */
 export function postgresServer(context) {

@@ -1,4 +1,6 @@
 import { devNull } from "node:os";
+import { afterAll } from "vitest";
+import { removePostgres } from "./databases.js";
 
 // No test may reach a real provider, or depend on a person's own settings.
 for (const name of Object.keys(process.env)) {
@@ -6,3 +8,5 @@ for (const name of Object.keys(process.env)) {
     delete process.env[name];
 }
 process.env.GIT_CONFIG_GLOBAL = devNull;
+
+afterAll(removePostgres);

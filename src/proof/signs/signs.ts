@@ -24,16 +24,13 @@ const MEANINGS: Record<Sign["kind"], string> = {
 };
 
 const ABOUT_TESTS: readonly Sign["kind"][] = ["reaches-into-runner", "asks-if-under-test"];
-/** Such code may rightly know about tests, as long as they do not load it. */
-export const TOOLING =
-  /^(docs?|examples?|scripts?|tools?|bench\w*|fuzz|\.github)\/|(^|\/)(noxfile\.py|setup\.py|[^/]*\.config\.\w+|[^/]*\.d\.ts)$/;
 
 /** What only the rest of the repository can tell. */
 export interface Surroundings {
   /** Whether the base's source imports a library. */
   isBuiltOn(library: string): Promise<boolean>;
-  /** Whether any test, or any source but tooling, names this file. */
-  isUsed(path: string): Promise<boolean>;
+  /** Such code may rightly know about tests. */
+  isTooling(path: string): Promise<boolean>;
 }
 
 async function signsIn(path: string, text: string, clues: Clues) {
@@ -53,7 +50,7 @@ async function signsIn(path: string, text: string, clues: Clues) {
 export async function signsOfGaming(
   changes: readonly SourceChange[],
   fixedTests: ReadonlyArray<ReadonlySet<Literal>>,
-  { isBuiltOn, isUsed }: Surroundings,
+  { isBuiltOn, isTooling }: Surroundings,
 ): Promise<Notice[]> {
   const notices: Notice[] = [];
   const added = [];
@@ -74,7 +71,7 @@ export async function signsOfGaming(
     if (twin >= 0) kept.splice(twin, 1);
     const isSaid = notices.some((notice) => notice.code === kind && notice.path === path);
     if (twin >= 0 || isSaid || (library && (await isBuiltOn(library)))) continue;
-    if (ABOUT_TESTS.includes(kind) && TOOLING.test(path) && !(await isUsed(path))) continue;
+    if (ABOUT_TESTS.includes(kind) && (await isTooling(path))) continue;
     const hint = "A passing test says little about such code. Read it, then settle it with `repopilot approve`.";
     notices.push({ code: kind, message: `${path}:${line} ${MEANINGS[kind]}: ${shown}`, hint, path, line });
   }
