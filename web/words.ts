@@ -34,7 +34,7 @@ export const STATUSES: Record<Run["status"], Wording> = {
 
 export const STEPS: Record<Run["state"], string> = {
   CREATED: "Queued",
-  PLAN_VALIDATION: "Diagnosis the code",
+  PLAN_VALIDATION: "Finding the code",
   PLANNED: "Planned",
   BASELINE_VALIDATION: "Checking the base",
   IMPLEMENTATION: "Getting a patch",
