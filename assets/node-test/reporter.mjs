@@ -1,6 +1,7 @@
 // A node:test reporter that writes one line for each event, when the run is over.
 import { readFileSync, writeFileSync } from "node:fs";
 import { relative, resolve } from "node:path";
+import { format } from "node:util";
 
 // No pattern here may start with the sandbox's root folder, which seatbelt rewrites in text files.
 const MARK = /(?:repopilot):(end|crash)\n?/;
@@ -11,7 +12,8 @@ const line = (event, fields) => `${JSON.stringify({ event, ...fields })}\n`;
 
 function messageOf({ details }) {
   const error = details?.error?.cause ?? details?.error;
-  return String(error?.stack ?? error).slice(0, MESSAGE_LIMIT);
+  // A test may throw anything, and `String` fails on an object with no prototype.
+  return (typeof error?.stack === "string" ? error.stack : format(error)).slice(0, MESSAGE_LIMIT);
 }
 
 /** A file that asserts at its top level, as against a helper that happens to lie among the tests. */

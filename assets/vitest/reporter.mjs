@@ -8,7 +8,7 @@ delete process.env.REPOPILOT_EVENTS;
 
 function messageOf({ result }) {
   const messages = (result?.errors ?? []).map(({ name, message, stack }) =>
-    stack?.includes(message) ? stack : `${name}: ${message}`,
+    typeof stack === "string" && stack.includes(message) ? stack : `${name}: ${message}`,
   );
   return messages.join("\n").slice(0, MESSAGE_LIMIT) || undefined;
 }

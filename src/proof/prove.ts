@@ -54,7 +54,10 @@ async function proveOrThrow(lab: Lab, base: string, patched: string): Promise<Pr
   const compared = compare(suites, editsOf(patch));
   const isUsable = gapsIn(suites).length === 0;
   if (isUsable && compared.some(({ between }) => between)) progress("Running the fixed and broken tests again");
-  const [reruns, reading] = await together([rerun(benches, suites, isUsable ? compared : []), read(patch, compared)]);
+  const [reruns, reading] = await together([
+    rerun(benches, patch, suites, isUsable ? compared : []),
+    read(patch, compared),
+  ]);
   const evidence: Evidence = { suites, ...reruns, checks };
   const verdict = () => judge({ evidence, compared, reading, options });
 

@@ -2,16 +2,20 @@
 
 import { groupBy, together, unique } from "../core/collections.js";
 import type { Evidence, Suite, Suites } from "../core/evidence.js";
+import { decode } from "../core/text.js";
 import type { Selection } from "../runners/runner.js";
+import { languageOf } from "../syntax/parse.js";
 import { type Bench, runSuite } from "./bench.js";
 import type { Benches } from "./benches.js";
 import { runWithCanaries } from "./canaries.js";
+import { addsChance, usesChance } from "./code/chance.js";
 import type { Compared } from "./compare.js";
 import { lookupIn } from "./outcomes.js";
+import type { Patch } from "./reading.js";
 
-/** On each side. A test that tosses a coin then looks fixed in about 1 proof of 40, and broken in 1 of 160. */
+/** On each side. */
 const ROUNDS = { fixed: 2, broken: 3 };
-/** Where one test wavers, the others are doubted more, and the base gets its chance to waver too. */
+/** Where one test wavers, or the code uses chance. Without them, a tossed coin looks fixed in about 1 proof of 40. */
 const FURTHER_ROUNDS = 5;
 
 /** A suite as it first ran, and where it can run again. */
@@ -22,17 +26,35 @@ interface Side {
 
 type Reruns = Pick<Evidence, "reruns" | "canaries">;
 
-export async function rerun(benches: Benches, suites: Suites, compared: readonly Compared[]): Promise<Reruns> {
+export async function rerun(
+  benches: Benches,
+  patch: Patch,
+  suites: Suites,
+  compared: readonly Compared[],
+): Promise<Reruns> {
   // Failing to load is not a matter of chance.
   const doubted = compared.filter(
     ({ kind, between, failure }) => between && !(kind === "broken" && failure?.loadError),
   );
   const groups = [...groupBy(doubted, ({ kind, between }) => `${kind} ${between}`).values()];
-  const results = await together(groups.map((tests) => rerunGroup(benches, suites, tests)));
+  const results = await together(
+    groups.map(async (tests) => rerunGroup(benches, suites, tests, await mayBeLuck(patch, tests))),
+  );
   return { reruns: results.flatMap(({ reruns }) => reruns), canaries: results.flatMap(({ canaries }) => canaries) };
 }
 
-async function rerunGroup(benches: Benches, suites: Suites, tests: readonly Compared[]): Promise<Reruns> {
+async function mayBeLuck({ trees, patched, files }: Patch, tests: readonly Compared[]): Promise<boolean> {
+  const contents = await Promise.all(selectionOf(tests).files.map((file) => trees.read(patched, file)));
+  const code = files.filter(({ path }) => languageOf(path));
+  return code.some(addsChance) || contents.some((bytes) => bytes && usesChance(decode(bytes)));
+}
+
+async function rerunGroup(
+  benches: Benches,
+  suites: Suites,
+  tests: readonly Compared[],
+  isChancy: boolean,
+): Promise<Reruns> {
   const isFix = tests[0]?.kind === "fixed";
   const [base, patch] = (tests[0]?.between ?? []).map(
     (name) => suites[name] && { bench: benches[name], first: suites[name] },
@@ -53,7 +75,7 @@ async function rerunGroup(benches: Benches, suites: Suites, tests: readonly Comp
       guarded?.then(({ suite }) => suite),
     ),
   ]);
-  if (onBase.size + onPatch.size > 0) {
+  if (isChancy || onBase.size + onPatch.size > 0) {
     const further = async (side: Side, all: readonly Compared[], known: Set<string>) => {
       const steady = all.filter(({ id }) => !known.has(id) && !onBase.has(id));
       for (const id of await wavering(side, steady, FURTHER_ROUNDS)) known.add(id);

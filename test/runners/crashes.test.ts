@@ -70,7 +70,7 @@ test.for([process.execPath, process.env.TEST_NODE_22, process.env.TEST_NODE_24].
     await using project = await tempProject(
       {
         "package.json": packageJson("node --test --test-reporter=dot test/"),
-        "test/a.test.js": `${head}test("outer", async (t) => { await t.test("good", () => {}); await t.test("bad", () => { throw 1; }); });
+        "test/a.test.js": `${head}test("outer", async (t) => { await t.test("good", () => {}); await t.test("bad", () => { throw Object.create(null); }); });
 test("later", { todo: true }, () => { throw 1; });`,
         "test/crashes.test.js": `${head}test("first", () => new Promise(() => setTimeout(() => process.exit(2))));`,
         "test/exits.test.js": `${head}test("first", () => new Promise(() => setTimeout(() => process.exit(0))));`,
