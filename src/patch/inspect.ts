@@ -65,7 +65,7 @@ function pathRefusal(paths: readonly string[]): Notice | undefined {
   return excessOfFiles(paths.length);
 }
 
-function outOfScope(paths: readonly string[], allowWrite: readonly string[]): Notice[] {
+export function outOfScope(paths: readonly string[], allowWrite: readonly string[]): Notice[] {
   const isAllowed = pathMatcher(allowWrite);
   const outside = allowWrite.length === 0 ? [] : paths.filter((path) => !isAllowed(path));
   if (outside.length === 0) return [];

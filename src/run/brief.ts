@@ -1,14 +1,21 @@
 // What agents are told. Nothing of the hidden tests is in it, nor why a patch needs a person's review.
+
 import type { Assignment, Brief } from "../agents/agent.js";
 import { type Evidence, type Suite, wholeSuite } from "../core/evidence.js";
 import type { Attempt, Draft } from "../core/run.js";
 import { clip, decode } from "../core/text.js";
 import { gapIn } from "../proof/gaps.js";
 import { runBaseline } from "../proof/prove.js";
+import { INSIDE } from "../sandbox/sandbox.js";
 import { patchedTree, type StepContext, type Workspace } from "./step.js";
 
 const MAX_FAILURES_SHOWN = 10;
 const MAX_DIFF_CHARACTERS = 60_000;
+
+/** With paths as the repository has them, and without the frames of Node itself. */
+function tidied(message: string): string {
+  return message.replace(/\n\s+at .*\bnode:.*/g, "").replace(new RegExp(`(file://)?${INSIDE.source}/`, "g"), "");
+}
 
 /** `first` are the IDs that matter most. */
 export function failuresIn(suite: Suite, first: ReadonlySet<string> = new Set()): string {
@@ -16,7 +23,9 @@ export function failuresIn(suite: Suite, first: ReadonlySet<string> = new Set())
     .filter(({ outcome }) => outcome === "failed")
     .sort((a, b) => Number(first.has(b.id)) - Number(first.has(a.id)));
   const failures = [...suite.load_errors.map(({ file, message }) => ({ id: file, message })), ...failed];
-  const shown = failures.slice(0, MAX_FAILURES_SHOWN).map(({ id, message = "" }) => `${id}\n${clip(message, 2000)}`);
+  const shown = failures
+    .slice(0, MAX_FAILURES_SHOWN)
+    .map(({ id, message = "" }) => `${id}\n${clip(tidied(message), 2000)}`);
   return [...shown, ...(gapIn(suite, "") ? [clip(suite.log, 4000)] : [])].join("\n\n");
 }
 

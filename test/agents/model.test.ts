@@ -200,6 +200,19 @@ describe("the built-in agent", () => {
     expect(done.json().attempts).toMatchObject([{ verdict: "PASS", tests: { fixed: ["test/cart.test.js::rounds"] } }]);
     expect(agent.model.prompt(0)).toContain("add a test that fails without your change");
     expect(agent.model.prompt(2)).toMatch(/What failed with it:\s+test\/cart.test.js::rounds/);
+    expect(agent.model.prompt(2)).toContain("(test/cart.test.js:7:");
+    expect(agent.model.prompt(2)).not.toContain("node:internal");
+  });
+
+  test("is kept to the files that it may change, and is told of the scope before a wrong snippet", async () => {
+    await using agent = await scripted([ANALYSIS, patchReply(["test/cart.test.js", "499 !== 500", "499 == 500"])]);
+    const plan = { files: [{ path: "test/cart.test.js" }, { path: "src/cart.js" }] };
+
+    expect((await agent.propose({ allowed_paths: ["src/cart.js"], plan })).refusal.code).toBe("out-of-scope");
+    expect(JSON.stringify(agent.model.requests[1])).toContain('"path":{"type":"string","enum":["src/cart.js"]}');
+    expect(agent.model.prompt(1)).toContain("## Likely files\n- src/cart.js\n\n");
+    expect(agent.model.prompt(1).match(/^### \S+(?=.*read only)/gm)).toContain("### test/cart.test.js");
+    expect(agent.model.prompt(1)).toContain("### src/cart.js (lines 1-4)");
   });
 
   test("is not offered the tests without --run", async () => {

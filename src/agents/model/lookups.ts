@@ -29,9 +29,12 @@ export const LOOKUPS = `To see more code first, fill "lookups" with {"tool", "ar
 - "read": the file named by argument, from start_line.
 - "list": the files under the folder named by argument.`;
 
-export function showCode(excerpts: readonly Excerpt[]): string {
+export function showCode(excerpts: readonly Excerpt[], mayChange: (path: string) => boolean = () => true): string {
   return excerpts
-    .map(({ path, start_line, end_line, text }) => `### ${path} (lines ${start_line}-${end_line})\n${text}`)
+    .map(
+      ({ path, start_line, end_line, text }) =>
+        `### ${path} (lines ${start_line}-${end_line}${mayChange(path) ? "" : ", read only"})\n${text}`,
+    )
     .join("\n\n");
 }
 

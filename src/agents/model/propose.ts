@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { unique } from "../../core/collections.js";
+import { tidyPath } from "../../core/paths.js";
 import { clip } from "../../core/text.js";
 import type { Edit } from "../../patch/edits.js";
-import { inspectTree } from "../../patch/inspect.js";
+import { inspectTree, outOfScope } from "../../patch/inspect.js";
 import type { Brief, Desk, Offer, Proposal } from "../agent.js";
 import { proposalOfEdits } from "../edits.js";
 import { IMPLEMENTER_RULES, paragraphs, section } from "../prompts.js";
@@ -21,11 +23,15 @@ const editSchema = z.object({
   original_snippet: z.string().default(""),
   new_snippet: z.string(),
 });
-const patchSchema = z.object({ summary: z.string(), edits: z.array(editSchema), cannot_do: z.string().default("") });
-const lookingSchema = patchSchema.extend({ lookups: z.array(lookupSchema).default([]) });
-const testingSchema = lookingSchema.extend({ run_tests: z.boolean().default(false) });
-
-type Reply = z.infer<typeof patchSchema> & Partial<z.infer<typeof testingSchema>>;
+/** `paths` are only offered: a server that holds its model to the schema then keeps it in scope. */
+function schemasFor(paths: readonly string[] | undefined) {
+  const edits = z.array(paths ? editSchema.extend({ path: z.string().meta({ enum: paths }) }) : editSchema);
+  const patch = z.object({ summary: z.string(), edits, cannot_do: z.string().default("") });
+  const looking = patch.extend({ lookups: z.array(lookupSchema).default([]) });
+  return { patch, looking, testing: looking.extend({ run_tests: z.boolean().default(false) }) };
+}
+type Schemas = ReturnType<typeof schemasFor>;
+type Reply = z.infer<Schemas["patch"]> & Partial<z.infer<Schemas["testing"]>>;
 
 const PATCH = `Reply with one JSON object: {"summary": string, "edits": [{"path", "action", "original_snippet", "new_snippet"}], "cannot_do": ""}.
 The edits are the whole patch, against the code as it is shown above. The action is one of:
@@ -39,6 +45,19 @@ const TEST = 'To see the tests\' results before you hand the edits in, add "run_
 function toEdit({ path, action, original_snippet, new_snippet }: z.infer<typeof editSchema>): Edit {
   if (action === "replace") return { action, path, original: original_snippet, replacement: new_snippet };
   return action === "create" ? { action, path, content: new_snippet } : { action, path };
+}
+
+/** Of edits that cannot be made, the scope is named first: a better snippet would not mend that. */
+async function offerOf(
+  { trees, tree }: Desk,
+  { allowed_paths }: Brief,
+  edits: Edit[],
+  summary: string,
+): Promise<Offer> {
+  const offer = await proposalOfEdits(trees, tree, edits, summary);
+  if (offer.kind !== "refused") return offer;
+  const [refusal = offer.refusal] = outOfScope(unique(edits.map(({ path }) => tidyPath(path))), allowed_paths);
+  return { ...offer, refusal };
 }
 
 /** What went wrong with a draft, or nothing. A draft that the run would refuse is not run here either. */
@@ -62,6 +81,9 @@ export async function propose(model: Model, brief: Brief, desk: Desk): Promise<P
   );
   await notebook.lookUp(unseen.map((argument) => ({ tool: "read", argument, start_line: 1 })));
 
+  const { allowed_paths } = brief;
+  const isOnlyFiles = allowed_paths.length > 0 && allowed_paths.every((path) => files.has(path));
+  const schemas = schemasFor(isOnlyFiles ? allowed_paths : undefined);
   let trialsLeft = desk.runTests ? MAX_TRIALS : 0;
   for (let turn = 1, isLearning = true; ; turn++) {
     const mayLook = isLearning && turn < MAX_TURNS && !notebook.isFull;
@@ -71,7 +93,7 @@ export async function propose(model: Model, brief: Brief, desk: Desk): Promise<P
       { model, desk, work: brief, system: IMPLEMENTER_RULES },
       {
         name: turn === 1 ? "patch" : `patch-${turn}`,
-        schema: mayTest ? testingSchema : mayLook ? lookingSchema : patchSchema,
+        schema: mayTest ? schemas.testing : mayLook ? schemas.looking : schemas.patch,
         repair: true,
         malformed: "MECHANICAL_OUTPUT_ERROR",
       },
@@ -83,7 +105,7 @@ export async function propose(model: Model, brief: Brief, desk: Desk): Promise<P
       continue;
     }
     if (edits.length === 0 && cannot_do.trim()) return { kind: "declined", summary: cannot_do, analysis };
-    const offer = await proposalOfEdits(desk.trees, desk.tree, edits.map(toEdit), summary);
+    const offer = await offerOf(desk, brief, edits.map(toEdit), summary);
     const faults = run_tests ? await tryOut(desk, brief, offer, turn) : "";
     if (!faults) return { ...offer, analysis };
     trialsLeft--;
