@@ -81,5 +81,9 @@ export async function answerTo<T>(
   }
   if ("value" in read) return read.value;
   const message = `The ${name} was malformed${repair ? " twice" : ""}: ${firstLine(read.fault)}.`;
-  throw new StepFailure(malformed, message, "Use an agent or a model that can answer in JSON.");
+  throw new StepFailure(
+    malformed,
+    message,
+    "Use an agent or a model that can answer in JSON. For one that was cut off, see REPOPILOT_MODEL_MAX_TOKENS.",
+  );
 }

@@ -210,6 +210,7 @@ describe("the built-in agent", () => {
 
     expect((await agent.propose({ allowed_paths: ["src/cart.js"], plan })).refusal.code).toBe("out-of-scope");
     expect(JSON.stringify(agent.model.requests[1])).toContain('"path":{"type":"string","enum":["src/cart.js"]}');
+    expect(JSON.stringify(agent.model.requests[1])).toContain('"maxItems":6');
     expect(agent.model.prompt(1)).toContain("## Likely files\n- src/cart.js\n\n");
     expect(agent.model.prompt(1).match(/^### \S+(?=.*read only)/gm)).toContain("### test/cart.test.js");
     expect(agent.model.prompt(1)).toContain("### src/cart.js (lines 1-4)");
@@ -248,8 +249,8 @@ describe("the built-in agent", () => {
     for (const shown of [
       "Try to break it",
       "A comment is gone.",
-      "cart.js:3-3",
-      "cart.js:4-4",
+      "noticing\n- src/cart.js:3",
+      "no test runs\n- src/cart.js:4",
       "Cents are whole.",
       CART_FIX,
     ]) {

@@ -12,16 +12,19 @@ const MAX_RESULT_CHARACTERS = 16_000;
 const MAX_LINES_READ = 400;
 const MAX_LINES_LISTED = 100;
 const SEARCH_RESULTS = 5;
+export const MAX_LOOKUPS_PER_TURN = 6;
 /** Files that hold credentials as a rule, of shapes that redaction may not know. */
 const PRIVATE = [".env", ".env.local", ".env.production", ".npmrc", ".netrc", ".pypirc"];
 
-export const lookupSchema = z.object({
+const lookupSchema = z.object({
   tool: z.enum(["search", "grep", "read", "list"]),
   argument: z.string(),
   start_line: z.number().default(1),
 });
 
 export type Lookup = z.infer<typeof lookupSchema>;
+/** Without a bound, a weak model repeats itself here until it is cut off. More are not refused, only passed over. */
+export const lookupsSchema = z.array(lookupSchema).meta({ maxItems: MAX_LOOKUPS_PER_TURN }).default([]);
 
 export const LOOKUPS = `To see more code first, fill "lookups" with {"tool", "argument", "start_line"} objects:
 - "search": the code that best matches the words in argument.

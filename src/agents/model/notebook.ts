@@ -1,8 +1,7 @@
 import type { Desk } from "../agent.js";
 import { paragraphs, section } from "../prompts.js";
-import { type Lookup, lookUp } from "./lookups.js";
+import { type Lookup, lookUp, MAX_LOOKUPS_PER_TURN } from "./lookups.js";
 
-const MAX_LOOKUPS_PER_TURN = 6;
 const MAX_CHARACTERS = 100_000;
 
 /** What a model has looked at and tried so far. It is sent again with each request, so it is bounded. */

@@ -9,7 +9,7 @@ import { proposalOfEdits } from "../edits.js";
 import { IMPLEMENTER_RULES, paragraphs, section } from "../prompts.js";
 import { analyse, describeWork, retrieve } from "./analyse.js";
 import { ask } from "./ask.js";
-import { LOOKUPS, lookupSchema } from "./lookups.js";
+import { LOOKUPS, lookupsSchema } from "./lookups.js";
 import { Notebook } from "./notebook.js";
 import type { Model } from "./request.js";
 
@@ -27,7 +27,7 @@ const editSchema = z.object({
 function schemasFor(paths: readonly string[] | undefined) {
   const edits = z.array(paths ? editSchema.extend({ path: z.string().meta({ enum: paths }) }) : editSchema);
   const patch = z.object({ summary: z.string(), edits, cannot_do: z.string().default("") });
-  const looking = patch.extend({ lookups: z.array(lookupSchema).default([]) });
+  const looking = patch.extend({ lookups: lookupsSchema });
   return { patch, looking, testing: looking.extend({ run_tests: z.boolean().default(false) }) };
 }
 type Schemas = ReturnType<typeof schemasFor>;

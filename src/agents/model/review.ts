@@ -1,19 +1,18 @@
-import { z } from "zod";
 import type { Critique, Desk, Submission } from "../agent.js";
 import { critiqueForm, critiqueSchema } from "../critique.js";
 import { criticRules, DECISIONS, describeSubmission, paragraphs } from "../prompts.js";
 import { ask } from "./ask.js";
-import { LOOKUPS, lookupSchema } from "./lookups.js";
+import { LOOKUPS, type Lookup, lookupsSchema } from "./lookups.js";
 import { Notebook } from "./notebook.js";
 import type { Model } from "./request.js";
 
 const MAX_TURNS = 4;
 
-const lookingSchema = critiqueSchema.extend({ lookups: z.array(lookupSchema).default([]) });
+const lookingSchema = critiqueSchema.extend({ lookups: lookupsSchema });
 const LOOK = `${LOOKUPS}\n"search" sees the code before the patch, and the others see it after. Your decision counts once "lookups" is empty.`;
 
 /** The lines just above each file's first change, and on from there. */
-function changedCode(diff: string): z.infer<typeof lookupSchema>[] {
+function changedCode(diff: string): Lookup[] {
   return [...diff.matchAll(/^--- a\/.*\n\+\+\+ b\/(.+?)\t?\n@@ -\S+ \+(\d+)/gm)].map(([, argument = "", line]) => ({
     tool: "read",
     argument,
