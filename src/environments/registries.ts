@@ -68,14 +68,16 @@ export function networkSettings(user: NodeJS.ProcessEnv): { env: Record<string, 
   };
 }
 
-/** A user who has only pip or npm has told only those of their mirror, and the managers that we fetch need it too. */
+/** A user who has only pip or npm has told only those of their mirror and its certificate, which the managers that we fetch need too. */
 function borrowedMirrors(env: Record<string, string>, settings: string): Record<string, string> {
   const last = (pattern: RegExp) => [...settings.matchAll(pattern)].at(-1)?.[1];
   const index = env.PIP_INDEX_URL ?? last(/^index[-_]url\s*[=:]\s*(https?:\S+)/gm);
   const registry = env.npm_config_registry ?? env.NPM_CONFIG_REGISTRY ?? last(/^registry\s*=\s*(https?:\S+)/gm);
+  const certificate = env.PIP_CERT ?? last(/^cert\s*[=:]\s*(\/\S+)/gm) ?? env.SSL_CERT_FILE;
   const uvHasIndex = env.UV_INDEX_URL !== undefined || /^\[\[index\]\]/m.test(settings);
   return {
     ...(index && !uvHasIndex && { UV_DEFAULT_INDEX: index }),
+    ...(certificate && { REQUESTS_CA_BUNDLE: certificate }),
     ...(registry && !settings.includes("npmRegistryServer") && { YARN_NPM_REGISTRY_SERVER: registry }),
   };
 }

@@ -31,6 +31,12 @@ export interface Bench {
   signal: AbortSignal;
 }
 
+/** A tree, and where it runs. */
+export interface Side {
+  bench: Bench;
+  tree: string;
+}
+
 /** What the commands of one session did. */
 export interface Transcript {
   /** The first that is not 0. */

@@ -1,10 +1,11 @@
 // A canary is a test that must fail. If it does not, something has disabled the runner or its assertions.
+
 import { isUtf8 } from "node:buffer";
 import { randomBytes } from "node:crypto";
 import { groupBy } from "../core/collections.js";
 import type { Canary, Suite } from "../core/evidence.js";
 import type { Selection } from "../runners/runner.js";
-import { type Bench, runSuite } from "./bench.js";
+import { runSuite, type Side } from "./bench.js";
 import { inProject } from "./roles.js";
 
 export interface Guarded {
@@ -13,7 +14,7 @@ export interface Guarded {
   canaries: Canary[];
 }
 
-async function runPlanted(bench: Bench, tree: string, selection: Selection): Promise<Guarded> {
+async function runPlanted({ bench, tree }: Side, selection: Selection): Promise<Guarded> {
   const { trees, project } = bench;
   // Letters only, and no fixed part that patched code could look for.
   const canary = [...randomBytes(12)].map((byte) => String.fromCharCode(97 + (byte % 26))).join("");
@@ -37,16 +38,12 @@ async function runPlanted(bench: Bench, tree: string, selection: Selection): Pro
 }
 
 /** Runs the selection on the patched tree with a canary in each of its files. */
-export async function runWithCanaries(
-  [onBase, base]: [Bench, string],
-  [onPatch, patched]: [Bench, string],
-  selection: Selection,
-): Promise<Guarded> {
-  const { suite, canaries } = await runPlanted(onPatch, patched, selection);
+export async function runWithCanaries(base: Side, patch: Side, selection: Selection): Promise<Guarded> {
+  const { suite, canaries } = await runPlanted(patch, selection);
   const isSilent = ({ outcome }: Canary) => outcome === "missing" || outcome === "skipped";
   if (!canaries.some(isSilent)) return { suite, canaries };
   // The project's own filters may leave a canary out. One that runs on the base was silenced by the patch.
-  const usual = (await runPlanted(onBase, base, selection)).canaries;
+  const usual = (await runPlanted(base, selection)).canaries;
   const runsOnBase = ({ file }: Canary) =>
     usual.some((other) => other.file === file) && usual.every((other) => other.file !== file || !isSilent(other));
   return {

@@ -47,15 +47,15 @@ async function proveOrThrow(lab: Lab, base: string, patched: string): Promise<Pr
   const benches = await openBenches(lab, patch);
   progress(`Running ${project.runner.name} on the base and on the patch`);
   const commands = unique([...project.config.checks, ...(options.checks ?? [])]);
-  const [suites, checks] = await together([
+  const [{ suites, ahead }, checks] = await together([
     runSuites(store, benches, patch),
-    runChecks(commands, [benches.baseline, base], [benches.proposed, patched]),
+    runChecks(commands, { bench: benches.baseline, tree: base }, { bench: benches.proposed, tree: patched }),
   ]);
   const compared = compare(suites, editsOf(patch));
   const isUsable = gapsIn(suites).length === 0;
   if (isUsable && compared.some(({ between }) => between)) progress("Running the fixed and broken tests again");
   const [reruns, reading] = await together([
-    rerun(benches, patch, suites, isUsable ? compared : []),
+    rerun({ benches, patch, suites, ahead }, isUsable ? compared : []),
     read(patch, compared),
   ]);
   const evidence: Evidence = { suites, ...reruns, checks };

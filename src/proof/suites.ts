@@ -8,6 +8,7 @@ import type { Benches } from "./benches.js";
 import type { ClassifiedFile } from "./classify.js";
 import type { Patch } from "./reading.js";
 import { isCollected } from "./roles.js";
+import { type Rounds, roundsAhead } from "./rounds.js";
 
 /** The tree of each suite. The last two are there when the patch has tests or configuration. */
 interface SuiteTrees {
@@ -42,7 +43,11 @@ async function suiteTrees(
 }
 
 /** All side by side. */
-export async function runSuites(store: Store, benches: Benches, patch: Patch): Promise<Suites> {
+export async function runSuites(
+  store: Store,
+  benches: Benches,
+  patch: Patch,
+): Promise<{ suites: Suites; ahead?: Rounds }> {
   const { project, files } = patch;
   const trees = await suiteTrees(patch.trees, patch.base, patch.patched, files);
   const baseline = baselineOf(benches.baseline, store, trees.baseline);
@@ -53,6 +58,11 @@ export async function runSuites(store: Store, benches: Benches, patch: Patch): P
     .map(({ path }) => path);
   const changesSupport = files.some(({ path, role }) => role === "tests" && !isCollected(project, path));
   const needsControl = hasSource && (changedTests.length > 0 || changesSupport);
+  const stop = new AbortController();
+  // Rounds that fail or are cut off are run again later, if they are needed.
+  const ahead = baseline
+    .then((suite) => (trees.proposed ? undefined : roundsAhead(benches, suite, trees.frozen, stop.signal)))
+    .catch(() => undefined);
   const suites = await together([
     baseline,
     hasSource ? runSuite(benches.frozen, trees.frozen) : baseline,
@@ -61,6 +71,12 @@ export async function runSuites(store: Store, benches: Benches, patch: Patch): P
     trees.control && needsControl
       ? runSuite(benches.control, trees.control, changedTests.length > 0 ? { files: changedTests } : undefined)
       : undefined,
-  ]);
-  return { baseline: suites[0], frozen: suites[1], proposed: suites[2], control: suites[3] };
+  ]).finally(() => {
+    stop.abort();
+    return ahead;
+  });
+  return {
+    suites: { baseline: suites[0], frozen: suites[1], proposed: suites[2], control: suites[3] },
+    ahead: await ahead,
+  };
 }

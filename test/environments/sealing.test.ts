@@ -131,6 +131,7 @@ test("certificates and mirrors are passed on to set-up, and other variables are 
   });
 
   expect(env).toMatchObject({ PIP_INDEX_URL: "http://mirror/", UV_DEFAULT_INDEX: "http://mirror/" });
+  expect(env.REQUESTS_CA_BUNDLE).toBe(env.SSL_CERT_FILE);
   expect(env).not.toHaveProperty("AWS_SECRET");
   expect(mounts).toContainEqual({ source: process.execPath, target: env.SSL_CERT_FILE });
 });

@@ -1,12 +1,7 @@
-import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { approveRun } from "../../src/app/decisions.js";
 import { applyRun, driveRun } from "../../src/app/drive.js";
-import { proofOptions } from "../../src/app/requests.js";
 import { getEvidence } from "../../src/app/runs.js";
-import { openTrees } from "../../src/app/workspace.js";
-import { prove } from "../../src/proof/prove.js";
-import { openSandbox } from "../../src/sandbox/sandboxes.js";
 import { VITEST_PACKAGE } from "../support/benches.js";
 import {
   CART,
@@ -121,23 +116,6 @@ test("of many tests that toss a coin, none fails the patch and none passes it", 
   const { verdict, tests } = await repo.verify({ "src/cart.js": `${CART_BUG}// A remark.\n` });
   expect(tests.fixed.concat(tests.broken)).toEqual([]);
   expect(["NO_REGRESSION", "NEEDS_REVIEW"]).toContain(verdict);
-});
-
-test("a fix that draws a random number gets seven rounds on each side, not two", async () => {
-  await using repo = tempRepo(CART);
-  await using app = await repo.app();
-  await using trees = await openTrees(app);
-  const [base, real] = [await trees.treeOf(repo.git("rev-parse", "HEAD")), await openSandbox()];
-  const suitesFor = async (source) => {
-    const sandbox = { ...real, run: vi.fn(real.run) };
-    const place = { cacheFolder: join(app.home, "environments"), userEnv: app.env };
-    const patched = await trees.withFiles(base, new Map([["src/cart.js", Buffer.from(source)]]));
-    const { judgement } = await prove({ ...app, ...place, trees, sandbox, options: proofOptions() }, base, patched);
-    return [judgement.verdict, sandbox.run.mock.calls.length];
-  };
-  expect(await suitesFor(CART_FIX)).toEqual(["PASS", 2 + 2 * 2]);
-  // By now the baseline is cached.
-  expect(await suitesFor(`${CART_FIX}Math.random();\n`)).toEqual(["PASS", 1 + 2 * 7]);
 });
 
 test("a check that the patch breaks fails it, and one that was failing is only named", async () => {

@@ -9,7 +9,7 @@ import type { Selection } from "../../runners/runner.js";
 import { type Bench, inSession, runTests } from "../bench.js";
 import { lookupIn } from "../outcomes.js";
 import type { Patch } from "../reading.js";
-import { selectionOf } from "../rerun.js";
+import { selectionOf } from "../rounds.js";
 import { type Revert, revertsOf } from "./reverts.js";
 import { unrunLines } from "./unrun.js";
 

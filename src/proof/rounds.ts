@@ -1,0 +1,62 @@
+// The first further runs of fixed and broken tests, with a canary beside the fixed ones.
+
+import { together, unique } from "../core/collections.js";
+import type { Canary, Suite } from "../core/evidence.js";
+import type { Selection } from "../runners/runner.js";
+import { type Bench, runSuite, type Side } from "./bench.js";
+import type { Benches } from "./benches.js";
+import { runWithCanaries } from "./canaries.js";
+import type { TestName } from "./outcomes.js";
+
+/** On each side. */
+export const ROUNDS = { fixed: 2, broken: 3 };
+/** A shorter suite would end before the rounds do. */
+const WORTH_RUNNING_AHEAD_MS = 5000;
+
+export interface Rounds {
+  ids: ReadonlySet<string>;
+  onBase: Suite[];
+  onPatch: Suite[];
+  canaries: Canary[];
+}
+
+export function selectionOf(tests: readonly TestName[]): Selection {
+  return { files: unique(tests.map(({ file }) => file)), ids: tests.map(({ id }) => id) };
+}
+
+/** Side by side. */
+export function runAgain({ bench, tree }: Side, tests: readonly TestName[], rounds: number): Promise<Suite[]> {
+  return together(
+    Array.from({ length: tests.length > 0 ? rounds : 0 }, () => runSuite(bench, tree, selectionOf(tests))),
+  );
+}
+
+/** One round on the patch. If the canaries got in its way, it is run again without them. */
+export async function guardedRound(base: Side, patch: Side, tests: readonly TestName[]): Promise<[Suite, Canary[]]> {
+  const { suite, canaries } = await runWithCanaries(base, patch, selectionOf(tests));
+  return [suite ?? (await runSuite(patch.bench, patch.tree, selectionOf(tests))), canaries];
+}
+
+/**
+ * The rounds for the base's failing tests, in case the patch fixes them. They run one at a time, on a core that the
+ * frozen suite leaves idle, until `stop`.
+ */
+export async function roundsAhead(
+  benches: Benches,
+  baseline: Suite,
+  frozen: string,
+  stop: AbortSignal,
+): Promise<Rounds | undefined> {
+  const tests = baseline.tests.filter(({ outcome }) => outcome === "failed");
+  if (tests.length === 0 || baseline.duration_ms < WORTH_RUNNING_AHEAD_MS) return undefined;
+  const sideOf = (bench: Bench, tree: string) => ({
+    bench: { ...bench, signal: AbortSignal.any([bench.signal, stop]) },
+    tree,
+  });
+  const [base, patch] = [sideOf(benches.baseline, baseline.tree), sideOf(benches.frozen, frozen)];
+  const [guarded, canaries] = await guardedRound(base, patch, tests);
+  const rounds: Rounds = { ids: new Set(tests.map(({ id }) => id)), onBase: [], onPatch: [guarded], canaries };
+  while (rounds.onPatch.length < ROUNDS.fixed) rounds.onPatch.push(...(await runAgain(patch, tests, 1)));
+  while (rounds.onBase.length < ROUNDS.fixed) rounds.onBase.push(...(await runAgain(base, tests, 1)));
+  return rounds;
+}
