@@ -19,7 +19,7 @@ const [folder, ...commits] = process.argv.slice(2);
 const MAX_TRIES = 25;
 const FLIPS = { "==": "!=", "===": "!==", "!=": "==", "<": "<=", ">": ">=", "&&": "||", and: "or" };
 
-/** Each flips one operator in a source file that the fix leaves alone. The commit seeds their order. */
+/** Each flips one operator in a source file that the fix leaves alone. Bounds come first, and the commit seeds the rest of the order. */
 async function changesOfBehaviour({ trees, project }, tree, changedPaths, commit) {
   const roleOf = rolesByPath(project);
   const isLibrary = (path) => roleOf(path) === "source" && languageOf(path) && !/^(docs|examples)\/|config/.test(path);
@@ -33,7 +33,12 @@ async function changesOfBehaviour({ trees, project }, tree, changedPaths, commit
         const { type, startIndex, endIndex, startPosition } = children[1];
         const content = () => Buffer.from(text.slice(0, startIndex) + FLIPS[type] + text.slice(endIndex));
         if (type in FLIPS)
-          found.push({ path, line: startPosition.row + 1, content, order: sha256(commit + path + startIndex) });
+          found.push({
+            path,
+            line: startPosition.row + 1,
+            content,
+            order: Number(!"<>".includes(type)) + sha256(commit + path + startIndex),
+          });
       }
     });
   }

@@ -1,5 +1,13 @@
 import { expect, test } from "vitest";
-import { CARGO_TOML, GO_MOD, needsProgram, outcomesOf, packageJson, tempProject } from "../support/benches.js";
+import {
+  CARGO_TOML,
+  GO_MOD,
+  needsProgram,
+  outcomesOf,
+  packageJson,
+  tempProject,
+  VITEST_PACKAGE,
+} from "../support/benches.js";
 
 test("a Go test that panics or exits fails alone, even among parallel ones", async (context) => {
   needsProgram(context, "go");
@@ -105,4 +113,11 @@ test("a Go package that does not compile fails the test files that would have be
   expect((await project.suite()).load_errors).toEqual([
     { file: "a_test.go", message: expect.stringContaining("undefined: gone") },
   ]);
+});
+
+test("Vitest's type checker can write its build info, although dependencies are read-only", async () => {
+  const write = 'writeFileSync("node_modules/vitest/dist/tsconfig.tmp.tsbuildinfo", "")';
+  const test = `import { writeFileSync } from "node:fs";\nimport { test } from "vitest";\ntest("writes", () => ${write});\n`;
+  await using project = await tempProject({ ...VITEST_PACKAGE, "a.test.js": test });
+  expect(outcomesOf(await project.suite())).toEqual(["passed a.test.js::writes"]);
 });

@@ -1,4 +1,5 @@
 // What set-up builds from the base is thrown away, so each copy builds what its tests need.
+
 import { posix } from "node:path";
 import { unique } from "../../core/collections.js";
 import { joinPaths } from "../../core/paths.js";
@@ -6,6 +7,7 @@ import { inFolder, optional, shellLine } from "../../core/shell.js";
 import { escapeRegExp } from "../../core/text.js";
 import type { TreeFiles } from "../../git/tree-files.js";
 import { filesIn, textsOf } from "../../git/tree-files.js";
+import { INSIDE } from "../../sandbox/sandbox.js";
 import { entriesOf } from "../manifests.js";
 import { declaredIn, type PackageJson } from "./package-json.js";
 import { inBuildOrder, type Package } from "./workspaces.js";
@@ -84,4 +86,14 @@ export function relinkFolders(files: TreeFiles, packages: readonly Package[]): s
       ];
     }),
   );
+}
+
+/** `vitest --typecheck` has tsc write inside Vitest's own package, which tests see read-only. */
+export function redirectBuildInfo(packages: readonly Package[]): string[] {
+  return packages
+    .filter(({ manifest }) => "vitest" in declaredIn(manifest))
+    .map(({ folder }) => {
+      const link = `"$(node -p 'path.dirname(require.resolve("vitest/package.json"))')/dist/tsconfig.tmp.tsbuildinfo"`;
+      return optional(inFolder(folder, `ln -sf ${INSIDE.home}/vitest.tsbuildinfo ${link}`));
+    });
 }

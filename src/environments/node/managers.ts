@@ -4,7 +4,7 @@ import { shellLine } from "../../core/shell.js";
 import type { TreeFiles } from "../../git/tree-files.js";
 import { type DetectableManager, type Host, type Recipe, TOOLS } from "../package-manager.js";
 import { probeAny, shownOf } from "../toolchains.js";
-import { nodeBuilds, relinkFolders } from "./builds.js";
+import { nodeBuilds, redirectBuildInfo, relinkFolders } from "./builds.js";
 import { nodeDependencies } from "./dependencies.js";
 import { declaredIn, readPackageJson } from "./package-json.js";
 import { workspaceMembers } from "./workspaces.js";
@@ -58,7 +58,7 @@ async function recipeOf(files: TreeFiles, host: Host, { program, from, flags, en
       ? [shellLine("npm", "install", "--global", "--force", "--no-audit", "--no-fund", "--prefix", TOOLS, from)]
       : [],
     setup: needsInstall ? [shellLine(program, "install", ...flags)] : [],
-    finish: program === "npm" ? [] : relinkFolders(files, packages),
+    finish: [...(program === "npm" ? [] : relinkFolders(files, packages)), ...redirectBuildInfo(packages)],
     builds: await nodeBuilds(files, packages, program),
     env: { HUSKY: "0", npm_config_update_notifier: "false", ...env },
     path: ["node_modules/.bin", `${TOOLS}/bin`],
