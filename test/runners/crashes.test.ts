@@ -116,7 +116,8 @@ test("a Go package that does not compile fails the test files that would have be
 });
 
 test("Vitest's type checker can write its build info, although dependencies are read-only", async () => {
-  const write = 'writeFileSync("node_modules/vitest/dist/tsconfig.tmp.tsbuildinfo", "")';
+  const write =
+    '["dist", "dist/chunks"].forEach((at) => writeFileSync("node_modules/vitest/" + at + "/tsconfig.tmp.tsbuildinfo", ""))';
   const test = `import { writeFileSync } from "node:fs";\nimport { test } from "vitest";\ntest("writes", () => ${write});\n`;
   await using project = await tempProject({ ...VITEST_PACKAGE, "a.test.js": test });
   expect(outcomesOf(await project.suite())).toEqual(["passed a.test.js::writes"]);

@@ -88,12 +88,13 @@ export function relinkFolders(files: TreeFiles, packages: readonly Package[]): s
   );
 }
 
-/** `vitest --typecheck` has tsc write inside Vitest's own package, which tests see read-only. */
+/** `vitest --typecheck` has tsc write inside Vitest's own package, which tests see read-only. The folder varies. */
 export function redirectBuildInfo(packages: readonly Package[]): string[] {
+  const line = [
+    `dist="$(node -p 'path.dirname(require.resolve("vitest/package.json"))')/dist" && test -d "$dist" &&`,
+    `for each in "$dist"/ "$dist"/*/; do ln -sf ${INSIDE.home}/vitest.tsbuildinfo "$each"tsconfig.tmp.tsbuildinfo; done`,
+  ].join(" ");
   return packages
     .filter(({ manifest }) => "vitest" in declaredIn(manifest))
-    .map(({ folder }) => {
-      const link = `"$(node -p 'path.dirname(require.resolve("vitest/package.json"))')/dist/tsconfig.tmp.tsbuildinfo"`;
-      return optional(inFolder(folder, `ln -sf ${INSIDE.home}/vitest.tsbuildinfo ${link}`));
-    });
+    .map(({ folder }) => optional(inFolder(folder, line)));
 }
