@@ -73,7 +73,7 @@ function borrowedMirrors(env: Record<string, string>, settings: string): Record<
   const last = (pattern: RegExp) => [...settings.matchAll(pattern)].at(-1)?.[1];
   const index = env.PIP_INDEX_URL ?? last(/^index[-_]url\s*[=:]\s*(https?:\S+)/gm);
   const registry = env.npm_config_registry ?? env.NPM_CONFIG_REGISTRY ?? last(/^registry\s*=\s*(https?:\S+)/gm);
-  const certificate = env.PIP_CERT ?? last(/^cert\s*[=:]\s*(\/\S+)/gm) ?? env.SSL_CERT_FILE;
+  const certificate = env.PIP_CERT ?? env.SSL_CERT_FILE ?? last(/^cert\s*[=:]\s*(\/\S+)/gm);
   const uvHasIndex = env.UV_INDEX_URL !== undefined || /^\[\[index\]\]/m.test(settings);
   return {
     ...(index && !uvHasIndex && { UV_DEFAULT_INDEX: index }),
