@@ -1,6 +1,6 @@
 // What every kind of agent is told, in the same words.
 
-import { pathMatcher } from "../core/paths.js";
+import { scopeOf } from "../core/paths.js";
 import type { LineRange } from "../core/proof.js";
 import { StepFailure } from "../core/run.js";
 import { placeOf } from "../core/text.js";
@@ -37,11 +37,6 @@ export const paragraphs = (...parts: (string | undefined)[]) => parts.filter(Boo
 const bullets = (items: readonly string[] = []) => items.map((item) => `- ${item}`).join("\n");
 const lines = (ranges: LineRange[] = []) => bullets(ranges.map(placeOf));
 
-/** Whether the patch may change a path. */
-export function scopeOf({ allowed_paths }: Assignment): (path: string) => boolean {
-  return allowed_paths.length > 0 ? pathMatcher(allowed_paths) : () => true;
-}
-
 function describeAssignment({ task, allowed_paths, invariants, note }: Assignment): string {
   return paragraphs(
     section("Task", task),
@@ -57,7 +52,7 @@ export function describeBrief(brief: Brief, isApplied: boolean): string {
   return paragraphs(
     describeAssignment(brief),
     section("Tests that must be fixed", bullets(brief.expect_fix)),
-    section("Likely files", bullets(brief.plan?.files.map(({ path }) => path).filter(scopeOf(brief)))),
+    section("Likely files", bullets(brief.plan?.files.map(({ path }) => path).filter(scopeOf(brief.allowed_paths)))),
     section("Tests that fail without a patch", brief.baseline_failures),
     section(`Your earlier patch, which is ${isApplied ? "already" : "not"} applied`, previous?.diff),
     section("Why it was turned down", bullets(previous?.objections)),

@@ -41,3 +41,8 @@ export function folderOf(path: string): string {
 export function isNamed(path: string, name: string): boolean {
   return path === name || path.endsWith(`/${name}`);
 }
+
+/** Whether a patch may change a path. An empty list puts no bound on it. */
+export function scopeOf(allowed: readonly string[]): (path: string) => boolean {
+  return allowed.length > 0 ? pathMatcher(allowed) : () => true;
+}

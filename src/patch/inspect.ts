@@ -2,7 +2,7 @@
 
 import { posix } from "node:path";
 import type { Notice } from "../core/errors.js";
-import { pathMatcher } from "../core/paths.js";
+import { scopeOf } from "../core/paths.js";
 import { findSecrets } from "../core/secrets.js";
 import { listed } from "../core/text.js";
 import { type Change, isRegular, MODE, type Trees } from "../git/trees.js";
@@ -66,8 +66,8 @@ function pathRefusal(paths: readonly string[]): Notice | undefined {
 }
 
 export function outOfScope(paths: readonly string[], allowWrite: readonly string[]): Notice[] {
-  const isAllowed = pathMatcher(allowWrite);
-  const outside = allowWrite.length === 0 ? [] : paths.filter((path) => !isAllowed(path));
+  const isAllowed = scopeOf(allowWrite);
+  const outside = paths.filter((path) => !isAllowed(path));
   if (outside.length === 0) return [];
   const message = `The patch changes ${listed(outside)}, outside the allowed paths (${listed(allowWrite)}).`;
   return [{ code: "out-of-scope", message, hint: "Leave those files alone, or allow them with --allow-write." }];

@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { scopeOf } from "../../core/paths.js";
 import type { Analysis, Excerpt } from "../../core/plan.js";
 import type { Brief, Desk } from "../agent.js";
-import { describeBrief, IMPLEMENTER_RULES, paragraphs, scopeOf, section } from "../prompts.js";
+import { describeBrief, IMPLEMENTER_RULES, paragraphs, section } from "../prompts.js";
 import { ask } from "./ask.js";
 import { showCode } from "./lookups.js";
 import type { Model } from "./request.js";
@@ -27,7 +28,7 @@ export function retrieve(
 }
 
 export function describeWork(brief: Brief, code: readonly Excerpt[]): string {
-  return paragraphs(describeBrief(brief, false), section("Code", showCode(code, scopeOf(brief))));
+  return paragraphs(describeBrief(brief, false), section("Code", showCode(code, scopeOf(brief.allowed_paths))));
 }
 
 export function analyse(model: Model, desk: Desk, brief: Brief, code: readonly Excerpt[]): Promise<Analysis> {
