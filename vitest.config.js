@@ -9,6 +9,7 @@ export default defineConfig({
     // Real sandboxes and package managers are slow on a busy machine. No test asserts on time.
     testTimeout: 300_000,
     hookTimeout: 300_000,
+    expect: { poll: { timeout: 200_000, interval: 100 } },
     // Many tests wait for a lease or a server, so there is work for more files than there are cores.
     maxWorkers: "150%",
     projects: [

@@ -3,7 +3,7 @@ import { describe, expect, test, vi } from "vitest";
 import { tariffOf } from "../../src/agents/model/prices.js";
 import { modelSettings } from "../../src/agents/model/settings.js";
 import { analyzeTask } from "../../src/app/search/analysis.js";
-import { ANALYSIS, patchReply, scriptedModel } from "../support/model.js";
+import { ANALYSIS, FIX, patchReply, scriptedModel } from "../support/model.js";
 import { CART, CART_FIX, CART_GREEN_TESTS, CART_TESTS, GREEN_CART } from "../support/projects.js";
 import { hire } from "./support/desk.js";
 import { bareMachine } from "./support/machine.js";
@@ -11,7 +11,6 @@ import { providerServer } from "./support/provider-server.js";
 
 const MODEL = { name: "model" };
 const KEY = "of-no-known-shape";
-const ROUND = patchReply(["src/cart.js", "floor", "round"]);
 const APPROVE = { findings: [], summary: "Fine.", decision: "APPROVE" };
 const look = (...lookups) => ({
   ...patchReply(),
@@ -51,7 +50,7 @@ describe.each([
     await using repo = bareMachine(CART);
     await using server = await serve(
       repo,
-      [ANALYSIS, ROUND, APPROVE].map((reply) => ({ text: JSON.stringify(reply) })),
+      [ANALYSIS, FIX, APPROVE].map((reply) => ({ text: JSON.stringify(reply) })),
     );
     await using agent = await hire(repo, MODEL);
 
@@ -139,7 +138,7 @@ describe("the built-in agent", () => {
     };
     const first = look(["search", "levy"], ["grep", "needle"], ["list", "./docs/"], ["read", "docs/a.md", 2]);
     await using agent = await scripted(
-      [ANALYSIS, first, look(["read", ".env"], ["read", "../../etc/passwd"]), ROUND],
+      [ANALYSIS, first, look(["read", ".env"], ["read", "../../etc/passwd"]), FIX],
       files,
     );
 
@@ -166,7 +165,7 @@ describe("the built-in agent", () => {
 
   test("sees a draft's failures, never runs one that is out of scope, and repeats nothing when it is run again", async () => {
     const runTests = vi.fn().mockResolvedValueOnce("too much off: TypeError").mockResolvedValue("");
-    const drafts = [patchReply(["package.json", "cart", "x"]), patchReply(["src/cart.js", "Range", "Type"]), ROUND];
+    const drafts = [patchReply(["package.json", "cart", "x"]), patchReply(["src/cart.js", "Range", "Type"]), FIX];
     await using agent = await scripted([ANALYSIS, ...drafts.map((draft) => ({ ...draft, run_tests: true }))], CART, {
       runTests,
     });
@@ -217,7 +216,7 @@ describe("the built-in agent", () => {
   });
 
   test("is not offered the tests without --run", async () => {
-    await using agent = await scripted([ANALYSIS, { ...ROUND, run_tests: true }]);
+    await using agent = await scripted([ANALYSIS, { ...FIX, run_tests: true }]);
 
     expect(await agent.propose()).toMatchObject({ kind: "patch" });
     expect(JSON.stringify(agent.model.requests)).not.toContain("run_tests");

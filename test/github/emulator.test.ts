@@ -1,17 +1,10 @@
 // The ordinary paths, against a GitHub that somebody else wrote.
-import { createServer } from "node:net";
+
 import { createEmulator } from "emulate";
 import { expect, onTestFinished, test } from "vitest";
 import { REPO, TOKEN } from "../support/github.js";
 import { mcpInProcess } from "../support/mcp.js";
-
-async function freePort() {
-  const server = createServer();
-  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-  const { port } = server.address();
-  await new Promise((resolve) => server.close(resolve));
-  return port;
-}
+import { freePort } from "../support/postgres-server.js";
 
 test("all nine GitHub tools work against the emulate package", async () => {
   const seed = {

@@ -1,15 +1,12 @@
 import { expect, test } from "vitest";
 import { createTask } from "../../src/app/task.js";
-import { ANALYSIS, patchReply, scriptedModel } from "../support/model.js";
+import { ANALYSIS, FIX, never, scriptedModel } from "../support/model.js";
 import { CART } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
 import { serveHere, startServe } from "../support/server.js";
 
-const FIX = patchReply(["src/cart.js", "floor", "round"]);
 const TASK = { task: "Round the total" };
 const LIVE = { live_provider: true };
-const never = () => new Promise(() => {});
-const eventually = (look) => expect.poll(look, { timeout: 200_000 });
 
 function cartWith(model) {
   const repo = tempRepo(CART);
@@ -22,7 +19,7 @@ test("a run goes on after the server is killed, but not under a server with fewe
   await using repo = cartWith(model);
   await using first = await startServe(repo, "--allow-live-provider", "--allow-path", repo.root);
   const { run_id } = (await first.post(`${await first.add(repo)}/runs`, TASK)).body;
-  await eventually(() => model.requests.length).toBe(2);
+  await expect.poll(() => model.requests.length).toBe(2);
   await first.stop("SIGKILL");
 
   await using weaker = await serveHere(repo);
@@ -41,11 +38,11 @@ test("no more runs are worked on than --concurrency, and a pause or a cancel fre
   const at = await server.add(repo);
   const first = (await server.post(`${at}/runs`, TASK)).body.run_id;
   const second = (await server.post(`${at}/runs`, TASK)).body.run_id;
-  await eventually(() => model.requests.length).toBe(1);
+  await expect.poll(() => model.requests.length).toBe(1);
   expect((await server.get(`/runs/${second}?wait=2`)).body.state).toBe("CREATED");
 
   expect((await server.post(`/runs/${first}/pause`)).body.status).toBe("paused");
-  await eventually(() => model.requests.length).toBe(2);
+  await expect.poll(() => model.requests.length).toBe(2);
   expect((await server.post(`/runs/${second}/cancel`)).body.status).toBe("cancelled");
   expect((await server.post(`/runs/${first}/resume?wait=120`)).body.status).toBe("awaiting_approval");
   expect(server.errors).toEqual([]);
@@ -61,7 +58,7 @@ test("a run wakes from a quota pause by itself", async () => {
   const changes = { state: "PAUSED_QUOTA", resume_state: "IMPLEMENTATION", wake_at };
   await store.runs.update(await store.runs.get(run_id), { changes, event: { type: "transition", data: {} } });
   await store.notes.set("served", run_id, true);
-  await eventually(async () => (await server.stopped(run_id)).status).toBe("awaiting_approval");
+  await expect.poll(async () => (await server.stopped(run_id)).status).toBe("awaiting_approval");
   const { events } = (await server.get(`/runs/${run_id}/events`, { accept: "application/json" })).body;
   expect(events.find(({ type }) => type === "resumed").at >= wake_at).toBe(true);
 });

@@ -6,7 +6,7 @@ import { createTask } from "../../src/app/task.js";
 import { pathMatcher } from "../../src/core/paths.js";
 import { NO_GRANTS } from "../../src/core/run.js";
 import { missingFlags } from "../../src/core/server-grants.js";
-import { ANALYSIS, patchReply, scriptedModel } from "../support/model.js";
+import { ANALYSIS, FIX, scriptedModel } from "../support/model.js";
 import { CART, CART_BUG, CART_FIX } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
 import { serveHere } from "../support/server.js";
@@ -73,7 +73,7 @@ test("without --run a posted patch waits for approval, and applying it needs --a
 });
 
 test("a run of the command line can be read and rejected, but goes on only within the server's grants", async () => {
-  await using model = await scriptedModel([ANALYSIS, patchReply(["src/cart.js", "floor", "round"])]);
+  await using model = await scriptedModel([ANALYSIS, FIX]);
   await using repo = tempRepo(CART);
   Object.assign(repo.env, model.env);
   await using server = await serveHere(repo);
@@ -99,5 +99,5 @@ test("with --run a patch is proven unasked, and is applied only when the request
   expect((await start({ run: false })).status).toBe("awaiting_approval");
   expect(await start()).toMatchObject({ status: "passed", grants: { apply: false, write: ["src"] } });
   const { run_id } = await start({ apply: true });
-  await expect.poll(async () => (await server.stopped(run_id)).status, { timeout: 200_000 }).toBe("applied");
+  await expect.poll(async () => (await server.stopped(run_id)).status).toBe("applied");
 });

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import which from "which";
 import { gitHost } from "../support/git-host.js";
-import { ANALYSIS, patchReply, scriptedModel } from "../support/model.js";
+import { ANALYSIS, FIX, scriptedModel } from "../support/model.js";
 import { needs } from "../support/needs.js";
 import { CART, CART_BUG } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
@@ -15,7 +15,7 @@ test("a repository is cloned, indexed, searched, analysed and patched, and the c
   needs(context, which.sync("openssl", { nothrow: true }), "openssl");
   await using origin = tempRepo(CART);
   await using host = await gitHost(origin);
-  await using model = await scriptedModel([ANALYSIS, ANALYSIS, patchReply(["src/cart.js", "floor", "round"])]);
+  await using model = await scriptedModel([ANALYSIS, ANALYSIS, FIX]);
   Object.assign(origin.env, host.env, model.env, { REPOPILOT_EMBEDDINGS: "none" });
   const flags = ["--allow-host", host.host, "--allow-live-provider", "--apply", "--allow-path", origin.scratch];
   await using server = await startServe(origin, ...flags);

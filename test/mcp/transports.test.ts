@@ -1,4 +1,5 @@
 // The official client against the real commands: `repopilot-mcp` on stdio, and `serve` over Streamable HTTP.
+
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer, request } from "node:http";
@@ -12,7 +13,7 @@ import { packagePath } from "../../src/core/package.js";
 import { fakeGitHub, paged, REPO } from "../support/github.js";
 import { comment, directory, entry, file, issue, pull, pullFile } from "../support/github-objects.js";
 import { mcpClient } from "../support/mcp.js";
-import { ANALYSIS, patchReply, scriptedModel } from "../support/model.js";
+import { ANALYSIS, FIX, scriptedModel } from "../support/model.js";
 import { needs } from "../support/needs.js";
 import { CART, CART_BUG, CART_FIX } from "../support/projects.js";
 import { BIN, tempRepo } from "../support/repo.js";
@@ -65,7 +66,7 @@ test.each([
 ])("every tool answers over %s, in the protocol of %i", async (transport, era) => {
   await using repo = tempRepo(CART);
   await using github = await fakeGitHub(ROUTES);
-  await using model = await scriptedModel([ANALYSIS, patchReply(["src/cart.js", "floor", "round"])]);
+  await using model = await scriptedModel([ANALYSIS, FIX]);
   Object.assign(repo.env, github.env, model.env, { REPOPILOT_EMBEDDINGS: "none" });
   const flags = ["--run", "--allow-live-provider", "--allow-write", "src"];
   await using server = transport === "HTTP" ? await startServe(repo, "--allow-path", repo.root, ...flags) : undefined;
@@ -110,7 +111,7 @@ describe("a proof that would never end is cancelled", () => {
       const [{ state, run_id }] = await listRuns(app, { limit: 1 });
       return [state, await app.store.leases.isHeld(`run ${run_id}`)];
     };
-    await expect.poll(isOver, PATIENT).toEqual(["CANCELLED", false]);
+    await expect.poll(isOver).toEqual(["CANCELLED", false]);
   }
 
   test.each([2025, 2026])("by an HTTP client of %i", async (era) => {

@@ -8,9 +8,9 @@ import { packagePath } from "../../src/core/package.js";
 import { NO_GRANTS } from "../../src/core/run.js";
 import { Store } from "../../src/store/store.js";
 import { ENGINES, freshDatabase } from "../support/databases.js";
-import { patchReply } from "../support/model.js";
+import { FIX, patchReply } from "../support/model.js";
 import { startCli } from "../support/repo.js";
-import { APPROVES, cartWithModel, FIX, jobFile, statesOf } from "./support.js";
+import { APPROVES, cartWithModel, jobFile, statesOf } from "./support.js";
 
 const STATES = [
   ...["CREATED", "PLAN_VALIDATION", "BASELINE_VALIDATION", "IMPLEMENTATION", "SCOPE_VALIDATION", "CORRECTION"],

@@ -4,9 +4,9 @@ import { approveRun, resumeRun } from "../../src/app/decisions.js";
 import { applyRun } from "../../src/app/drive.js";
 import { handOff } from "../../src/app/handoff.js";
 import { storeHiddenTests } from "../../src/app/hidden-tests.js";
-import { patchReply } from "../support/model.js";
+import { FIX, patchReply } from "../support/model.js";
 import { CART_GREEN_TESTS } from "../support/projects.js";
-import { APPROVES, ASKS, BREAKS, cartWithModel, DECLINES, FIX, objects, RUN, statesOf, TIDIER_FIX } from "./support.js";
+import { APPROVES, ASKS, BREAKS, cartWithModel, DECLINES, objects, RUN, statesOf, TIDIER_FIX } from "./support.js";
 
 const BOTH = { grants: RUN, auditor: "model", reviewer: "model" };
 

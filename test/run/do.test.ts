@@ -10,9 +10,10 @@ import { openWorkspace } from "../../src/app/workspace.js";
 import { UserError } from "../../src/core/errors.js";
 import { runScore } from "../../src/core/status.js";
 import { drive } from "../../src/run/drive.js";
+import { FIX } from "../support/model.js";
 import { CART, CART_BUG, CART_FIX, CART_WRONG } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
-import { BREAKS, cartWithModel, DECLINES, FIX, PRICED, RUN, SLOWLY, statesOf, TASK } from "./support.js";
+import { BREAKS, cartWithModel, DECLINES, PRICED, RUN, statesOf, TASK } from "./support.js";
 
 function replayOf(repo, changes) {
   const name = repo.replay(changes).at(-1);
@@ -195,7 +196,7 @@ describe.skipIf(process.platform !== "linux")("while tests run", () => {
           return false;
         }
       });
-    await expect.poll(isRunning, SLOWLY).toBe(true);
+    await expect.poll(isRunning).toBe(true);
     return { ...doing, isRunning, flags };
   }
 

@@ -3,9 +3,9 @@ import { rejectRun } from "../../src/app/decisions.js";
 import { driveRun } from "../../src/app/drive.js";
 import { createFromHandoff, handOff, verifyHandoff } from "../../src/app/handoff.js";
 import { getRun } from "../../src/app/runs.js";
-import { patchReply } from "../support/model.js";
+import { FIX, patchReply } from "../support/model.js";
 import { CART, CART_TESTS } from "../support/projects.js";
-import { BREAKS, cartWithModel, FIX, PRICED, RUN } from "./support.js";
+import { BREAKS, cartWithModel, PRICED, RUN } from "./support.js";
 
 const asFile = (capsule) => ({ name: "capsule.json", bytes: Buffer.from(JSON.stringify(capsule)) });
 

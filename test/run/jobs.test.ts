@@ -11,10 +11,10 @@ import { createJobRun } from "../../src/app/jobs/start.js";
 import { checkRestated } from "../../src/app/restated.js";
 import { listRuns } from "../../src/app/runs.js";
 import { parseCheckpoint } from "../../src/core/checkpoint.js";
-import { patchReply } from "../support/model.js";
+import { FIX, patchReply } from "../support/model.js";
 import { CART, CART_FIX, CART_WRONG, GREEN_CART } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
-import { cartWithModel, FIX, jobFile, statesOf, TIDIER_FIX } from "./support.js";
+import { cartWithModel, jobFile, statesOf, TIDIER_FIX } from "./support.js";
 
 const JOB = `name: rounding
 objective: Round it

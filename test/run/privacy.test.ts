@@ -7,10 +7,10 @@ import { auditPrivacy, planRemoval } from "../../src/app/privacy.js";
 import { pruneStore } from "../../src/app/retention.js";
 import { getDiff, listRuns } from "../../src/app/runs.js";
 import { ENGINES, freshDatabase } from "../support/databases.js";
-import { patchReply } from "../support/model.js";
+import { FIX, patchReply } from "../support/model.js";
 import { CART, CART_BUG } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
-import { BREAKS, cartWithModel, FIX, objects, RUN, TIDIER_FIX } from "./support.js";
+import { BREAKS, cartWithModel, objects, RUN, TIDIER_FIX } from "./support.js";
 
 const TOKEN = `ghp_${"a1".repeat(18)}`;
 const inDays = (days) => new Date(Date.now() + days * 24 * 3600 * 1000);

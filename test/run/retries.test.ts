@@ -8,10 +8,10 @@ import { getRun } from "../../src/app/runs.js";
 import { traceRun } from "../../src/app/trace.js";
 import { DEFAULT_RETRY_POLICY, StepFailure } from "../../src/core/run.js";
 import { afterFailure, retryDelaySeconds } from "../../src/run/retries.js";
-import { APPROVES, cartWithModel, FIX, jobFile, PRICED, SLOWLY } from "./support.js";
+import { FIX, never } from "../support/model.js";
+import { APPROVES, cartWithModel, jobFile, PRICED } from "./support.js";
 
 const LIMITED = { status: 429 };
-const never = () => new Promise(() => {});
 const AT = new Date("2030-01-01T00:00:00Z");
 const runIn = (state, retries) => ({ id: "abc", state, retries, spec: {} });
 const quota = (retryAt) => new StepFailure("RETRYABLE_QUOTA", "Out of quota.", "", retryAt);
@@ -125,7 +125,7 @@ test("a call that is cut off is charged its reserve, so the ceiling holds across
   await using cart = await cartWithModel({ patch: [never] });
   Object.assign(cart.repo.env, PRICED);
   const driving = cart.start({ grants: { max_cost_usd: 0.03 } });
-  await expect.poll(() => cart.asked.patch.length, SLOWLY).toBe(1);
+  await expect.poll(() => cart.asked.patch.length).toBe(1);
   await pauseRun(cart.app, "last");
   const paused = await driving;
   expect(paused.state).toBe("PAUSED_HUMAN_DECISION");
@@ -145,7 +145,7 @@ test("--max-seconds cuts a step off, and counts the time before a kill -9", asyn
       ({ total }) => total.seconds,
       () => 0,
     );
-  await expect.poll(secondsOf, SLOWLY).toBeGreaterThan(3);
+  await expect.poll(secondsOf).toBeGreaterThan(3);
   doing.child.kill("SIGKILL");
   await doing.done;
 

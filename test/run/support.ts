@@ -1,12 +1,11 @@
 import { driveRun } from "../../src/app/drive.js";
 import { createTask } from "../../src/app/task.js";
-import { ANALYSIS, patchReply, scriptedModel } from "../support/model.js";
+import { ANALYSIS, FIX, patchReply, scriptedModel } from "../support/model.js";
 import { CART } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
 
 export const TASK = "Round the total to the nearest cent";
 const ROUND = ["src/cart.js", "floor", "round"];
-export const FIX = patchReply(ROUND);
 /** Another patch that passes. */
 export const TIDIER_FIX = patchReply(ROUND, ["src/cart.js", "too much off", "more than all off"]);
 export const BREAKS = patchReply(ROUND, ["src/cart.js", "RangeError", "TypeError"]);
@@ -81,5 +80,3 @@ export function jobFile(repo, keys = {}) {
 export async function statesOf({ store }, id) {
   return (await store.runs.events(id)).map(({ data }) => data.to);
 }
-
-export const SLOWLY = { timeout: 120_000, interval: 50 };

@@ -15,7 +15,6 @@ const yard = openYard();
 const daemon = privateDaemon(yard, programs);
 const setting = { name: "docker", env: daemon.env };
 const containers = () => daemon.docker("ps", "--all", "--quiet", "--filter", "label=repopilot.expires");
-const PATIENTLY = { timeout: 60_000, interval: 200 };
 
 beforeAll(() => programs && daemon.start());
 beforeEach((context) => needs(context, programs, "root, and Debian's Docker unpacked in TEST_DOCKER"));
@@ -28,7 +27,7 @@ describe("Docker", () => {
   contract(yard, setting);
 
   test("no container is left after all of those endings", async () => {
-    await expect.poll(containers, PATIENTLY).toBe("");
+    await expect.poll(containers).toBe("");
   });
 
   test("a container that a power cut left is removed, and one in use is not", async () => {
@@ -82,7 +81,7 @@ describe("Docker", () => {
     Object.assign(repo.env, daemon.env);
     repo.write({ "src/cart.js": CART_FIX });
     const { child, done } = repo.start(["verify", "--sandbox", "docker"]);
-    await expect.poll(() => daemon.docker("ps", "--format", "{{.Image}}"), PATIENTLY).toContain(IMAGE);
+    await expect.poll(() => daemon.docker("ps", "--format", "{{.Image}}")).toContain(IMAGE);
     child.kill("SIGINT");
     expect((await done).exitCode).toBe(130);
     expect(await containers()).toBe("");

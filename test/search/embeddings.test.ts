@@ -92,7 +92,7 @@ describe.for(ENGINES)("on %s", (engine) => {
     if (engine !== "postgres") return;
     const scans = sql`select pg_stat_force_next_flush(), sum(idx_scan)::int as scans
       from pg_stat_user_indexes where pg_get_indexdef(indexrelid) like '%hnsw%'`;
-    await expect.poll(async () => (await scans.execute(store.db)).rows[0].scans, { timeout: 60_000 }).toBe(1);
+    await expect.poll(async () => (await scans.execute(store.db)).rows[0].scans).toBe(1);
   });
 });
 

@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
 import { ENGINES } from "../support/databases.js";
-import { change, freshStore, PATIENTLY, SPEC, startProcess } from "./support.js";
+import { change, freshStore, SPEC, startProcess } from "./support.js";
 
 const CALL = { key: "ask", started_at: "2030", cost_usd: 1 };
 const expire = (store) => store.db.updateTable("leases").set({ expires_at: "2000" }).execute();
@@ -33,10 +33,10 @@ describe.for(ENGINES)("on %s", (engine) => {
     const { store } = await freshStore(context, engine, { leaseMs: 1200 });
     await using lease = await store.leases.acquire("it");
     await expire(store);
-    await expect.poll(() => store.leases.isHeld("it"), PATIENTLY).toBe(true);
+    await expect.poll(() => store.leases.isHeld("it")).toBe(true);
 
     await store.db.updateTable("leases").set({ token: "another's" }).execute();
-    await expect.poll(() => lease.signal.reason?.code, PATIENTLY).toBe("lease-lost");
+    await expect.poll(() => lease.signal.reason?.code).toBe("lease-lost");
   });
 
   test("a machine whose clock is wrong takes no live lease", async (context) => {
@@ -75,7 +75,7 @@ describe.for(ENGINES)("on %s", (engine) => {
     const writers = Array.from({ length: 4 }, () => startProcess(context, location, body));
     await Promise.all(
       writers.map(async ({ child, lines, exitCode }) => {
-        await expect.poll(() => lines.length, PATIENTLY).toBeGreaterThan(15);
+        await expect.poll(() => lines.length).toBeGreaterThan(15);
         child.kill("SIGKILL");
         await exitCode;
       }),
@@ -100,9 +100,9 @@ test("on postgres, a holder frozen inside a transaction loses its locks with its
     }).catch(({ code }) => console.log(code));
     await store[Symbol.asyncDispose]();`;
   const { child, lines, exitCode } = startProcess(context, location, body);
-  await expect.poll(() => lines, PATIENTLY).toEqual(["freezing"]);
+  await expect.poll(() => lines).toEqual(["freezing"]);
 
-  await expect.poll(() => store.leases.isHeld("it"), PATIENTLY).toBe(false);
+  await expect.poll(() => store.leases.isHeld("it")).toBe(false);
   await using taken = await store.leases.acquire("it");
   child.kill("SIGCONT");
   await exitCode;

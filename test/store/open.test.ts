@@ -60,7 +60,7 @@ describe.for(ENGINES)("on %s", (engine) => {
       await store.runs.create(SPEC);
       await store[Symbol.asyncDispose]();`;
     const starters = Array.from({ length: 5 }, () => startProcess(context, location, body));
-    await expect.poll(() => starters.every(({ lines }) => lines.length > 0), { timeout: 120_000 }).toBe(true);
+    await expect.poll(() => starters.every(({ lines }) => lines.length > 0)).toBe(true);
     for (const { child } of starters) child.stdin.end();
 
     expect(await Promise.all(starters.map(({ exitCode }) => exitCode))).toEqual([0, 0, 0, 0, 0]);

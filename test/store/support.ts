@@ -36,6 +36,3 @@ export function startProcess(context, location, body) {
   createInterface(child.stdout).on("line", (line) => lines.push(line));
   return { child, lines, exitCode: once(child, "close").then(([code]) => code) };
 }
-
-/** For `expect.poll`, on a machine that may be very busy. */
-export const PATIENTLY = { timeout: 120_000, interval: 50 };

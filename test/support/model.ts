@@ -59,3 +59,9 @@ export async function scriptedModel(replies) {
     },
   };
 }
+
+/** The reply that fixes the cart. */
+export const FIX = patchReply(["src/cart.js", "floor", "round"]);
+
+/** A reply that does not come. */
+export const never = () => new Promise(() => {});

@@ -8,13 +8,12 @@ import { createTask } from "../../src/app/task.js";
 import { handOver } from "../../src/app/workers/hand-over.js";
 import { move } from "../../src/run/transitions.js";
 import { freshDatabase } from "../support/databases.js";
-import { ANALYSIS, patchReply, scriptedModel } from "../support/model.js";
+import { ANALYSIS, FIX, scriptedModel } from "../support/model.js";
 import { freePort } from "../support/postgres-server.js";
 import { CART, CART_FIX } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
 import { startWorker, until } from "./worker-process.js";
 
-const FIX = patchReply(["src/cart.js", "floor", "round"]);
 const ASK = { task: "Round totals", agent: "model", grants: { live_provider: true } };
 const LIVE = ["--allow-live-provider"];
 

@@ -8,7 +8,6 @@ import { DECOY, processList } from "./yard.js";
 
 const sh = (script, ...args) => ["sh", "-c", script, "sh", ...args];
 const node = (script) => ["node", "-e", script];
-const PATIENTLY = { timeout: 60_000, interval: 100 };
 
 function toolsOf(yard, setting) {
   return {
@@ -170,13 +169,13 @@ export function limitsContract(yard, setting) {
     const [[command, last, expected], stray] = [endings[ending], sleeper()];
     const exit = await run({ argv: sh(`trap '' TERM; ${stray} & echo ready; ${last}`), ...command });
     expect(exit).toMatchObject(expected);
-    await expect.poll(processList, PATIENTLY).not.toContain(stray);
+    await expect.poll(processList).not.toContain(stray);
   });
 
   test("no process is left after we are killed", async () => {
     const stray = sleeper();
     expect(await run({ argv: sh(`${stray} & echo ready; wait`), onReady: "die" })).toEqual({});
-    await expect.poll(processList, PATIENTLY).not.toContain(stray);
+    await expect.poll(processList).not.toContain(stray);
   });
 }
 
