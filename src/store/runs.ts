@@ -25,6 +25,7 @@ export interface Update {
 export interface RunFilter {
   repository?: string;
   states?: readonly State[];
+  kind?: Run["spec"]["kind"];
   includeArchived?: boolean;
   /** The ID of the last run of the page before. */
   before?: string;
@@ -131,7 +132,7 @@ export class Runs {
   }
 
   /** Newest first. */
-  async list({ repository, states, includeArchived, before, limit }: RunFilter): Promise<StoredRun[]> {
+  async list({ repository, states, kind, includeArchived, before, limit }: RunFilter): Promise<StoredRun[]> {
     if (states?.length === 0) return [];
     let query = this.db
       .selectFrom("runs")
@@ -141,6 +142,8 @@ export class Runs {
       .limit(limit);
     if (repository) query = query.where("repository", "=", repository);
     if (states) query = query.where("state", "in", states);
+    // PostgreSQL cannot read JSON that holds a NUL. A quote within text is escaped, so only the key itself matches.
+    if (kind) query = query.where("record", "like", `%"kind":"${kind}"%`);
     if (!includeArchived) query = query.where("archived_at", "is", null);
     if (before) {
       const { created_at } = (await this.get(before)).run;

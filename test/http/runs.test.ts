@@ -15,9 +15,9 @@ test("events of a run that another process drives come live, and Last-Event-ID g
   const seen = [];
   source.onmessage = ({ data }) => seen.push(JSON.parse(data));
   source.onerror = () => source.close();
-  await expect.poll(() => seen.at(-1)?.data.to, { timeout: 60_000 }).toBe("AWAITING_APPROVAL");
+  await expect.poll(() => seen.at(-1)?.data.to).toBe("AWAITING_APPROVAL");
   await repo.cli("reject", run_id);
-  await expect.poll(() => source.readyState, { timeout: 60_000 }).toBe(EventSource.CLOSED);
+  await expect.poll(() => source.readyState).toBe(EventSource.CLOSED);
   expect(seen).toEqual((await repo.cli("events", run_id, "--json")).json().events);
 
   const rest = await server.get(path, { "last-event-id": String(seen.length - 2) });
@@ -34,7 +34,8 @@ test("pages hold every run once, newest first", async () => {
   const second = (await server.get(`/runs?limit=2&before=${first.next}`)).body;
   expect([...first.runs, ...second.runs]).toMatchObject(made.map((run_id) => ({ run_id, repository_id: id })));
   expect(second.next).toBe(null);
-  expect((await server.get("/runs?status=failed&status=passed")).body.runs).toEqual([]);
+  for (const filter of ["status=failed&status=passed", "kind=verify"])
+    expect((await server.get(`/runs?${filter}`)).body.runs).toEqual([]);
 });
 
 test("the table of tests shows base against patch, with the changes first and each failure's output", async () => {

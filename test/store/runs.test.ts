@@ -103,7 +103,12 @@ describe.for(ENGINES)("on %s", (engine) => {
     const all = [];
     for (let index = 0; index < 24; index++) {
       vi.setSystemTime(Date.UTC(2030, 0, 1 + Math.floor(index / 5)));
-      const created = await store.runs.create({ ...SPEC, repository: index % 2 ? "/a" : "/b" });
+      const created = await store.runs.create({
+        ...SPEC,
+        kind: index % 5 ? "verify" : "do",
+        task: '\0"kind":"do"',
+        repository: index % 2 ? "/a" : "/b",
+      });
       const changes = { state: index % 3 ? "FAILED" : "PLANNED", archived_at: index % 7 ? undefined : "2031" };
       all.push((await store.runs.update(created, change(changes, { attempts: [attemptOf(1), attemptOf(2)] }))).run);
     }
@@ -112,6 +117,7 @@ describe.for(ENGINES)("on %s", (engine) => {
       {
         repository: fc.constantFrom("/a", "/b"),
         states: fc.subarray(["FAILED", "PLANNED"]),
+        kind: fc.constantFrom("do", "verify"),
         includeArchived: fc.boolean(),
         limit: fc.integer({ min: 1, max: 9 }),
       },
@@ -124,10 +130,11 @@ describe.for(ENGINES)("on %s", (engine) => {
         seen.push(...page.map(({ run }) => run.id));
         page = await store.runs.list({ ...filter, before: seen.at(-1) });
       }
-      const { repository, states, includeArchived } = filter;
+      const { repository, states, kind, includeArchived } = filter;
       const matching = all.filter(
         ({ spec, state, archived_at }) =>
           spec.repository === (repository ?? spec.repository) &&
+          spec.kind === (kind ?? spec.kind) &&
           (states?.includes(state) ?? true) &&
           (includeArchived || !archived_at),
       );

@@ -10,9 +10,8 @@ import { Badge, Empty, Failure, Heading, Mark, Time } from "../parts/basics.js";
 import { Icon } from "../parts/icon.js";
 import { STATUSES, STEPS, VERDICTS } from "../words.js";
 
-/** A passed `verify` from a terminal has had its answer. A task's patch still has to be taken or left. */
-function waitsForPerson({ state, kind, approved_at, fake }: Run): boolean {
-  if (state === "READY_FOR_HUMAN_REVIEW") return kind === "do" && !approved_at && !fake;
+function waitsForPerson({ state, approved_at, fake }: Run): boolean {
+  if (state === "READY_FOR_HUMAN_REVIEW") return !approved_at && !fake;
   return state === "AWAITING_APPROVAL" || state === "PAUSED_HUMAN_DECISION";
 }
 
@@ -107,7 +106,8 @@ function History({ shownAbove }: { shownAbove: Run[] }) {
 
 export function Inbox() {
   const open = useRuns("status=awaiting_approval&status=paused&status=running&limit=200");
-  const passed = useRuns("status=passed");
+  // A passed `verify` has had its answer. A task's patch still has to be taken or left.
+  const passed = useRuns("status=passed&kind=do&limit=200");
   const unfinished = open.data?.runs ?? [];
   const waiting = [...unfinished, ...(passed.data?.runs ?? [])].filter(waitsForPerson);
   const working = unfinished.filter((run) => !waitsForPerson(run));

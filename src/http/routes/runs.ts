@@ -13,6 +13,7 @@ const started = { 201: reply("The run, which goes on in the background.", RunSch
 const RunQuery = z.object({
   ...Paging,
   status: repeatable(StatusSchema),
+  kind: RunSchema.shape.kind.optional(),
   repository_id: RepositoryPath.shape.id.optional(),
   archived: flag.optional().describe("Also those that are archived."),
 });
