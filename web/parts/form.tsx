@@ -1,10 +1,12 @@
 import type { ReactNode } from "react";
 import { Icon } from "./icon.js";
 
+/** Gives a field's text, or undefined if it is blank. */
+export type ReadField = (name: string) => string | undefined;
+
 interface FormProps {
   className?: string;
-  /** `field` gives a field's text, or undefined if it is blank. */
-  onSubmit(field: (name: string) => string | undefined, form: HTMLFormElement): void;
+  onSubmit(field: ReadField, form: HTMLFormElement): void;
   children: ReactNode;
 }
 

@@ -6,17 +6,15 @@ import { useGrants } from "../api/queries.js";
 import type { Repository, Run } from "../api/types.js";
 import { dollars } from "../format.js";
 import { Choice, Failure, Heading } from "../parts/basics.js";
-import { Field, Form, Submit } from "../parts/form.js";
+import { Field, Form, type ReadField, Submit } from "../parts/form.js";
 import { InRepository } from "../parts/repository-picker.js";
-
-type Read = (name: string) => string | undefined;
 
 const KINDS = [
   ["runs", "Do a task"],
   ["verify", "Verify a patch"],
 ] as const;
 
-function bodyOf(field: Read): object {
+function bodyOf(field: ReadField): object {
   const list = (name: string) =>
     field(name)
       ?.split(",")

@@ -5,7 +5,7 @@ import { get } from "../api/client.js";
 import type { Repository, SearchAnswer } from "../api/types.js";
 import { Code } from "../diff/code.js";
 import { Badge, Empty, Heading, Loaded, Prose } from "../parts/basics.js";
-import { Field, Form, Submit } from "../parts/form.js";
+import { Field, Form, type ReadField, Submit } from "../parts/form.js";
 import { InRepository } from "../parts/repository-picker.js";
 
 function Result({ path, symbol, kind, start_line, reasons, preview }: SearchAnswer["results"][number]) {
@@ -34,7 +34,7 @@ function Searcher({ repository, picker }: { repository: Repository; picker: Reac
   const [asked, setAsked] = useState("");
   const path = `/repositories/${repository.id}/search?${asked}`;
   const found = useQuery({ queryKey: [path], queryFn: asked ? () => get<SearchAnswer>(path) : skipToken });
-  const submit = (field: (name: string) => string | undefined) => {
+  const submit = (field: ReadField) => {
     const given = ["q", "file_path", "symbol_type"].map((name) => [name, field(name)?.trim() ?? ""]);
     setAsked(String(new URLSearchParams(given.filter(([, value]) => value))));
   };
