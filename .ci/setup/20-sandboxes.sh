@@ -13,7 +13,6 @@ unpack() {
   rm -r "$work"
 }
 
-[ -d "$TOOLS/docker" ] && [ -d "$TOOLS/old-bubblewrap" ] || apt-get update -qq
 unpack docker docker.io containerd runc tini
 unpack old-bubblewrap "bubblewrap=$(apt-cache madison bubblewrap | awk '{ print $3 }' | sort -V | sed -n 1p)"
 

@@ -1,7 +1,5 @@
-# What the MCP server and the GitHub Action are checked with. The conformance suite needs Node 22.
-conda_forge node22 nodejs=22
+# What the MCP server and the GitHub Action are checked with. The conformance suite runs on TEST_NODE_22.
 conda_forge actionlint actionlint shellcheck
-export TEST_NODE_22="$TOOLS/node22/bin/node"
 export TEST_ACTIONLINT="$TOOLS/actionlint/bin/actionlint"
 
 export TEST_MCP_CONFORMANCE="$TOOLS/mcp-conformance/node_modules/.bin/conformance"
