@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 /** It replaces a module, which no other file may get. */
@@ -11,7 +12,8 @@ export default defineConfig({
     hookTimeout: 300_000,
     expect: { poll: { timeout: 200_000, interval: 100 } },
     // Many tests wait for a lease or a server, so there is work for more files than there are cores.
-    maxWorkers: "150%",
+    // A percentage would be cut to 100.
+    maxWorkers: availableParallelism() + 2,
     projects: [
       // The source is loaded once for each worker, not for each file.
       { extends: true, test: { name: "shared", include: ["test/**/*.test.ts"], exclude: MOCKING, isolate: false } },
