@@ -2,8 +2,8 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
+import { BIN } from "./support/timing.js";
 
 const USAGE = `Usage: npm run bench -- history CLONE... [--last N | --commits A,B] [--results FILE] [--again] [-- VERIFY_FLAGS]
 
@@ -11,7 +11,6 @@ const USAGE = `Usage: npm run bench -- history CLONE... [--last N | --commits A,
   --commits A,B   these commits instead
   --results FILE  where each result is appended, so that a stopped run goes on (default history.jsonl)
   --again         also replay the commits that have a result; the latest counts`;
-const BIN = fileURLToPath(new URL("../bin/repopilot.js", import.meta.url));
 const VERDICTS = [
   "PASS",
   "PASS_WITH_PRE_EXISTING_FAILURES",
