@@ -12,6 +12,7 @@ import { ANALYSIS, FIX, scriptedModel } from "../support/model.js";
 import { freePort } from "../support/postgres-server.js";
 import { CART, CART_FIX } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
+import { startServe } from "../support/server.js";
 import { startWorker, until } from "./worker-process.js";
 
 const ASK = { task: "Round totals", agent: "model", grants: { live_provider: true } };
@@ -78,6 +79,21 @@ test("a worker proves a queued run, the submitter applies it, and the worker's l
       'repopilot_tokens_total{direction="input"} 2000',
     ]),
   );
+});
+
+test("a server with no key hands its runs to a worker, and applies them itself", async (context) => {
+  const { repo, addWorker } = await team(context);
+  const worker = await addWorker(LIVE);
+  await using server = await startServe(repo, "--queue", ...LIVE, "--apply", "--allow-path", repo.root);
+
+  const started = await server.post(`${await server.add(repo)}/runs`, { task: "Round totals", agent: "model" });
+  const run = started.headers.get("location");
+  expect(await server.stopped(started.body.run_id)).toMatchObject({ status: "awaiting_approval" });
+  expect((await server.post(`${run}/approve?wait=120`)).body).toMatchObject({ status: "passed" });
+  expect(worker.logged("transition").map(({ verdict }) => verdict)).toContain("PASS");
+
+  expect((await server.post(`${run}/apply`)).body).toMatchObject({ state: "APPLIED" });
+  expect(repo.read("src/cart.js")).toBe(CART_FIX);
 });
 
 test("a run stays with the workers through its approval, and needs its checkout only to be applied", async (context) => {
