@@ -1,6 +1,8 @@
 // A run and its attempts. These types are stored and printed as they are, so their fields are public.
+
 import type { Analysis, Plan } from "./plan.js";
 import type { Judgement, ProofOptions } from "./proof.js";
+import type { Rule } from "./tournament.js";
 
 export const STATES = [
   "CREATED",
@@ -162,8 +164,7 @@ export interface ArmResult {
 export interface Tournament {
   arms: ArmResult[];
   winner?: string;
-  /** The rule that set the winner apart. */
-  decided_by?: "only-pass" | "fixed-tests" | "cross-tests" | "shows-fix" | "size" | "order";
+  decided_by?: Rule;
 }
 
 /** What was asked for. It never changes after the run is created. */

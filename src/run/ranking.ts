@@ -1,6 +1,8 @@
 // Which arm of a tournament goes on.
+
 import { isAccepting, type Verdict } from "../core/proof.js";
 import type { ArmResult, Draft, Tournament } from "../core/run.js";
+import type { Rule } from "../core/tournament.js";
 
 export type Entrant = ArmResult & { draft: Draft };
 
@@ -8,7 +10,7 @@ export type Entrant = ArmResult & { draft: Draft };
 export type Finalist = Entrant & { fixed_in_base: number };
 
 /** Lower is better. The first rule that leaves one arm decides. */
-const RULES: ReadonlyArray<readonly [Tournament["decided_by"], (arm: Finalist) => number]> = [
+const RULES: ReadonlyArray<readonly [Rule, (arm: Finalist) => number]> = [
   ["fixed-tests", ({ fixed_in_base }) => -fixed_in_base],
   ["cross-tests", ({ cross_failures = [] }) => cross_failures.length],
   ["shows-fix", ({ draft }) => Number(draft.verdict === "NO_REGRESSION")],

@@ -1,9 +1,10 @@
 import { afterAll, expect, test } from "vitest";
 import { once } from "../../src/core/collections.js";
+import { RunSchema } from "../../src/http/schemas/runs.js";
 import { CHROMIUM, launchBrowser } from "../support/browser.js";
 import { ANALYSIS, patchReply, scriptedModel } from "../support/model.js";
 import { needs } from "../support/needs.js";
-import { CART, CART_BUG, CART_FIX } from "../support/projects.js";
+import { CART, CART_BUG, CART_FIX, CART_WRONG } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
 import { serveHere, startServe } from "../support/server.js";
 
@@ -110,6 +111,29 @@ test("a stale tab cannot approve a newer patch, and a note reaches the agent", a
   await fresh.press("Reject");
   await fresh.press("Reject");
   await fresh.sees("A person rejected it.");
+});
+
+test("a tournament shows its arms and its checks' output, in fields that the API describes", async (context) => {
+  needs(context, CHROMIUM, "Chromium");
+  await using repo = tempRepo({ ...CART, "repopilot.yaml": "checks: ['echo $((6 * 7)) files are tidy']\n" });
+  const candidates = Object.entries({ wrong: CART_WRONG, right: CART_FIX }).flatMap(([name, content]) => [
+    "--candidate",
+    repo.save(`${name}.patch`, repo.patch({ "src/cart.js": content })),
+  ]);
+  const { run_id } = (await repo.cli("do", "Round", ...candidates, "--run", "--allow-write", "src", "--json")).json();
+  await using server = await serveHere(repo);
+  const { body } = await server.get(`/runs/${run_id}`);
+  expect(RunSchema.parse(body)).toEqual(body);
+
+  await using tab = await openTab(`${server.url}/#token=${server.token}`, { viewport: { width: 360, height: 700 } });
+  await tab.page.goto(`${server.url}/#/runs/${run_id}/arms`);
+  await tab.sees("right.patch wins: it is the only patch that passes");
+  const arms = await tab.page.getByRole("list", { name: "Arms" }).locator("> li").allTextContents();
+  expect(arms).toEqual([expect.stringMatching(/^wrong.patch.*Fail$/), expect.stringMatching(/^right.patch.*Pass$/)]);
+  expect(await tab.page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(360);
+  await tab.press("Logs", "link");
+  await tab.page.locator("summary", { hasText: "check" }).click();
+  await tab.sees("42 files are tidy");
 });
 
 test("a reason leads to its line in either layout, code can be searched, and /docs needs no other site", async (context) => {

@@ -7,6 +7,7 @@ import { Diff } from "../diff/diff.js";
 import { folderName } from "../format.js";
 import { Badge, Choice, Heading, Loaded, Time } from "../parts/basics.js";
 import { STATUSES } from "../words.js";
+import { Arms } from "./arms.js";
 import { Attempts } from "./attempts.js";
 import { Decisions } from "./decisions.js";
 import { Logs } from "./logs.js";
@@ -17,7 +18,7 @@ import { Verdict } from "./verdict.js";
 
 const TITLE_LENGTH = 140;
 
-const TABS = { changes: "Changes", tests: "Tests", attempts: "Attempts", logs: "Logs", plan: "Plan" };
+const TABS = { changes: "Changes", tests: "Tests", attempts: "Attempts", arms: "Arms", logs: "Logs", plan: "Plan" };
 
 function Title({ run }: { run: Run }) {
   const title = firstLine(run.task, TITLE_LENGTH);
@@ -48,9 +49,12 @@ function Title({ run }: { run: Run }) {
 
 function Evidence({ run, attempt, tab, show }: { run: Run; attempt: Attempt; tab: string; show(n: number): void }) {
   const [, go] = useLocation();
-  const tabs = Object.entries(TABS).filter(
-    ([name]) => (name !== "plan" || run.plan) && (name !== "attempts" || run.attempts.length > 1),
-  );
+  const isEmpty: Record<string, boolean> = {
+    plan: !run.plan,
+    attempts: run.attempts.length < 2,
+    arms: !run.tournament,
+  };
+  const tabs = Object.entries(TABS).filter(([name]) => !isEmpty[name]);
   const current = tabs.some(([name]) => name === tab) ? tab : "changes";
   const numbers = run.attempts.map(
     ({ number }) => [number, number === attempt.number ? `Attempt ${number}` : `${number}`] as const,
@@ -79,6 +83,7 @@ function Evidence({ run, attempt, tab, show }: { run: Run; attempt: Attempt; tab
       {current === "changes" && <Diff key={attempt.number} attempt={attempt} />}
       {current === "tests" && <Tests key={attempt.number} attempt={attempt} />}
       {current === "attempts" && <Attempts run={run} open={open} />}
+      {current === "arms" && <Arms run={run} />}
       {current === "logs" && <Logs attempt={attempt} />}
       {current === "plan" && <Plan run={run} />}
     </>

@@ -70,7 +70,8 @@ export async function getTests(app: App, name: string, number?: number) {
 export async function getLogs(app: App, name: string, number?: number) {
   const stored = await findRun(app, name);
   const attempt = attemptOf(stored, number);
-  return { run_id: stored.run.id, attempt: attempt.number, suites: logsOf(await evidenceOf(app, attempt)) };
+  const evidence = await evidenceOf(app, attempt);
+  return { run_id: stored.run.id, attempt: attempt.number, suites: logsOf(evidence), checks: evidence?.checks ?? [] };
 }
 
 function statusOfAttempt(attempt: Attempt) {

@@ -3,7 +3,7 @@ import { getDiff } from "../../app/runs.js";
 import type { Served } from "../../app/server/served.js";
 import { getAttempts, getLogs, getTests } from "../../app/server/test-results.js";
 import { PROBLEMS, reply, whole } from "../schemas/common.js";
-import { SuiteLogSchema, TestRowSchema, WholeAttemptSchema } from "../schemas/evidence.js";
+import { CheckLogSchema, SuiteLogSchema, TestRowSchema, WholeAttemptSchema } from "../schemas/evidence.js";
 import { RunPath as params } from "./parts.js";
 
 const shared = { method: "get" as const, tags: ["Evidence"] };
@@ -64,10 +64,13 @@ export function addEvidenceRoutes(api: OpenAPIHono, { app }: Served): void {
       ...shared,
       path: "/runs/{id}/logs",
       operationId: "getLogs",
-      summary: "Read what each suite printed",
+      summary: "Read what each suite and check printed",
       request,
       responses: {
-        200: reply("Empty until the patch has run.", z.object({ ...ofAttempt, suites: z.array(SuiteLogSchema) })),
+        200: reply(
+          "Empty until the patch has run.",
+          z.object({ ...ofAttempt, suites: z.array(SuiteLogSchema), checks: z.array(CheckLogSchema) }),
+        ),
         ...PROBLEMS,
       },
     },

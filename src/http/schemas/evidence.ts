@@ -18,6 +18,16 @@ export const SuiteLogSchema = z
   .object({ name: z.string(), command: strings, exit_code: z.int(), duration_ms: z.number(), log: z.string() })
   .openapi("SuiteLog");
 
+export const CheckLogSchema = z
+  .object({
+    command: z.string(),
+    exit_code: z.int(),
+    base_exit_code: z.int().optional().describe("There when the command fails with the patch."),
+    limit: z.string().optional().describe("The limit that ended it."),
+    log: z.string(),
+  })
+  .openapi("CheckLog");
+
 export const WholeAttemptSchema = AttemptSchema.extend({
   status: z.enum(["not_run", "passed", "failed", "needs_review"]),
   test_exit_code: z.int().nullable(),

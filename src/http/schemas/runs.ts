@@ -5,6 +5,7 @@ import { VERDICT_EXIT_CODES, type Verdict } from "../../core/proof.js";
 import { ACTIONS } from "../../core/review.js";
 import { STATES } from "../../core/run.js";
 import { STATUSES } from "../../core/status.js";
+import { type Rule, WHY_IT_WON } from "../../core/tournament.js";
 import { NoticeSchema, strings, time } from "./common.js";
 
 export const StatusSchema = z.enum(STATUSES);
@@ -25,6 +26,7 @@ const OpinionSchema = z
     decision: z.enum(["APPROVE", "REQUEST_CHANGES", "HUMAN_DECISION"]),
     summary: z.string(),
     findings: strings,
+    cached: z.boolean().optional(),
     settled_at: time.optional(),
   })
   .openapi("Opinion");
@@ -63,11 +65,30 @@ export const AttemptSchema = z
     review: OpinionSchema.optional(),
     spent: SpentSchema.optional(),
     evidence_sha256: z.string().optional(),
+    final_evidence_sha256: z.string().optional(),
     approved_at: time.optional(),
     accepted_at: time.optional(),
     note: z.string().optional().describe("What a person asked to have changed."),
   })
   .openapi("Attempt");
+
+const ArmSchema = z
+  .object({
+    ...AttemptSchema.pick({ verdict: true, reasons: true, tests: true, changed_files: true }).shape,
+    name: z.string(),
+    patch_sha256: z.string().nullable(),
+    failure: z.string().nullable().describe("Why it gave no patch."),
+    same_as: z.string().nullable().describe("The earlier arm that gave the same patch."),
+    size: z.int().nullable().describe("Added and removed lines outside tests."),
+    cross_failures: strings.nullable().describe("The new tests of other arms that fail with this patch."),
+  })
+  .openapi("Arm");
+
+const TournamentSchema = z.object({
+  winner: z.string().nullable(),
+  decided_by: z.enum(Object.keys(WHY_IT_WON) as Rule[]).nullable(),
+  arms: z.array(ArmSchema),
+});
 
 const GrantsSchema = z.object({
   run: z.boolean(),
@@ -114,8 +135,13 @@ export const RunSchema = z
     fake: z.boolean(),
     auditor: z.string().nullable(),
     reviewer: z.string().nullable(),
+    cancel_requested: z.boolean(),
+    correction_rounds: z.int(),
+    retries: z.record(z.string(), z.int()).describe("Each role's failures in a row."),
     notes: strings,
     spent: SpentSchema,
+    handed_off_from: z.string().nullable(),
+    tournament: TournamentSchema.nullable(),
     attempts: z.array(AttemptSchema),
   })
   .openapi("Run");
