@@ -6,7 +6,7 @@ import { UserError } from "../core/errors.js";
 import { isWithin } from "../core/paths.js";
 import { type Command, DEFAULT_LIMITS, INSIDE, type Mount, type Toolchain } from "./sandbox.js";
 
-const SYSTEM_PATH = ["/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/sbin"];
+export const SYSTEM_PATH = ["/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/sbin"];
 const PROGRAM_FOLDERS = ["bin", "include", "lib", "lib64", "libexec"];
 
 /** Shows whether a sandbox can start at all. */

@@ -1,9 +1,11 @@
 // Agents that are shell scripts, well behaved or not, in the real sandbox.
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { needs } from "../support/needs.js";
 import { CART, CART_FIX } from "../support/projects.js";
+import { BIN } from "../support/repo.js";
 import { hire } from "./support/desk.js";
 import { bareMachine } from "./support/machine.js";
 import { DONE, FIX, report, script } from "./support/scripts.js";
@@ -156,4 +158,14 @@ describe("an agent", () => {
       charge: { cost_usd: 0.26 },
     });
   });
+});
+
+test("an agent starts with a Node that keeps its libraries beside it", async (context) => {
+  needs(context, process.env.TEST_NODE_22, "conda-forge's Node 22 (TEST_NODE_22)");
+  await using repo = bareMachine(CART);
+  repo.install("codex", `node -p '"on Node " + process.versions.node'`);
+
+  const { stdout } = spawnSync(process.env.TEST_NODE_22, [BIN, "agents", "doctor", "--json"], { env: repo.env });
+
+  expect(String(stdout)).toContain("on Node 22.");
 });

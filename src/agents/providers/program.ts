@@ -1,10 +1,11 @@
 // Finds an agent's program, and the least of the host that it needs in order to start.
 import { existsSync } from "node:fs";
 import { open, realpath, stat } from "node:fs/promises";
-import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
+import { basename, delimiter, dirname, isAbsolute, join, normalize } from "node:path";
 import which from "which";
-import { unique } from "../../core/collections.js";
+import { once, unique } from "../../core/collections.js";
 import { probe } from "../../environments/probe.js";
+import { SYSTEM_PATH } from "../../sandbox/command.js";
 import type { Toolchain } from "../../sandbox/sandbox.js";
 
 export interface Program {
@@ -35,6 +36,15 @@ async function interpreterOf(script: string): Promise<string | undefined> {
 const isNode = (name: string) => basename(name) === "node";
 const isPython = (name: string) => /^python[\d.]*$/.test(basename(name));
 
+/** The shared libraries that this Node brought with it, as conda's does. Every sandbox has the system's. */
+const nodeLibraries = once(() => {
+  // A report otherwise looks up the name of every open socket.
+  const report = Object.assign(process.report, { excludeNetwork: true });
+  const { sharedObjects } = report.getReport() as { sharedObjects: string[] };
+  const isOthers = (path: string) => /^\/(usr|lib\d*|System)\/|\/node_modules\//.test(path);
+  return sharedObjects.filter((path) => isAbsolute(path) && !isOthers(path)).map(normalize);
+});
+
 /** Version managers put shims on PATH, which cannot work in the sandbox: the real interpreter is what counts. */
 async function runtimeOf(
   name: string,
@@ -42,7 +52,8 @@ async function runtimeOf(
 ): Promise<{ file: string; paths: string[] } | undefined> {
   if (isNode(name) && !isAbsolute(name)) {
     const npm = ["bin", "lib/node_modules/npm"].map((path) => join(process.execPath, "../..", path));
-    return { file: process.execPath, paths: [process.execPath, ...npm.filter((path) => existsSync(path))] };
+    const paths = [process.execPath, ...npm, ...nodeLibraries()].filter((path) => existsSync(path));
+    return { file: process.execPath, paths };
   }
   const found = await findProgram(name, user);
   if (!found) return undefined;
@@ -80,7 +91,10 @@ export async function locateProgram(
     paths: unique([...(script ? [script] : []), ...named].map(packageOf)),
     toolchain: {
       paths: unique(runtimes.flatMap(({ paths }) => paths)),
-      bin: unique(runtimes.map((each) => dirname(each.file))),
+      // The system's folders come last, or a shell script would get the system's Node.
+      bin: unique(runtimes.map((each) => dirname(each.file))).sort(
+        (a, b) => SYSTEM_PATH.indexOf(a) - SYSTEM_PATH.indexOf(b),
+      ),
       image: interpreter && isPython(interpreter) ? "python:3" : `node:${Number.parseInt(process.versions.node, 10)}`,
     },
   };
