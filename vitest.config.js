@@ -13,7 +13,7 @@ export default defineConfig({
     expect: { poll: { timeout: 200_000, interval: 100 } },
     // Many tests wait for a lease or a server, so there is work for more files than there are cores.
     // A percentage would be cut to 100.
-    maxWorkers: availableParallelism() + 2,
+    maxWorkers: availableParallelism() + 1,
     projects: [
       // The source is loaded once for each worker, not for each file.
       { extends: true, test: { name: "shared", include: ["test/**/*.test.ts"], exclude: MOCKING, isolate: false } },

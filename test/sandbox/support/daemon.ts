@@ -32,7 +32,11 @@ function assembleImage(root) {
 export function privateDaemon(yard, programs) {
   const home = yard.folder();
   const [bin, socket] = [join(home, "bin"), join(home, "socket")];
-  const env = { PATH: `${bin}:/usr/bin:/bin`, DOCKER_HOST: `unix://${socket}`, DOCKER_CONFIG: join(home, "client") };
+  const env = {
+    PATH: `${bin}:${yard.nodePrefix}/bin:/usr/bin:/bin`,
+    DOCKER_HOST: `unix://${socket}`,
+    DOCKER_CONFIG: join(home, "client"),
+  };
   const docker = async (...args) => (await promisify(execFile)(join(bin, "docker"), args, { env })).stdout.trim();
   const group = `repopilot-test-${process.pid}`;
   const running = [];

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { chmodSync, cpSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { devNull, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { buildSync } from "esbuild";
 import { packagePath } from "../../../src/core/package.js";
@@ -56,7 +56,8 @@ export function openYard() {
       const toolchain = { paths: [prefix], bin: [join(prefix, "bin")], image: IMAGE };
       const command = { cwd: "/tmp", env: {}, toolchain, mounts: [], network: false, ...given };
       command.limits = { ...DEFAULT_LIMITS, seconds: 120, ...limits };
-      const variables = Object.entries({ PATH: "/usr/bin:/bin", HOME: path, DECOY, ...env });
+      // A copied Node still looks for OpenSSL's settings where it was installed.
+      const variables = Object.entries({ PATH: "/usr/bin:/bin", HOME: path, OPENSSL_CONF: devNull, DECOY, ...env });
       const argv = [...launcher, "env", ...variables.map((pair) => pair.join("=")), join(prefix, "bin/node"), driver];
       const child = spawn(argv[0], argv.slice(1), {
         cwd: "/",
