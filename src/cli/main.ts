@@ -1,4 +1,4 @@
-import { CommanderError } from "commander";
+import { type Command, CommanderError } from "commander";
 import { EXIT_INTERNAL, EXIT_USAGE, messageOf, type Notice, UserError } from "../core/errors.js";
 import { redact } from "../core/secrets.js";
 import { createProgram } from "./program.js";
@@ -7,17 +7,16 @@ import { printError, printJson } from "./terminal.js";
 
 const EXIT_INTERRUPTED = 130;
 
-function describe(error: unknown): [Notice, exitCode: number] {
+function describe(error: unknown, program: Command): [Notice, exitCode: number] {
   if (interruption.signal.aborted) {
     const plain = { code: "interrupted", message: "Interrupted. Nothing is lost.", hint: "Run the command again." };
     return [error instanceof UserError ? error.notice : plain, EXIT_INTERRUPTED];
   }
   if (error instanceof UserError) return [error.notice, EXIT_USAGE];
   if (error instanceof CommanderError) {
-    return [
-      { code: "bad-usage", message: error.message.replace(/^error: /, ""), hint: "See `repopilot --help`." },
-      EXIT_USAGE,
-    ];
+    const command = program.commands.find((each) => each.name() === program.args[0]);
+    const hint = `See \`repopilot ${command ? `${command.name()} ` : ""}--help\`.`;
+    return [{ code: "bad-usage", message: error.message.replace(/^error: /, ""), hint }, EXIT_USAGE];
   }
   const message = process.env.REPOPILOT_DEBUG && error instanceof Error ? String(error.stack) : messageOf(error);
   return [
@@ -31,8 +30,9 @@ function describe(error: unknown): [Notice, exitCode: number] {
 }
 
 export async function main(args: string[]): Promise<void> {
+  const program = createProgram();
   const fail = (error: unknown) => {
-    const [notice, exitCode] = describe(error);
+    const [notice, exitCode] = describe(error, program);
     printError(notice);
     if (args.includes("--json")) printJson({ error: notice });
     process.exitCode = exitCode;
@@ -45,7 +45,7 @@ export async function main(args: string[]): Promise<void> {
   // A reader such as `head` may leave early.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   try {
-    await createProgram().parseAsync(args.length > 0 ? args : ["--help"], { from: "user" });
+    await program.parseAsync(args.length > 0 ? args : ["--help"], { from: "user" });
   } catch (error) {
     if (!(error instanceof CommanderError && error.exitCode === 0)) fail(error);
   }

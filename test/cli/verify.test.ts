@@ -93,6 +93,7 @@ test("bad input exits 64 with one message and a hint", async () => {
     const { exitCode, stderr, json } = await repo.cli(...args, "--json");
     expect([exitCode, json().error.code]).toEqual([64, code]);
     expect(stderr).toMatch(/^error: .+\n(.+\n)?hint: .+\n$/);
+    if (code === "bad-usage") expect(stderr).toContain(args[0] === "verify" ? "verify --help" : "repopilot --help");
   }
 });
 
