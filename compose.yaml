@@ -36,7 +36,7 @@ services:
 
   server:
     <<: *repopilot
-    command: serve --queue --host 0.0.0.0 --port 8000 ${REPOPILOT_GRANTS:-}
+    command: serve --queue --host 0.0.0.0 --port 8000 ${REPOPILOT_GRANTS:-} ${REPOPILOT_SERVER_FLAGS:-}
     ports:
       - 127.0.0.1:8000:8000
     volumes:

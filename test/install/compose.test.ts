@@ -32,7 +32,7 @@ test("compose refuses to start without a password and a token", async () => {
 });
 
 test("with the example filled in, each service runs a command that exists, with flags that it takes", async () => {
-  const filled = example.replace(/^(\w+)=$/gm, "$1=secret").replace("# REPOPILOT_GRANTS", "REPOPILOT_GRANTS");
+  const filled = example.replace(/^(\w+)=$/gm, "$1=secret").replace(/^# (?=\w+=--)/gm, "");
   const { server, worker, database } = JSON.parse((await composeConfig(filled)).stdout).services;
 
   for (const { command, environment } of [server, worker]) {
@@ -43,6 +43,7 @@ test("with the example filled in, each service runs a command that exists, with 
     expect(subcommand.opts().allowLiveProvider).toBe(true);
     expect(environment.REPOPILOT_DATABASE_URL).toBe("postgresql://repopilot:secret@database/repopilot");
   }
+  expect(server.command).toContain("--public-url");
   expect([server.ports.map(({ host_ip }) => host_ip), worker.ports, database.ports]).toEqual([
     ["127.0.0.1"],
     undefined,
