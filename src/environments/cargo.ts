@@ -10,6 +10,7 @@ import { BUILD_CACHE, type Dependency, type DetectableManager, type Host } from 
 import { probeAny, shownOf } from "./toolchains.js";
 
 const CARGO_HOME = `${INSIDE.environment}/cargo`;
+const IMAGE_TOOLCHAIN = `${INSIDE.environment}/rust`;
 const SECTIONS = ["dependencies", "dev-dependencies", "build-dependencies"];
 /** Cargo tells changed code by file times. With the project's own crates gone from the cache, it has nothing to mistake. */
 const FORGET_OWN_CRATES = `cargo tree --workspace --all-features --prefix none | awk '/ \\(\\// { print "-p", $1 }' | sort -u | xargs cargo clean -q`;
@@ -61,6 +62,13 @@ async function channelOf(files: TreeFiles): Promise<string | undefined> {
   return /^\w[\w.-]*$/.test(channel) ? channel : undefined;
 }
 
+/** An image's cargo is rustup, which would try to install what the project's toolchain file names, on a read-only disk. */
+function chooseInImage(channel: string | undefined): string {
+  const sysroot = "RUSTUP_AUTO_INSTALL=0 rustc --print sysroot";
+  const pinned = channel ? `RUSTUP_TOOLCHAIN=${channel} ${sysroot} 2>/dev/null || ` : "";
+  return `root=$(cd / && unset RUSTUP_TOOLCHAIN && { ${pinned}${sysroot}; }) && ln -s "$root" ${IMAGE_TOOLCHAIN}`;
+}
+
 export const cargo: DetectableManager = {
   name: "cargo",
   ecosystem: "rust",
@@ -88,12 +96,16 @@ export const cargo: DetectableManager = {
         image: `rust:${/\d+(\.\d+)?/.exec(version)?.[0]}`,
       },
       version,
-      tools: [`mkdir -p ${CARGO_HOME} && printf %s ${quoted(await mirrors(host))} > ${CARGO_HOME}/config.toml`],
+      tools: [
+        `mkdir -p ${CARGO_HOME} && printf %s ${quoted(await mirrors(host))} > ${CARGO_HOME}/config.toml`,
+        ...(host.usesImage ? [chooseInImage(channel)] : []),
+      ],
       setup: ["cargo fetch"],
       finish: [optional(FORGET_OWN_CRATES)],
       builds: [],
       env: {
         CARGO_HOME,
+        ...(host.usesImage && { RUSTUP_TOOLCHAIN: IMAGE_TOOLCHAIN }),
         CARGO_TARGET_DIR: `${BUILD_CACHE}/cargo`,
         // Neither changes what a test does, and both make the cache several times larger.
         CARGO_INCREMENTAL: "0",

@@ -33,7 +33,7 @@ export function needsProgram(context, program) {
 export const outcomesOf = (suite) => suite.tests.map(({ id, outcome }) => `${outcome} ${id}`).sort();
 
 /** A committed project, and the means to run its suites one at a time. */
-export async function tempProject(files, { changed = [], env = {} } = {}) {
+export async function tempProject(files, { changed = [], env = {}, sandbox = undefined } = {}) {
   const repo = tempRepo(files);
   const trees = await Trees.open(await openCheckout(repo.root), join(repo.scratch, "trees"));
   const base = await trees.treeOf(repo.git("rev-parse", "HEAD"));
@@ -43,7 +43,7 @@ export async function tempProject(files, { changed = [], env = {} } = {}) {
     const lab = {
       ...place,
       trees,
-      sandbox: await openSandbox(),
+      sandbox: sandbox ?? (await openSandbox()),
       options: {},
       progress() {},
       signal: new AbortController().signal,
