@@ -41,7 +41,9 @@ describe("Docker", () => {
   test("a container has a CPU quota, a network only on request, and none of the client's proxy settings", async () => {
     const client = yard.folder();
     writeFileSync(join(client, "config.json"), JSON.stringify({ proxies: { default: { httpProxy: DECOY } } }));
-    const script = "cat /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.cfs_quota_us /proc/net/dev /proc/1/environ";
+    // One of the first two is missing, and Docker may deliver a complaint in the middle of a line of output.
+    const script =
+      "cat /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.cfs_quota_us /proc/net/dev /proc/1/environ 2>/dev/null";
     const run = (network) =>
       yard.drive(
         { ...setting, env: { ...daemon.env, DOCKER_CONFIG: client } },
