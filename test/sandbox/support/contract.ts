@@ -96,7 +96,8 @@ export function isolationContract(yard, setting) {
       echo x >tests/new && echo finished`;
     const inCopy = (path, writable) => ({ source: join(source, path), target: join(INSIDE.source, path), writable });
     const { output } = await run({
-      argv: sh(script, outside),
+      // One stream, or a complaint could split a line.
+      argv: sh(`exec 2>&1; ${script}`, outside),
       cwd: INSIDE.source,
       mounts: [
         ...[inCopy("", true), inCopy("tests", true), inCopy("tests/frozen", false)],
