@@ -11,9 +11,8 @@ export default defineConfig({
     testTimeout: 300_000,
     hookTimeout: 300_000,
     expect: { poll: { timeout: 200_000, interval: 100 } },
-    // Many tests wait for a lease or a server, so there is work for more files than there are cores.
-    // A percentage would be cut to 100.
-    maxWorkers: availableParallelism() + 1,
+    // The default leaves a core idle, and more files than cores is slower.
+    maxWorkers: availableParallelism(),
     projects: [
       // The source is loaded once for each worker, not for each file.
       { extends: true, test: { name: "shared", include: ["test/**/*.test.ts"], exclude: MOCKING, isolate: false } },
