@@ -3,7 +3,7 @@ import { describe, expect, test, vi } from "vitest";
 import { tariffOf } from "../../src/agents/model/prices.js";
 import { modelSettings } from "../../src/agents/model/settings.js";
 import { analyzeTask } from "../../src/app/search/analysis.js";
-import { ANALYSIS, FIX, patchReply, scriptedModel } from "../support/model.js";
+import { ANALYSIS, FIX, patchReply, ROUND, scriptedModel } from "../support/model.js";
 import { CART, CART_FIX, CART_GREEN_TESTS, CART_TESTS, GREEN_CART } from "../support/projects.js";
 import { hire } from "./support/desk.js";
 import { bareMachine } from "./support/machine.js";
@@ -180,11 +180,7 @@ describe("the built-in agent", () => {
 
   test("with --run tries a draft in the sandbox, and the test that it brings proves the fix", async () => {
     const bringTest = ["test/cart.test.js", CART_GREEN_TESTS, CART_TESTS];
-    const replies = [
-      ANALYSIS,
-      { ...patchReply(bringTest), run_tests: true },
-      patchReply(bringTest, ["src/cart.js", "floor", "round"]),
-    ];
+    const replies = [ANALYSIS, { ...patchReply(bringTest), run_tests: true }, patchReply(bringTest, ROUND)];
     await using agent = await scripted(replies, GREEN_CART);
 
     const done = await agent.repo.cli(

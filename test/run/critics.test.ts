@@ -4,7 +4,7 @@ import { approveRun, resumeRun } from "../../src/app/decisions.js";
 import { applyRun } from "../../src/app/drive.js";
 import { handOff } from "../../src/app/handoff.js";
 import { storeHiddenTests } from "../../src/app/hidden-tests.js";
-import { FIX, patchReply } from "../support/model.js";
+import { FIX, patchReply, ROUND } from "../support/model.js";
 import { CART_GREEN_TESTS } from "../support/projects.js";
 import { APPROVES, ASKS, BREAKS, cartWithModel, DECLINES, objects, RUN, statesOf, TIDIER_FIX } from "./support.js";
 
@@ -75,10 +75,7 @@ test("a review that stays malformed fails the run after one repair", async () =>
 });
 
 test("NEEDS_REVIEW goes to a person, whom no resume or critic stands in for, and the review still follows", async () => {
-  const dropsTest = patchReply(
-    ["src/cart.js", "floor", "round"],
-    ["test/cart.test.js", 'test("full price"', 'test.skip("full price"'],
-  );
+  const dropsTest = patchReply(ROUND, ["test/cart.test.js", 'test("full price"', 'test.skip("full price"']);
   await using cart = await cartWithModel({ patch: [dropsTest] });
   const paused = await cart.start({ grants: { run: true, write: ["."] }, reviewer: "model" });
   expect(paused).toMatchObject({ state: "PAUSED_HUMAN_DECISION", exit_code: 3 });

@@ -3,14 +3,14 @@ import { rejectRun } from "../../src/app/decisions.js";
 import { driveRun } from "../../src/app/drive.js";
 import { createFromHandoff, handOff, verifyHandoff } from "../../src/app/handoff.js";
 import { getRun } from "../../src/app/runs.js";
-import { FIX, patchReply } from "../support/model.js";
+import { FIX, patchReply, ROUND } from "../support/model.js";
 import { CART, CART_TESTS } from "../support/projects.js";
 import { BREAKS, cartWithModel, PRICED, RUN } from "./support.js";
 
 const asFile = (capsule) => ({ name: "capsule.json", bytes: Buffer.from(JSON.stringify(capsule)) });
 
 test("after a quota pause the next agent gets the partial patch, the facts, the scope and the money spent", async () => {
-  const whole = patchReply(["src/cart.js", "floor", "round"], ["src/cart.js", "> 100", "> 100 || percentOff < 0"]);
+  const whole = patchReply(ROUND, ["src/cart.js", "> 100", "> 100 || percentOff < 0"]);
   const tests = `${CART_TESTS}test("refuses a surcharge", () => assert.throws(() => total(1, -1)));\n`;
   await using cart = await cartWithModel(
     { patch: [FIX, { status: 429 }, whole] },

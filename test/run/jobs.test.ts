@@ -11,7 +11,7 @@ import { createJobRun } from "../../src/app/jobs/start.js";
 import { checkRestated } from "../../src/app/restated.js";
 import { listRuns } from "../../src/app/runs.js";
 import { parseCheckpoint } from "../../src/core/checkpoint.js";
-import { FIX, patchReply } from "../support/model.js";
+import { FIX, patchReply, ROUND } from "../support/model.js";
 import { CART, CART_FIX, CART_WRONG, GREEN_CART } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
 import { cartWithModel, jobFile, statesOf, TIDIER_FIX } from "./support.js";
@@ -195,7 +195,7 @@ test("says why", () => assert.throws(() => total(1, 101), /too much off/));\n`;
   });
 
   test("max_changed_files and max_correction_rounds bound the patch and the tries", async () => {
-    const twoFiles = patchReply(["src/cart.js", "floor", "round"], ["package.json", '"cart"', '"till"']);
+    const twoFiles = patchReply(ROUND, ["package.json", '"cart"', '"till"']);
     await using cart = await cartWithModel({ patch: [twoFiles] });
     const run = await startJob(cart, {
       allowed_paths: [{ kind: "glob", pattern: "**/*" }],

@@ -1,14 +1,13 @@
 import { expect, test } from "vitest";
-import { ANALYSIS, patchReply, scriptedModel } from "../support/model.js";
+import { ANALYSIS, patchReply, ROUND, scriptedModel } from "../support/model.js";
 import { CART, CART_BUG, CART_FIX } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
 
 test("a failed attempt is repaired, each patch waits for its own approval, and the second can be applied and undone", async () => {
-  const round = ["src/cart.js", "floor", "round"];
   await using model = await scriptedModel([
     ANALYSIS,
-    patchReply(round, ["src/cart.js", "RangeError", "TypeError"]),
-    patchReply(round),
+    patchReply(ROUND, ["src/cart.js", "RangeError", "TypeError"]),
+    patchReply(ROUND),
   ]);
   await using repo = tempRepo(CART);
   Object.assign(repo.env, model.env);

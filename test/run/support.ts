@@ -1,11 +1,10 @@
 import { driveRun } from "../../src/app/drive.js";
 import { createTask } from "../../src/app/task.js";
-import { ANALYSIS, FIX, patchReply, scriptedModel } from "../support/model.js";
+import { ANALYSIS, FIX, patchReply, ROUND, scriptedModel } from "../support/model.js";
 import { CART } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
 
 export const TASK = "Round the total to the nearest cent";
-const ROUND = ["src/cart.js", "floor", "round"];
 /** Another patch that passes. */
 export const TIDIER_FIX = patchReply(ROUND, ["src/cart.js", "too much off", "more than all off"]);
 export const BREAKS = patchReply(ROUND, ["src/cart.js", "RangeError", "TypeError"]);

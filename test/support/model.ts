@@ -60,8 +60,9 @@ export async function scriptedModel(replies) {
   };
 }
 
-/** The reply that fixes the cart. */
-export const FIX = patchReply(["src/cart.js", "floor", "round"]);
+/** The edit that fixes the cart, and a reply that makes it. */
+export const ROUND = ["src/cart.js", "floor", "round"];
+export const FIX = patchReply(ROUND);
 
 /** A reply that does not come. */
 export const never = () => new Promise(() => {});

@@ -2,13 +2,12 @@ import { afterAll, expect, test } from "vitest";
 import { once } from "../../src/core/collections.js";
 import { RunSchema } from "../../src/http/schemas/runs.js";
 import { CHROMIUM, launchBrowser } from "../support/browser.js";
-import { ANALYSIS, patchReply, scriptedModel } from "../support/model.js";
+import { ANALYSIS, patchReply, ROUND, scriptedModel } from "../support/model.js";
 import { needs } from "../support/needs.js";
 import { CART, CART_BUG, CART_FIX, CART_WRONG } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
 import { serveHere, startServe } from "../support/server.js";
 
-const ROUND = ["src/cart.js", "floor", "round"];
 const markup = (where) => `<img src=x id=${where}>`;
 const browser = once(launchBrowser);
 
