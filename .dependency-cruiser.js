@@ -5,7 +5,7 @@ const rows = [
   ["run"],
   ["proof", "agents", "search", "apply"],
   ["runners", "environments"],
-  ["sandbox", "git", "patch", "syntax", "store", "github"],
+  ["sandbox", "git", "patch", "syntax", "store", "github", "reports"],
   ["core"],
 ];
 const inside = (rooms) => `^src/(${rooms.join("|")})/`;
@@ -22,7 +22,7 @@ export default {
       name: "faces-call-use-cases",
       severity: "error",
       from: { path: inside(rows[0]) },
-      to: { path: inside(rows.slice(2, -1).flat()), dependencyTypesNot: ["type-only"] },
+      to: { path: inside(rows.slice(2, -1).flat()), pathNot: inside(["reports"]), dependencyTypesNot: ["type-only"] },
     },
     {
       name: "core-does-no-io",

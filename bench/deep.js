@@ -2,8 +2,8 @@
 // Usage: deep.js CLONE COMMIT...
 import { join } from "node:path";
 import { openApp } from "../dist/app/app.js";
-import { verify } from "../dist/app/verify.js";
-import { openTrees } from "../dist/app/workspace.js";
+import { verify } from "../dist/app/proofs/verify.js";
+import { openTrees } from "../dist/app/runs/workspace.js";
 import { sha256 } from "../dist/core/hash.js";
 import { placeOf } from "../dist/core/text.js";
 import { resolveCommit } from "../dist/git/checkout.js";

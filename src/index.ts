@@ -80,7 +80,9 @@ export async function verify(options: VerifyOptions = {}): Promise<Verification>
     sandbox: flags.sandbox,
   };
   const request = { revision, patch: patch === undefined ? undefined : Buffer.from(patch), allowWrite, accept, proof };
-  const { run, attempt } = await inApp(options, async (app) => (await import("./app/verify.js")).verify(app, request));
+  const { run, attempt } = await inApp(options, async (app) =>
+    (await import("./app/proofs/verify.js")).verify(app, request),
+  );
   const { verdict, assurance, tests } = attempt;
   if (!verdict || !assurance || !tests) throw new Error(`Run ${run.run_id} ended without a verdict.`);
   return { ...attempt, verdict, assurance, tests, exit_code: run.exit_code };

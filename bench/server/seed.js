@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { sql } from "kysely";
-import { proofOptions } from "../../dist/app/requests.js";
+import { proofOptions } from "../../dist/app/proofs/requests.js";
 import { NO_GRANTS } from "../../dist/core/run.js";
 import { move } from "../../dist/run/transitions.js";
 

@@ -25,7 +25,7 @@ export interface Assignment {
 }
 
 /** What an implementer is told. It always answers with a whole patch against the base. */
-export interface Brief extends Assignment {
+export interface PatchRequest extends Assignment {
   plan?: Plan;
   expect_fix: string[];
   retrieval_limit: number;
@@ -90,7 +90,7 @@ export class ChargedFailure extends StepFailure {
 }
 
 /** What an agent works with. */
-export interface Desk {
+export interface AgentContext {
   trees: Trees;
   /** The base. */
   tree: string;
@@ -121,12 +121,12 @@ export type Offer = Exclude<Proposal, { kind: "declined" }>;
 
 export interface Implementer {
   /** Throws a `StepFailure` if the agent or its provider fails. */
-  propose(brief: Brief, desk: Desk): Promise<Proposal>;
+  propose(patchRequest: PatchRequest, context: AgentContext): Promise<Proposal>;
 }
 
 export interface Critic {
   /** Throws a `StepFailure` if the agent or its provider fails: `REVIEW_FORMAT_ERROR` for a reply that stays malformed. */
-  critique(submission: Submission, desk: Desk): Promise<Critique>;
+  critique(submission: Submission, context: AgentContext): Promise<Critique>;
 }
 
 /** Any agent can take any role. */

@@ -4,7 +4,7 @@ import { scopeOf } from "../core/paths.js";
 import type { LineRange } from "../core/proof.js";
 import { StepFailure } from "../core/run.js";
 import { placeOf } from "../core/text.js";
-import type { Assignment, Brief, Submission } from "./agent.js";
+import type { Assignment, PatchRequest, Submission } from "./agent.js";
 
 const DEFAULT_MAX_CONTEXT_BYTES = 2_000_000;
 const MAX_TESTS_NAMED = 30;
@@ -47,13 +47,16 @@ function describeAssignment({ task, allowed_paths, invariants, note }: Assignmen
 }
 
 /** `isApplied` is whether the code that the agent sees has its earlier patch. */
-export function describeBrief(brief: Brief, isApplied: boolean): string {
-  const { previous } = brief;
+export function describePatchRequest(patchRequest: PatchRequest, isApplied: boolean): string {
+  const { previous } = patchRequest;
   return paragraphs(
-    describeAssignment(brief),
-    section("Tests that must be fixed", bullets(brief.expect_fix)),
-    section("Likely files", bullets(brief.plan?.files.map(({ path }) => path).filter(scopeOf(brief.allowed_paths)))),
-    section("Tests that fail without a patch", brief.baseline_failures),
+    describeAssignment(patchRequest),
+    section("Tests that must be fixed", bullets(patchRequest.expect_fix)),
+    section(
+      "Likely files",
+      bullets(patchRequest.plan?.files.map(({ path }) => path).filter(scopeOf(patchRequest.allowed_paths))),
+    ),
+    section("Tests that fail without a patch", patchRequest.baseline_failures),
     section(`Your earlier patch, which is ${isApplied ? "already" : "not"} applied`, previous?.diff),
     section("Why it was turned down", bullets(previous?.objections)),
     section("Test output with that patch", previous?.test_output),

@@ -4,7 +4,7 @@ import { createReadStream } from "node:fs";
 import { readFile, realpath, stat } from "node:fs/promises";
 import { ifMissing } from "../core/errors.js";
 import type { Notes } from "../store/notes.js";
-import type { Agent, Desk } from "./agent.js";
+import type { Agent, AgentContext } from "./agent.js";
 import { ProviderFailure } from "./failures.js";
 
 const OBSERVATIONS = "agent-readiness";
@@ -60,12 +60,12 @@ export function observed(agent: Agent, notes: Notes, { name, fingerprint }: Subj
       expires_at,
     } satisfies Observation);
   };
-  const watch = (desk: Desk): Desk => ({
-    ...desk,
+  const watch = (context: AgentContext): AgentContext => ({
+    ...context,
     async call(callName, reserve, perform) {
       let wasMade = false;
       try {
-        const reply = await desk.call(callName, reserve, () => {
+        const reply = await context.call(callName, reserve, () => {
           wasMade = true;
           return perform();
         });
@@ -81,7 +81,7 @@ export function observed(agent: Agent, notes: Notes, { name, fingerprint }: Subj
     },
   });
   return {
-    propose: (brief, desk) => agent.propose(brief, watch(desk)),
-    critique: (submission, desk) => agent.critique(submission, watch(desk)),
+    propose: (patchRequest, context) => agent.propose(patchRequest, watch(context)),
+    critique: (submission, context) => agent.critique(submission, watch(context)),
   };
 }

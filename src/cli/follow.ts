@@ -1,5 +1,5 @@
-import type { GivenFile } from "../app/specs.js";
-import type { RunView } from "../app/views.js";
+import type { GivenFile } from "../app/runs/specs.js";
+import type { RunView } from "../app/runs/views.js";
 import { readInput } from "./input.js";
 import { renderAttempt } from "./render/attempt.js";
 import { renderDiff } from "./render/diff.js";
@@ -23,7 +23,7 @@ export async function showOutcome(session: Session, run: RunView): Promise<void>
 
 /** Drives a run to its next stop and prints it. On a terminal, a patch that waits is shown and the person is asked. */
 export async function follow(session: Session, id: string): Promise<void> {
-  const { driveRun } = await import("../app/drive.js");
+  const { driveRun } = await import("../app/runs/drive.js");
   const isInteractive = !session.json && process.stdin.isTTY && process.stdout.isTTY;
   let run = await driveRun(session.app, id);
   while (isInteractive && run.state === "AWAITING_APPROVAL" && (await decide(session, run))) {
@@ -35,8 +35,8 @@ export async function follow(session: Session, id: string): Promise<void> {
 /** False if the person leaves it for later. */
 async function decide({ app }: Session, run: RunView): Promise<boolean> {
   const [{ getDiff }, { approveRun, rejectRun, requestRunChanges }] = await Promise.all([
-    import("../app/runs.js"),
-    import("../app/decisions.js"),
+    import("../app/runs/runs.js"),
+    import("../app/runs/decisions.js"),
   ]);
   const { diff, patch_sha256 } = await getDiff(app, run.run_id);
   const [earlier, last] = [run.attempts.at(-2), run.attempts.at(-1)];

@@ -63,6 +63,8 @@ export async function readProofFlags(app: App, flags: ProofFlags): Promise<Parti
     deep: flags.deepSeconds === undefined ? flags.deep : true,
     deep_seconds: flags.deepSeconds,
     hidden_tests_sha256:
-      hidden === undefined ? undefined : await (await import("../app/hidden-tests.js")).storeHiddenTests(app, hidden),
+      hidden === undefined
+        ? undefined
+        : await (await import("../app/proofs/hidden-tests.js")).storeHiddenTests(app, hidden),
   };
 }

@@ -1,6 +1,6 @@
-import type { RunView } from "../app/views.js";
-import { markdownReport } from "../core/report-markdown.js";
-import { sarifReport } from "../core/report-sarif.js";
+import type { RunView } from "../app/runs/views.js";
+import { markdownReport } from "../reports/markdown.js";
+import { sarifReport } from "../reports/sarif.js";
 import { renderRun } from "./render/run.js";
 import type { Session } from "./session.js";
 

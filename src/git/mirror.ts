@@ -1,4 +1,4 @@
-// A worker's own stand-in for a checkout: the commits that parcels bring, and no files.
+// A worker's own stand-in for a checkout: the commits that were packed for it, and no files.
 import { existsSync } from "node:fs";
 import { appendFile, mkdir } from "node:fs/promises";
 import { join } from "node:path";
@@ -7,29 +7,33 @@ import { hashJson } from "../core/hash.js";
 import { leavesRoot } from "../core/paths.js";
 import { firstLine } from "../core/text.js";
 import { GitError, git, ifRefused } from "./git.js";
-import type { Parcel } from "./parcel.js";
+import type { PackedCommit } from "./packed-commit.js";
 
 const FETCH_TIMEOUT_MS = 15 * 60_000;
 
 /** Written last, so it vouches for a whole delivery. */
-const receipt = ({ commit }: Parcel) => `refs/repopilot/${commit}`;
+const receipt = ({ commit }: PackedCommit) => `refs/repopilot/${commit}`;
 
 /** Checkouts of one remote share a mirror. `repository` tells apart those that have none. */
-export function mirrorName(repository: string, parcels: readonly Parcel[]): string {
+export function mirrorName(repository: string, packedCommits: readonly PackedCommit[]): string {
   return hashJson(
-    parcels.map(({ path, object_format, remote }) => [path, object_format, remote?.url ?? repository]),
+    packedCommits.map(({ path, object_format, remote }) => [path, object_format, remote?.url ?? repository]),
   ).slice(0, 24);
 }
 
-export async function hasParcel(mirror: string, parcel: Parcel): Promise<boolean> {
-  const cwd = join(mirror, parcel.path);
+export async function hasPackedCommit(mirror: string, packed: PackedCommit): Promise<boolean> {
+  const cwd = join(mirror, packed.path);
   if (!existsSync(join(cwd, ".git"))) return false;
   return (
-    (await git(["--git-dir=.git", "show-ref", "--verify", receipt(parcel)], { cwd }).catch(ifRefused)) !== undefined
+    (await git(["--git-dir=.git", "show-ref", "--verify", receipt(packed)], { cwd }).catch(ifRefused)) !== undefined
   );
 }
 
-async function fetchCommits(cwd: string, { url, commits }: NonNullable<Parcel["remote"]>, interrupt: AbortSignal) {
+async function fetchCommits(
+  cwd: string,
+  { url, commits }: NonNullable<PackedCommit["remote"]>,
+  interrupt: AbortSignal,
+) {
   const timeout = AbortSignal.timeout(FETCH_TIMEOUT_MS);
   const flags = ["--quiet", "--no-tags", "--no-auto-gc", "--no-recurse-submodules"];
   const options = {
@@ -48,13 +52,13 @@ async function fetchCommits(cwd: string, { url, commits }: NonNullable<Parcel["r
 }
 
 /** Can be cut off and run again. The caller keeps other writers out of the mirror. */
-export async function unpackParcel(
+export async function unpackCommit(
   mirror: string,
-  parcel: Parcel,
+  packed: PackedCommit,
   pack: Buffer | undefined,
   signal: AbortSignal,
 ): Promise<void> {
-  const { path, commit, object_format, remote } = parcel;
+  const { path, commit, object_format, remote } = packed;
   if (leavesRoot(path) || ![commit, ...(remote?.commits ?? [])].every((oid) => /^[0-9a-f]+$/.test(oid))) {
     throw new UserError("record-changed", "The record of the run's code is malformed.", "Start a new run.");
   }
@@ -64,5 +68,5 @@ export async function unpackParcel(
   if (remote) await fetchCommits(cwd, remote, signal);
   if (pack) await git(["index-pack", "--stdin"], { cwd, input: pack, signal });
   if (!remote) await appendFile(join(cwd, ".git/shallow"), `${commit}\n`);
-  await git(["update-ref", receipt(parcel), commit], { cwd });
+  await git(["update-ref", receipt(packed), commit], { cwd });
 }

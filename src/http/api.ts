@@ -1,7 +1,7 @@
 import { OpenAPIHono } from "@hono/zod-openapi";
 import type { Context } from "hono";
-import type { Metrics } from "../app/metrics.js";
-import type { Served } from "../app/server/served.js";
+import type { Metrics } from "../app/monitoring/metrics.js";
+import type { ServerContext } from "../app/server/use-cases.js";
 import { once, unique } from "../core/collections.js";
 import { VERSION } from "../core/package.js";
 import type { McpHost } from "../mcp/tool.js";
@@ -49,14 +49,17 @@ function noRoute(api: OpenAPIHono, { req }: Context): Response {
     : problem({ code: "not-found", message: "There is no such route.", hint });
 }
 
-export function createApi(served: Served, { tokens, publicUrls, metrics, mcp, onError }: ApiOptions): OpenAPIHono {
+export function createApi(
+  server: ServerContext,
+  { tokens, publicUrls, metrics, mcp, onError }: ApiOptions,
+): OpenAPIHono {
   const api = new OpenAPIHono({
     defaultHook(result) {
       if (!result.success) throw invalidRequest(result.error);
     },
   });
   api.onError((error) => {
-    const notice = noticeOf(error) ?? (served.app.signal.aborted ? INTERRUPTED : undefined);
+    const notice = noticeOf(error) ?? (server.app.signal.aborted ? INTERRUPTED : undefined);
     if (!notice) onError(error);
     return problem(notice ?? INTERNAL);
   });
@@ -66,15 +69,15 @@ export function createApi(served: Served, { tokens, publicUrls, metrics, mcp, on
   const document = once(() => api.getOpenAPI31Document(DOCUMENT));
   api.get("/openapi.json", (c) => c.json(document()));
   addPages(api);
-  addHealthRoute(api, served);
+  addHealthRoute(api, server);
 
   // Everything below needs the token.
   api.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
   api.use(bearerToken(tokens));
   const [small, large] = [limitedBody(1), limitedBody(32)];
   api.post("*", emptyBodyHasNoType, (c, next) => (TAKES_A_PATCH.test(c.req.path) ? large : small)(c, next));
-  for (const add of ROUTES) add(api, served);
-  addServerRoutes(api, served, metrics);
-  addMcpRoute(api, { ...served, ...mcp });
+  for (const add of ROUTES) add(api, server);
+  addServerRoutes(api, server, metrics);
+  addMcpRoute(api, { ...server, ...mcp });
   return api;
 }

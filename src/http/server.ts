@@ -4,11 +4,11 @@ import { createServer } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import type { App } from "../app/app.js";
-import { type Log, logRuns } from "../app/log.js";
-import { openMetrics } from "../app/metrics.js";
+import { type Log, logRuns } from "../app/monitoring/log.js";
+import { openMetrics } from "../app/monitoring/metrics.js";
 import { refusalOf } from "../app/server/actions.js";
 import { Background } from "../app/server/background.js";
-import type { Served } from "../app/server/served.js";
+import type { ServerContext } from "../app/server/use-cases.js";
 import { messageOf, UserError } from "../core/errors.js";
 import { createApi } from "./api.js";
 import type { Tokens } from "./guards.js";
@@ -38,7 +38,7 @@ export interface ServerOptions {
   port: number;
   publicUrls: readonly URL[];
   concurrency: number;
-  grants: Served["grants"];
+  grants: ServerContext["grants"];
   isMcpReadOnly: boolean;
   log: Log;
 }

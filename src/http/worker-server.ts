@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { serve } from "@hono/node-server";
 import { Hono } from "hono";
-import type { Metrics } from "../app/metrics.js";
+import type { Metrics } from "../app/monitoring/metrics.js";
 import { messageOf, UserError } from "../core/errors.js";
 
 /** A worker's two routes, for a scraper and a supervisor. They show counts only, so they ask for no token. */

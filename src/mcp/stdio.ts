@@ -1,6 +1,6 @@
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { App } from "../app/app.js";
-import { repositoryHere } from "../app/runs.js";
+import { repositoryHere } from "../app/runs/runs.js";
 import { Background } from "../app/server/background.js";
 import { messageOf } from "../core/errors.js";
 import { redact } from "../core/secrets.js";

@@ -8,7 +8,7 @@ import { now } from "../store/schema.js";
 import type { Store } from "../store/store.js";
 import { isDue } from "./retries.js";
 import { resumeStateOf } from "./route.js";
-import { takeStock } from "./spending.js";
+import { tallySpending } from "./spending.js";
 import { implementerOf, lastAttempt } from "./step.js";
 import { canMove, type Move, move } from "./transitions.js";
 
@@ -117,7 +117,7 @@ export function requestChanges(store: Store, stored: StoredRun, decision: Decisi
 
 /** A move that may cut a step off, which then records nothing itself. */
 async function interrupt(store: Store, stored: StoredRun, next: Move): Promise<StoredRun> {
-  const { total, step } = await takeStock(store, stored.run);
+  const { total, step } = await tallySpending(store, stored.run);
   return move(store, stored, { ...next, changes: { ...next.changes, spent: total }, spent: step });
 }
 

@@ -5,11 +5,11 @@ import type { Fence, Lease } from "../store/leases.js";
 import { leaseOfRun } from "../store/leases.js";
 import { RunChanged, type StoredRun } from "../store/runs.js";
 import type { Store } from "../store/store.js";
-import { OutOfTime, oversee } from "./oversight.js";
 import { afterFailure, afterSuccess, failed, isDue, roleIn } from "./retries.js";
 import { resumeStateOf } from "./route.js";
-import { addSpent, takeStock } from "./spending.js";
+import { addSpent, tallySpending } from "./spending.js";
 import type { Step, StepContext, Workspace } from "./step.js";
+import { monitorStep, OutOfTime } from "./step-monitor.js";
 import { baseline } from "./steps/baseline.js";
 import { audit, review } from "./steps/critique.js";
 import { fastTests } from "./steps/fast-tests.js";
@@ -87,10 +87,10 @@ async function advance(
   cutOff: AbortController,
 ): Promise<StoredRun> {
   const { run, attempts, workspace, fence } = context;
-  const oversight = await oversee(workspace.store, run, cutOff);
-  const { secondsUsed } = oversight;
-  const next = await take(step, { ...context, secondsUsed }).finally(() => oversight[Symbol.asyncDispose]());
-  const { total, step: spent } = await takeStock(workspace.store, run, secondsUsed());
+  const monitor = await monitorStep(workspace.store, run, cutOff);
+  const { secondsUsed } = monitor;
+  const next = await take(step, { ...context, secondsUsed }).finally(() => monitor[Symbol.asyncDispose]());
+  const { total, step: spent } = await tallySpending(workspace.store, run, secondsUsed());
   // Asking for a new patch is no part of the old one's cost.
   const attempt = next.attempts?.at(-1) ?? (roleIn(run.state) === "implementer" ? undefined : attempts.at(-1));
   return move(workspace.store, context, {

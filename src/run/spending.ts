@@ -31,7 +31,7 @@ export async function spentSoFar(store: Store, run: Run): Promise<Spent> {
 }
 
 /** The run's new total, and the part of it that is new since the last event. */
-export async function takeStock(store: Store, run: Run, seconds = 0): Promise<{ total: Spent; step: Spent }> {
+export async function tallySpending(store: Store, run: Run, seconds = 0): Promise<{ total: Spent; step: Spent }> {
   const soFar = await spentSoFar(store, run);
   const total = { ...soFar, seconds: rounded(Math.max(seconds, soFar.seconds), 3) };
   return { total, step: addSpent(total, recordedSpent(run), -1) };

@@ -1,5 +1,5 @@
 import type { Fence, Leases } from "./leases.js";
-import type { News } from "./news.js";
+import type { Notifier } from "./notifier.js";
 import type { Database } from "./schema.js";
 
 /** A call to a model or an agent. It is recorded before it starts, so one that never ends still costs its reserve. */
@@ -19,7 +19,7 @@ export class Calls {
   constructor(
     private readonly db: Database,
     private readonly leases: Leases,
-    private readonly news: News,
+    private readonly notifier: Notifier,
   ) {}
 
   async list(runId: string): Promise<Call[]> {
@@ -43,6 +43,6 @@ export class Calls {
         .onConflict((conflict) => conflict.columns(["run_id", "key"]).doUpdateSet({ record }))
         .execute();
     });
-    this.news.tell("call", { runId, call });
+    this.notifier.notify("call", { runId, call });
   }
 }

@@ -1,11 +1,12 @@
 import { sql } from "kysely";
 import type { Run, State } from "../core/run.js";
-import type { Parcel } from "../git/parcel.js";
+import type { PackedCommit } from "../git/packed-commit.js";
 import type { Database } from "./schema.js";
 
 /** A run that was given to the workers. It stays theirs until a person takes it back. */
 export interface Handover {
-  parcels: Parcel[];
+  /** The base, and those of its submodules. The key is part of the stored format. */
+  parcels: PackedCommit[];
   /** A worker failed to fetch from the remote, so the next hand-over does without it. */
   remote_failed?: boolean;
 }

@@ -5,7 +5,7 @@ import type { Attempt, Run, RunEvent, RunSpec, State } from "../core/run.js";
 import { changedRecord, parseRecord } from "./errors.js";
 import { appendEvent, findChangedRecord, type NewEvent, readEvents } from "./events.js";
 import type { Fence, Leases } from "./leases.js";
-import type { News } from "./news.js";
+import type { Notifier } from "./notifier.js";
 import { type Database, now } from "./schema.js";
 
 /** A run with its attempts, as of one version. */
@@ -49,7 +49,7 @@ export class Runs {
   constructor(
     private readonly db: Database,
     private readonly leases: Leases,
-    private readonly news: News,
+    private readonly notifier: Notifier,
   ) {}
 
   async create(spec: RunSpec): Promise<StoredRun> {
@@ -94,7 +94,7 @@ export class Runs {
     const byNumber = new Map([...old.attempts, ...attempts].map((attempt) => [attempt.number, attempt]));
     const after = { run, attempts: [...byNumber.values()].sort((a, b) => a.number - b.number) };
     const stepSeconds = fence && changes.state && this.leases.lap(fence);
-    this.news.tell("run", { before: old, after, event, stepSeconds });
+    this.notifier.notify("run", { before: old, after, event, stepSeconds });
     return after;
   }
 

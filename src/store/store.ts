@@ -5,8 +5,8 @@ import { Handovers } from "./handovers.js";
 import { Leases } from "./leases.js";
 import { type Location, parseLocation } from "./location.js";
 import { migrate, pendingMigrations } from "./migrate.js";
-import { News } from "./news.js";
 import { Notes } from "./notes.js";
+import { Notifier } from "./notifier.js";
 import type { Queue } from "./queue.js";
 import { Runs } from "./runs.js";
 import type { Database, Engine } from "./schema.js";
@@ -33,7 +33,7 @@ export class Store implements AsyncDisposable {
   readonly blobs: Blobs;
   readonly notes: Notes;
   readonly handovers: Handovers;
-  readonly news = new News();
+  readonly notifier = new Notifier();
   private openedQueue?: Promise<Queue>;
 
   private constructor(
@@ -44,8 +44,8 @@ export class Store implements AsyncDisposable {
     this.engine = engine;
     this.location = shown;
     this.leases = new Leases(db, engine, leaseMs);
-    this.runs = new Runs(db, this.leases, this.news);
-    this.calls = new Calls(db, this.leases, this.news);
+    this.runs = new Runs(db, this.leases, this.notifier);
+    this.calls = new Calls(db, this.leases, this.notifier);
     this.blobs = new Blobs(db);
     this.notes = new Notes(db);
     this.handovers = new Handovers(db);

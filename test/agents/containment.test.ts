@@ -6,9 +6,9 @@ import { describe, expect, test } from "vitest";
 import { needs } from "../support/needs.js";
 import { CART, CART_FIX } from "../support/projects.js";
 import { BIN } from "../support/repo.js";
-import { hire } from "./support/desk.js";
 import { bareMachine } from "./support/machine.js";
 import { DONE, FIX, report, script } from "./support/scripts.js";
+import { openTestAgent } from "./support/test-agent.js";
 
 describe("an agent", () => {
   test.each([
@@ -42,7 +42,7 @@ describe("an agent", () => {
   ])("that %s ends in its class, with the reason", async (_, command, failureClass, reason, timeout_seconds = 120) => {
     await using repo = bareMachine(CART);
     Object.assign(repo.env, { MY_KEY: "of-no-known-shape", REPOPILOT_AGENT_ENV: "MY_KEY" });
-    await using agent = await hire(repo, { ...script(command), timeout_seconds });
+    await using agent = await openTestAgent(repo, { ...script(command), timeout_seconds });
 
     await expect(agent.propose()).rejects.toMatchObject({ failureClass, message: expect.stringContaining(reason) });
   });
@@ -57,7 +57,10 @@ describe("an agent", () => {
       `git init -q sub; (cd sub; ${plant}; echo a >a.txt)`,
       "mkfifo src/.gitignore src/.gitattributes",
     ];
-    await using agent = await hire(repo, script(...lines, "echo '* filter=x' >.gitattributes; chmod 0 sub", DONE));
+    await using agent = await openTestAgent(
+      repo,
+      script(...lines, "echo '* filter=x' >.gitattributes; chmod 0 sub", DONE),
+    );
 
     const proposal = await agent.propose({ run: { gates: { allow_git_writes: true }, events: [] } });
     expect(await agent.filesOf(proposal)).toEqual({
@@ -71,7 +74,7 @@ describe("an agent", () => {
   test("leaves no child behind", async () => {
     await using repo = bareMachine(CART);
     const seconds = `600.${process.pid}`;
-    await using agent = await hire(repo, script(FIX, `setsid sleep ${seconds} &`, DONE));
+    await using agent = await openTestAgent(repo, script(FIX, `setsid sleep ${seconds} &`, DONE));
 
     expect(await agent.propose()).toMatchObject({ kind: "patch" });
     const commandOf = (pid) => {
@@ -95,7 +98,7 @@ describe("an agent", () => {
       REPOPILOT_AGENT_PATHS: shared,
     });
     const look = `{ env; cat ${shared} ~/.npmrc ${repo.userHome}/.npmrc; ls ${repo.root} ${repo.home}; git log --oneline | wc -l; }`;
-    await using agent = await hire(repo, script(FIX, report(look)));
+    await using agent = await openTestAgent(repo, script(FIX, report(look)));
 
     const { summary } = await agent.propose();
     expect(summary).toContain("PASSED=passed on");
@@ -108,7 +111,10 @@ describe("an agent", () => {
     repo.link("python3", execFileSync("python3", ["-c", "import sys; print(sys.executable, end='')"]).toString());
     const code =
       'import json, os\nopen("a.txt", "w").write("a")\njson.dump({"summary": "ok"}, open(os.environ["DEV_AUTOPILOT_OUTPUT_FILE"], "w"))';
-    await using agent = await hire(repo, { name: "command", command: ["python3", repo.save("agent.py", code)] });
+    await using agent = await openTestAgent(repo, {
+      name: "command",
+      command: ["python3", repo.save("agent.py", code)],
+    });
 
     expect(await agent.filesOf(await agent.propose())).toEqual({ "a.txt": "a" });
   });
@@ -122,7 +128,7 @@ describe("an agent", () => {
       "codex",
       `cat ~/.codex/auth.json ~/.codex/config.toml >seen.txt; env >>seen.txt; echo >~/.codex/auth.json; echo '{"type":"turn.completed"}'`,
     );
-    await using agent = await hire(repo, { name: "codex" });
+    await using agent = await openTestAgent(repo, { name: "codex" });
 
     const { "seen.txt": seen } = await agent.filesOf(await agent.propose());
     expect(seen).toContain('{"access_token":"access","refresh_token":""}');
@@ -132,7 +138,7 @@ describe("an agent", () => {
 
   test("that speaks ACP and ends without an answer is a failure to retry", async () => {
     await using repo = bareMachine(CART);
-    await using agent = await hire(repo, { ...script("echo no such flag >&2; exit 2"), name: "acp" });
+    await using agent = await openTestAgent(repo, { ...script("echo no such flag >&2; exit 2"), name: "acp" });
 
     await expect(agent.propose()).rejects.toMatchObject({
       failureClass: "RETRYABLE_AGENT_ERROR",
@@ -151,7 +157,7 @@ describe("an agent", () => {
       usage: { input_tokens: 1, output_tokens: 1 },
     };
     repo.install("claude", `case "$*" in *"--max-budget-usd 0.25") echo '${JSON.stringify(end)}';; esac; exit 1`);
-    await using agent = await hire(repo, { name: "claude" }, { left: async () => ({ usd: 0.25 }) });
+    await using agent = await openTestAgent(repo, { name: "claude" }, { left: async () => ({ usd: 0.25 }) });
 
     await expect(agent.propose()).rejects.toMatchObject({
       failureClass: "JOB_CONFIGURATION_ERROR",

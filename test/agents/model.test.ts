@@ -1,13 +1,13 @@
 import { inspect } from "node:util";
 import { describe, expect, test, vi } from "vitest";
-import { tariffOf } from "../../src/agents/model/prices.js";
+import { pricingOf } from "../../src/agents/model/prices.js";
 import { modelSettings } from "../../src/agents/model/settings.js";
 import { analyzeTask } from "../../src/app/search/analysis.js";
 import { ANALYSIS, FIX, patchReply, ROUND, scriptedModel } from "../support/model.js";
 import { CART, CART_FIX, CART_GREEN_TESTS, CART_TESTS, GREEN_CART } from "../support/projects.js";
-import { hire } from "./support/desk.js";
 import { bareMachine } from "./support/machine.js";
 import { providerServer } from "./support/provider-server.js";
+import { openTestAgent } from "./support/test-agent.js";
 
 const MODEL = { name: "model" };
 const KEY = "of-no-known-shape";
@@ -22,7 +22,7 @@ async function scripted(replies, files = CART, extras = {}) {
   const model = await scriptedModel(replies);
   const repo = bareMachine(files);
   Object.assign(repo.env, model.env);
-  const agent = await hire(repo, MODEL, extras);
+  const agent = await openTestAgent(repo, MODEL, extras);
   const dispose = async () => {
     for (const each of [agent, repo, model]) await each[Symbol.asyncDispose]();
   };
@@ -52,7 +52,7 @@ describe.each([
       repo,
       [ANALYSIS, FIX, APPROVE].map((reply) => ({ text: JSON.stringify(reply) })),
     );
-    await using agent = await hire(repo, MODEL);
+    await using agent = await openTestAgent(repo, MODEL);
 
     expect(await agent.filesOf(await agent.propose())).toEqual({ "src/cart.js": CART_FIX });
     expect(await agent.critique({ "src/cart.js": CART_FIX })).toEqual(APPROVE);
@@ -73,7 +73,7 @@ describe.each([
       { status: 401, error },
       { status: 429, error, headers: { "retry-after": "Fri, 01 Jan 2100 00:00:00 GMT" } },
     ]);
-    await using agent = await hire(repo, MODEL);
+    await using agent = await openTestAgent(repo, MODEL);
 
     const free = { charge: { cost_usd: 0 }, message: expect.stringContaining("Not for [redacted credential]") };
     await expect(agent.propose()).rejects.toMatchObject({
@@ -95,7 +95,7 @@ describe("a server", () => {
     const server = await providerServer([step]);
     await using _ = isClosed ? await server[Symbol.asyncDispose]() : server;
     Object.assign(repo.env, { OPENAI_BASE_URL: server.url, OPENAI_MODEL: "m", REPOPILOT_MODEL_PRICE: "1,1" });
-    await using agent = await hire(repo, { ...MODEL, timeout_seconds });
+    await using agent = await openTestAgent(repo, { ...MODEL, timeout_seconds });
     return await agent.propose().catch((error) => error);
   }
 
@@ -270,7 +270,7 @@ describe("the built-in agent", () => {
 
 describe("settings", () => {
   const OPENAI = { OPENAI_API_KEY: KEY, OPENAI_MODEL: "gpt-4o-2024-08-06" };
-  const costOf = async (env) => (await tariffOf(modelSettings(env)))?.(1000, 100);
+  const costOf = async (env) => (await pricingOf(modelSettings(env)))?.(1000, 100);
 
   test("a price is the user's own, or nothing on loopback, or the list price on the provider's own server", async () => {
     expect(await costOf(OPENAI)).toBeCloseTo(0.0035, 6);

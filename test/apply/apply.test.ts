@@ -1,9 +1,9 @@
 import { chmodSync, existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { applyRun, undoRun } from "../../src/app/drive.js";
-import { getRun } from "../../src/app/runs.js";
-import { verify } from "../../src/app/verify.js";
+import { verify } from "../../src/app/proofs/verify.js";
+import { applyRun, undoRun } from "../../src/app/runs/drive.js";
+import { getRun } from "../../src/app/runs/runs.js";
 import { CART, CART_BUG, CART_FIX, CART_TESTS } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
 

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { verify } from "../../src/app/verify.js";
+import { verify } from "../../src/app/proofs/verify.js";
 import { packagePath, VERSION } from "../../src/core/package.js";
 import { CART, CART_BUG, CART_FIX, CART_GREEN_TESTS, CART_WRONG } from "../support/projects.js";
 import { startCli, tempRepo } from "../support/repo.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { coverRequirements, explainRun, explainTests } from "../../src/app/why.js";
+import { coverRequirements, explainRun, explainTests } from "../../src/app/runs/why.js";
 import { CART, CART_FIX, CART_TESTS, CART_WRONG } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { taskOfIssue } from "../../src/app/github/issues.js";
 import { commentOnPull, fetchPull, findPull } from "../../src/app/github/pull-proof.js";
-import { openTrees, treeOfBase } from "../../src/app/workspace.js";
+import { openTrees, treeOfBase } from "../../src/app/runs/workspace.js";
 import { sha256 } from "../../src/core/hash.js";
 import { fakeGitHub } from "../support/github.js";
 import { comment, issue, pull } from "../support/github-objects.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createTask } from "../../src/app/task.js";
+import { createTask } from "../../src/app/tasks/task.js";
 import { ANALYSIS, FIX, never, scriptedModel } from "../support/model.js";
 import { CART } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";

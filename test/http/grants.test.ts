@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { driveRun } from "../../src/app/drive.js";
-import { createTask } from "../../src/app/task.js";
+import { driveRun } from "../../src/app/runs/drive.js";
+import { createTask } from "../../src/app/tasks/task.js";
 import { pathMatcher } from "../../src/core/paths.js";
 import { NO_GRANTS } from "../../src/core/run.js";
 import { missingFlags } from "../../src/core/server-grants.js";

@@ -1,6 +1,6 @@
 import { EventSource } from "eventsource";
 import { expect, test } from "vitest";
-import { createTask } from "../../src/app/task.js";
+import { createTask } from "../../src/app/tasks/task.js";
 import { CART, CART_FIX, CART_TESTS, CART_WRONG } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
 import { serveHere } from "../support/server.js";

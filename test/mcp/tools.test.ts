@@ -1,7 +1,7 @@
 // RepoPilot's own tools, in this process: what a caller gets, and what it cannot get.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createTask } from "../../src/app/task.js";
+import { createTask } from "../../src/app/tasks/task.js";
 import { jsonBytes, MAX_REPLY_BYTES } from "../../src/core/fit.js";
 import { shortened } from "../../src/mcp/shorten.js";
 import { mcpInProcess } from "../support/mcp.js";

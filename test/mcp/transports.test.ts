@@ -8,7 +8,7 @@ import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { listRuns } from "../../src/app/runs.js";
+import { listRuns } from "../../src/app/runs/runs.js";
 import { packagePath } from "../../src/core/package.js";
 import { fakeGitHub, paged, REPO } from "../support/github.js";
 import { comment, directory, entry, file, issue, pull, pullFile } from "../support/github-objects.js";

@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { storeHiddenTests } from "../../src/app/hidden-tests.js";
+import { storeHiddenTests } from "../../src/app/proofs/hidden-tests.js";
 import { ANALYSIS, patchReply, scriptedModel } from "../support/model.js";
 import { CART, CART_BUG, CART_FIX, CART_GREEN_TESTS } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";

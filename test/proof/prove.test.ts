@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { approveRun } from "../../src/app/decisions.js";
-import { applyRun, driveRun } from "../../src/app/drive.js";
-import { getEvidence } from "../../src/app/runs.js";
+import { approveRun } from "../../src/app/runs/decisions.js";
+import { applyRun, driveRun } from "../../src/app/runs/drive.js";
+import { getEvidence } from "../../src/app/runs/runs.js";
 import { VITEST_PACKAGE } from "../support/benches.js";
 import {
   CART,

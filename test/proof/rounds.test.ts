@@ -1,8 +1,8 @@
 // How often the fixed tests run, counted at the door of the real sandbox.
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { proofOptions } from "../../src/app/requests.js";
-import { openTrees } from "../../src/app/workspace.js";
+import { proofOptions } from "../../src/app/proofs/requests.js";
+import { openTrees } from "../../src/app/runs/workspace.js";
 import { prove, runBaseline } from "../../src/proof/prove.js";
 import { openSandbox } from "../../src/sandbox/sandboxes.js";
 import { CART, CART_BUG, CART_FIX } from "../support/projects.js";

@@ -1,9 +1,9 @@
 import { mkdirSync } from "node:fs";
 import { expect, test } from "vitest";
-import { approveRun, resumeRun } from "../../src/app/decisions.js";
-import { applyRun } from "../../src/app/drive.js";
-import { handOff } from "../../src/app/handoff.js";
-import { storeHiddenTests } from "../../src/app/hidden-tests.js";
+import { storeHiddenTests } from "../../src/app/proofs/hidden-tests.js";
+import { approveRun, resumeRun } from "../../src/app/runs/decisions.js";
+import { applyRun } from "../../src/app/runs/drive.js";
+import { handOff } from "../../src/app/tasks/handoff.js";
 import { FIX, patchReply, ROUND } from "../support/model.js";
 import { CART_GREEN_TESTS } from "../support/projects.js";
 import { APPROVES, ASKS, BREAKS, cartWithModel, DECLINES, objects, RUN, statesOf, TIDIER_FIX } from "./support.js";

@@ -2,11 +2,18 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { approveRun, cancelRun, pauseRun, rejectRun, requestRunChanges, resumeRun } from "../../src/app/decisions.js";
-import { applyRun, driveRun } from "../../src/app/drive.js";
-import { getRun } from "../../src/app/runs.js";
-import { createTask } from "../../src/app/task.js";
-import { openWorkspace } from "../../src/app/workspace.js";
+import {
+  approveRun,
+  cancelRun,
+  pauseRun,
+  rejectRun,
+  requestRunChanges,
+  resumeRun,
+} from "../../src/app/runs/decisions.js";
+import { applyRun, driveRun } from "../../src/app/runs/drive.js";
+import { getRun } from "../../src/app/runs/runs.js";
+import { openWorkspace } from "../../src/app/runs/workspace.js";
+import { createTask } from "../../src/app/tasks/task.js";
 import { UserError } from "../../src/core/errors.js";
 import { runScore } from "../../src/core/status.js";
 import { drive } from "../../src/run/drive.js";

@@ -1,15 +1,15 @@
 import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { approveRun, archiveRun, resumeRun } from "../../src/app/decisions.js";
-import { applyRun, driveRun } from "../../src/app/drive.js";
-import { handOff } from "../../src/app/handoff.js";
 import { doctorJob } from "../../src/app/jobs/doctor.js";
 import { initJob, readJob, specOfJob } from "../../src/app/jobs/job-file.js";
 import { migrateLegacy } from "../../src/app/jobs/legacy.js";
 import { createJobRun } from "../../src/app/jobs/start.js";
-import { checkRestated } from "../../src/app/restated.js";
-import { listRuns } from "../../src/app/runs.js";
+import { approveRun, archiveRun, resumeRun } from "../../src/app/runs/decisions.js";
+import { applyRun, driveRun } from "../../src/app/runs/drive.js";
+import { checkRepeatedArguments } from "../../src/app/runs/repeated-arguments.js";
+import { listRuns } from "../../src/app/runs/runs.js";
+import { handOff } from "../../src/app/tasks/handoff.js";
 import { parseCheckpoint } from "../../src/core/checkpoint.js";
 import { FIX, patchReply, ROUND } from "../support/model.js";
 import { CART, CART_FIX, CART_WRONG, GREEN_CART } from "../support/projects.js";
@@ -128,8 +128,8 @@ test("init keeps a file that is there, a run knows its own job, and only a finis
 
   const { run_id } = await createJobRun(app, { file: job, fake: true });
   const commented = { ...job, bytes: Buffer.from(`# A comment.\n${job.bytes}`) };
-  expect(await checkRestated(app, "last", { job: commented, fake: true })).toBe(run_id);
-  await expect(checkRestated(app, run_id, { job: jobFile(repo, { name: "other" }) })).rejects.toThrow(
+  expect(await checkRepeatedArguments(app, "last", { job: commented, fake: true })).toBe(run_id);
+  await expect(checkRepeatedArguments(app, run_id, { job: jobFile(repo, { name: "other" }) })).rejects.toThrow(
     "not started with",
   );
 

@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { rejectRun } from "../../src/app/decisions.js";
-import { applyRun, undoRun } from "../../src/app/drive.js";
-import { auditPrivacy, planRemoval } from "../../src/app/privacy.js";
-import { pruneStore } from "../../src/app/retention.js";
-import { getDiff, listRuns } from "../../src/app/runs.js";
+import { rejectRun } from "../../src/app/runs/decisions.js";
+import { applyRun, undoRun } from "../../src/app/runs/drive.js";
+import { getDiff, listRuns } from "../../src/app/runs/runs.js";
+import { auditPrivacy, planRemoval } from "../../src/app/storage/privacy.js";
+import { pruneStore } from "../../src/app/storage/retention.js";
 import { ENGINES, freshDatabase } from "../support/databases.js";
 import { FIX, patchReply } from "../support/model.js";
 import { CART, CART_BUG } from "../support/projects.js";

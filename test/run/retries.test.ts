@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { pauseRun, resumeRun } from "../../src/app/decisions.js";
-import { driveRun } from "../../src/app/drive.js";
 import { createJobRun } from "../../src/app/jobs/start.js";
 import { dueRuns, watchAll } from "../../src/app/jobs/watch.js";
-import { getRun } from "../../src/app/runs.js";
-import { traceRun } from "../../src/app/trace.js";
+import { pauseRun, resumeRun } from "../../src/app/runs/decisions.js";
+import { driveRun } from "../../src/app/runs/drive.js";
+import { getRun } from "../../src/app/runs/runs.js";
+import { traceRun } from "../../src/app/runs/trace.js";
 import { DEFAULT_RETRY_POLICY, StepFailure } from "../../src/core/run.js";
 import { afterFailure, retryDelaySeconds } from "../../src/run/retries.js";
 import { FIX, never } from "../support/model.js";

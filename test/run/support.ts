@@ -1,5 +1,5 @@
-import { driveRun } from "../../src/app/drive.js";
-import { createTask } from "../../src/app/task.js";
+import { driveRun } from "../../src/app/runs/drive.js";
+import { createTask } from "../../src/app/tasks/task.js";
 import { ANALYSIS, FIX, patchReply, ROUND, scriptedModel } from "../support/model.js";
 import { CART } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";

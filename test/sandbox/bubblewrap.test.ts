@@ -8,29 +8,29 @@ import which from "which";
 import { allowedCpus } from "../../src/sandbox/bubblewrap/namespace.js";
 import { needs } from "../support/needs.js";
 import { commandContract, contract, isolationContract } from "./support/contract.js";
-import { AS_NOBODY, IS_ROOT, NOBODY, openYard, processList } from "./support/yard.js";
+import { AS_NOBODY, IS_ROOT, NOBODY, openSharedFolder, processList } from "./support/shared-folder.js";
 
-const yard = openYard();
-afterAll(() => yard.close());
+const shared = openSharedFolder();
+afterAll(() => shared.close());
 
 describe.runIf(process.platform === "linux")("bubblewrap", () => {
   const own = { name: "bubblewrap", env: { PATH: process.env.PATH } };
-  const run = (command) => yard.drive(own, command);
-  const withBwrap = (script) => ({ name: "bubblewrap", env: { PATH: yard.folder({ bwrap: script }) } });
+  const run = (command) => shared.drive(own, command);
+  const withBwrap = (script) => ({ name: "bubblewrap", env: { PATH: shared.folder({ bwrap: script }) } });
 
   describe(IS_ROOT ? "as root" : "as this user", () => {
-    contract(yard, own);
+    contract(shared, own);
   });
 
   describe.runIf(IS_ROOT)("as an ordinary user", () => {
-    contract(yard, { name: "bubblewrap", launcher: AS_NOBODY, owner: NOBODY });
+    contract(shared, { name: "bubblewrap", launcher: AS_NOBODY, owner: NOBODY });
   });
 
   describe("in Debian's oldest version", () => {
     const old = process.env.TEST_OLD_BUBBLEWRAP;
     beforeEach((context) => needs(context, old, "an old bubblewrap in TEST_OLD_BUBBLEWRAP"));
     for (const part of [commandContract, isolationContract]) {
-      part(yard, { name: "bubblewrap", env: { PATH: `${old}:/usr/bin:/bin` } });
+      part(shared, { name: "bubblewrap", env: { PATH: `${old}:/usr/bin:/bin` } });
     }
   });
 
@@ -42,7 +42,7 @@ describe.runIf(process.platform === "linux")("bubblewrap", () => {
     const argv = ["sh", "-c", "cat /proc/sys/user/max_user_namespaces; grep ' /tmp ' /proc/mounts"];
     const limits = { memory_mb: 50 };
     expect((await run({ argv, limits })).output).toMatch(/size=102400k/);
-    const exit = await yard.drive(older, { argv, limits });
+    const exit = await shared.drive(older, { argv, limits });
     expect(exit.code).toBe(0);
     expect(exit.output).not.toMatch(/size=102400k/);
   });
@@ -94,7 +94,10 @@ describe.runIf(process.platform === "linux")("bubblewrap", () => {
 
   const asked = (program, ...args) => execFileSync(program, args).toString().trim();
   const reservers = {
-    node: () => [yard.nodePrefix, "node -e 'new WebAssembly.Memory({ initial: 1, maximum: 65536 }); console.log(42)'"],
+    node: () => [
+      shared.nodePrefix,
+      "node -e 'new WebAssembly.Memory({ initial: 1, maximum: 65536 }); console.log(42)'",
+    ],
     go: () => [asked("go", "env", "GOROOT"), "echo 'package p; const n=42' | gofmt"],
     rustc: () => [asked("rustc", "--print", "sysroot"), "echo 'fn main() { print!(\"42\") }' | rustc - && ./rust_out"],
     java: () => [
@@ -114,9 +117,9 @@ describe.runIf(process.platform === "linux")("bubblewrap", () => {
   );
 
   test("a toolchain installed in the home folder does not bring the home folder with it", async () => {
-    const home = yard.folder({ "bin/tool": "#!/bin/sh\necho tool", ".local/share/keys": "", notes: "" });
+    const home = shared.folder({ "bin/tool": "#!/bin/sh\necho tool", ".local/share/keys": "", notes: "" });
     const toolchain = { paths: [home, join(home, ".local")], bin: [join(home, "bin")] };
-    const exit = await yard.drive(
+    const exit = await shared.drive(
       { ...own, env: { ...own.env, HOME: home } },
       { argv: ["sh", "-c", `tool; ls -A ${home}`], toolchain },
     );

@@ -8,11 +8,11 @@ import { CART, CART_FIX } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
 import { commandContract, contract, isolationContract } from "./support/contract.js";
 import { privateDaemon } from "./support/daemon.js";
-import { AS_NOBODY, DECOY, IMAGE, IS_ROOT, NOBODY, openYard } from "./support/yard.js";
+import { AS_NOBODY, DECOY, IMAGE, IS_ROOT, NOBODY, openSharedFolder } from "./support/shared-folder.js";
 
 const programs = IS_ROOT && process.env.TEST_DOCKER;
-const yard = openYard();
-const daemon = privateDaemon(yard, programs);
+const shared = openSharedFolder();
+const daemon = privateDaemon(shared, programs);
 const setting = { name: "docker", env: daemon.env };
 const containers = () => daemon.docker("ps", "--all", "--quiet", "--filter", "label=repopilot.expires");
 
@@ -20,11 +20,11 @@ beforeAll(() => programs && daemon.start());
 beforeEach((context) => needs(context, programs, "root, and Debian's Docker unpacked in TEST_DOCKER"));
 afterAll(async () => {
   if (programs) await daemon.stop();
-  await yard.close();
+  await shared.close();
 });
 
 describe("Docker", () => {
-  contract(yard, setting);
+  contract(shared, setting);
 
   test("no container is left after all of those endings", async () => {
     await expect.poll(containers).toBe("");
@@ -33,19 +33,19 @@ describe("Docker", () => {
   test("a container that a power cut left is removed, and one in use is not", async () => {
     const create = (expiry) => daemon.docker("create", "--label", `repopilot.expires=${expiry}`, IMAGE, "sh");
     const [, inUse] = [await create(1), await create(Date.now() + 3_600_000)];
-    await yard.drive(setting, { argv: ["sh", "-c", ":"] });
+    await shared.drive(setting, { argv: ["sh", "-c", ":"] });
     expect(await containers()).toBe(inUse.slice(0, 12));
     await daemon.docker("rm", inUse);
   });
 
   test("a container has a CPU quota, a network only on request, and none of the client's proxy settings", async () => {
-    const client = yard.folder();
+    const client = shared.folder();
     writeFileSync(join(client, "config.json"), JSON.stringify({ proxies: { default: { httpProxy: DECOY } } }));
     // One of the first two is missing, and Docker may deliver a complaint in the middle of a line of output.
     const script =
       "cat /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.cfs_quota_us /proc/net/dev /proc/1/environ 2>/dev/null";
     const run = (network) =>
-      yard.drive(
+      shared.drive(
         { ...setting, env: { ...daemon.env, DOCKER_CONFIG: client } },
         { argv: ["sh", "-c", script], limits: { cpus: 0.5 }, network },
       );
@@ -57,12 +57,12 @@ describe("Docker", () => {
 
   test("an image that cannot be had, and a daemon that is not there, are each named", async () => {
     const toolchain = { paths: [], bin: [], image: "127.0.0.1:1/missing" };
-    expect((await yard.drive(setting, { argv: ["sh"], toolchain })).error).toMatchObject({
+    expect((await shared.drive(setting, { argv: ["sh"], toolchain })).error).toMatchObject({
       code: "no-image",
       message: expect.stringContaining("127.0.0.1:1/missing"),
     });
-    const env = { ...daemon.env, DOCKER_HOST: `unix://${yard.path}/no-socket` };
-    expect((await yard.drive({ name: "docker", env }, { argv: ["sh"] })).error).toMatchObject({
+    const env = { ...daemon.env, DOCKER_HOST: `unix://${shared.path}/no-socket` };
+    expect((await shared.drive({ name: "docker", env }, { argv: ["sh"] })).error).toMatchObject({
       code: "no-sandbox",
       message: expect.stringContaining("no-socket"),
     });
@@ -92,7 +92,7 @@ describe("Docker", () => {
 
 describe("Docker as an ordinary user", () => {
   for (const part of [commandContract, isolationContract]) {
-    part(yard, { ...setting, launcher: AS_NOBODY, owner: NOBODY });
+    part(shared, { ...setting, launcher: AS_NOBODY, owner: NOBODY });
   }
 });
 
@@ -103,14 +103,14 @@ describe("bubblewrap inside a container", () => {
     ...worker.cap_drop.flatMap((name) => ["--cap-drop", name]),
   ];
   // This machine's /usr stands in for the Dockerfile's Debian.
-  const shared = [...["/usr", "/lib", "/lib64"].map((path) => `${path}:${path}:ro`), `${yard.path}:${yard.path}`];
+  const mounts = [...["/usr", "/lib", "/lib64"].map((path) => `${path}:${path}:ro`), `${shared.path}:${shared.path}`];
   const options = [
     "--init",
     "--network",
     "none",
     "--user",
     `${NOBODY}:${NOBODY}`,
-    ...shared.flatMap((each) => ["-v", each]),
+    ...mounts.flatMap((each) => ["-v", each]),
   ];
   const client = ["env", ...Object.entries(daemon.env).map((pair) => pair.join("=")), "docker"];
 
@@ -119,11 +119,11 @@ describe("bubblewrap inside a container", () => {
       await daemon.docker("run", "-d", "--name", "worker", ...options, ...asInCompose, IMAGE, "sleep", "9999");
   });
 
-  contract(yard, { name: "bubblewrap", launcher: [...client, "exec", "-i", "worker"], owner: NOBODY });
+  contract(shared, { name: "bubblewrap", launcher: [...client, "exec", "-i", "worker"], owner: NOBODY });
 
   test("without the options in compose.yaml it refuses, and says where to read", async () => {
     const launcher = [...client, "run", "--rm", "-i", ...options, IMAGE];
-    expect((await yard.drive({ name: "bubblewrap", launcher }, { argv: ["true"] })).error).toMatchObject({
+    expect((await shared.drive({ name: "bubblewrap", launcher }, { argv: ["true"] })).error).toMatchObject({
       code: "no-sandbox",
       hint: expect.stringMatching(/container.*docs\/sandboxes\.md/),
     });

@@ -10,7 +10,7 @@ import { listeningPorts, openSeatbelt } from "../../src/sandbox/seatbelt/seatbel
 import { CART, CART_FIX } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
 import { commandContract, isolationContract, limitsContract } from "./support/contract.js";
-import { openYard } from "./support/yard.js";
+import { openSharedFolder } from "./support/shared-folder.js";
 
 const NETSTAT = `Active Internet connections (including servers)
 Proto Recv-Q Send-Q  Local Address          Foreign Address        (state)
@@ -22,10 +22,10 @@ udp4       0      0  *.5353                 *.*
 udp4       0      0  *.*                    *.*
 `;
 
-const yard = openYard();
-afterAll(() => yard.close());
+const shared = openSharedFolder();
+afterAll(() => shared.close());
 const isMac = process.platform === "darwin";
-const standIns = yard.folder({
+const standIns = shared.folder({
   "sandbox-exec": '#!/bin/sh\ncp "$2" "$(dirname "$0")/profile"; shift 2; exec "$@"',
   netstat: `#!/bin/sh\necho '${NETSTAT}'`,
 });
@@ -35,7 +35,7 @@ const setting = isMac ? { name: "seatbelt" } : { mac };
 vi.mock("../../src/sandbox/sandboxes.js", () => ({ openSandbox: () => openSeatbelt(isMac ? undefined : mac) }));
 
 describe("seatbelt", () => {
-  for (const part of [commandContract, limitsContract, ...(isMac ? [isolationContract] : [])]) part(yard, setting);
+  for (const part of [commandContract, limitsContract, ...(isMac ? [isolationContract] : [])]) part(shared, setting);
 
   test("a fix is proven, with the same test IDs as in any sandbox", async () => {
     await using repo = tempRepo(CART);
@@ -45,13 +45,13 @@ describe("seatbelt", () => {
 
   test("scripts, links and paths that set-up wrote lead to the next command's own copy", async () => {
     const [environment, first, second] = [
-      yard.folder(),
-      yard.folder({ name: "first" }),
-      yard.folder({ name: "second" }),
+      shared.folder(),
+      shared.folder({ name: "first" }),
+      shared.folder({ name: "second" }),
     ];
     const setUp = `echo "#!/bin/sh\ncat $PWD/name" >"$1/show"; chmod 555 "$1/show"; ln -s "$PWD/name" "$1/link"`;
     const run = (source, writable, script) =>
-      yard.drive(setting, {
+      shared.drive(setting, {
         argv: ["sh", "-c", script, "sh", INSIDE.environment],
         cwd: INSIDE.source,
         mounts: [
@@ -66,10 +66,10 @@ describe("seatbelt", () => {
   });
 
   test("a path that is sent on stdin works, and the copy's own files are not touched", async () => {
-    const source = yard.folder({ notes: `see ${INSIDE.source}\n` });
+    const source = shared.folder({ notes: `see ${INSIDE.source}\n` });
     const changed = () => statSync(join(source, "notes"), { bigint: true }).ctimeNs;
     const before = changed();
-    const { output } = await yard.drive(setting, {
+    const { output } = await shared.drive(setting, {
       argv: ["sh", "-c", 'read -r folder; ls "$folder"'],
       input: `${INSIDE.source}\n`,
       mounts: [{ source, target: INSIDE.source, writable: true }],
@@ -78,13 +78,13 @@ describe("seatbelt", () => {
   });
 
   test("nothing is mounted through a link in the copy, and the copy is given back", async () => {
-    const [source, outside] = [yard.folder(), yard.folder()];
+    const [source, outside] = [shared.folder(), shared.folder()];
     symlinkSync(outside, join(source, "link"));
-    const { error } = await yard.drive(setting, {
+    const { error } = await shared.drive(setting, {
       argv: ["true"],
       mounts: [
         { source, target: INSIDE.source, writable: true },
-        { source: yard.folder({ a: "" }), target: `${INSIDE.source}/link/deep/modules` },
+        { source: shared.folder({ a: "" }), target: `${INSIDE.source}/link/deep/modules` },
       ],
     });
     expect(error.message).toContain(`${INSIDE.source}/link/deep`);
@@ -92,12 +92,12 @@ describe("seatbelt", () => {
   });
 
   test("the profile of an offline command closes the host's ports, and keeps a frozen file from being written", async () => {
-    const source = yard.folder({ frozen: "" });
+    const source = shared.folder({ frozen: "" });
     const mounts = [
       { source, target: INSIDE.source, writable: true },
       { source: join(source, "frozen"), target: `${INSIDE.source}/frozen` },
     ];
-    await yard.drive({ mac }, { argv: ["true"], mounts });
+    await shared.drive({ mac }, { argv: ["true"], mounts });
     const profile = readFileSync(join(standIns, "profile"), "utf8").replace(/[^"]*\/rp-\w+\/r/g, "ROOT");
     expect(profile).toMatch(/^\(version 1\)\n\(deny default\)\n/);
     expect(profile).toContain(

@@ -1,6 +1,6 @@
 import { openApp } from "../../src/app/app.js";
+import { openTrees } from "../../src/app/runs/workspace.js";
 import { openRetriever, searchCode } from "../../src/app/search/search.js";
-import { openTrees } from "../../src/app/workspace.js";
 import { NO_GRANTS } from "../../src/core/run.js";
 import { tempRepo } from "../support/repo.js";
 

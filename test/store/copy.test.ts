@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { copyEmbeddedStore } from "../../src/app/copy-store.js";
+import { copyEmbeddedStore } from "../../src/app/storage/copy-store.js";
 import { SearchVectors } from "../../src/store/search-vectors.js";
 import { freshDatabase } from "../support/databases.js";
 import { query } from "../support/postgres-server.js";

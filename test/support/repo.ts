@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { openApp } from "../../src/app/app.js";
-import { verify } from "../../src/app/verify.js";
+import { verify } from "../../src/app/proofs/verify.js";
 import { sha256 } from "../../src/core/hash.js";
 import { packagePath } from "../../src/core/package.js";
 import { removeFolder } from "../../src/git/temporary.js";

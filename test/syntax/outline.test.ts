@@ -93,13 +93,14 @@ export default () => {};
   },
 };
 
-const brief = ({ symbols }) => symbols.map((each) => `${each.kind} ${each.name} ${each.start_line}-${each.end_line}`);
+const patchRequest = ({ symbols }) =>
+  symbols.map((each) => `${each.kind} ${each.name} ${each.start_line}-${each.end_line}`);
 
 test.for(Object.keys(SAMPLES))("%s gives its symbols and imports, also with CRLF and a BOM", async (language) => {
   const { text, symbols, imports } = SAMPLES[language];
   for (const saved of [text, `\ufeff${text.replaceAll("\n", "\r\n")}`]) {
     const outline = await outlineOf(language, saved);
-    expect(brief(outline)).toEqual(symbols);
+    expect(patchRequest(outline)).toEqual(symbols);
     expect(outline.imports).toEqual(imports);
   }
 });
@@ -115,7 +116,7 @@ test("the comments and decorators above a symbol belong to it, and one that trai
 test("a syntax error leaves the symbols around it", async () => {
   const outline = await outlineOf("python", "def before(): pass\nx = = 1\ndef after(): pass\n");
 
-  expect(brief(outline)).toEqual(["function before 1-1", "function after 3-3"]);
+  expect(patchRequest(outline)).toEqual(["function before 1-1", "function after 3-3"]);
 });
 
 test("whatever is cut out of a file, its symbols lie within it", async () => {

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { openApp } from "../../dist/app/app.js";
-import { createTask } from "../../dist/app/task.js";
+import { createTask } from "../../dist/app/tasks/task.js";
 import { handOver } from "../../dist/app/workers/hand-over.js";
 import { removeFolder } from "../../dist/git/temporary.js";
 import { writeHalfRepository } from "./half.js";

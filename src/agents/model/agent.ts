@@ -6,7 +6,7 @@ import { review } from "./review.js";
 /** The built-in agent. It needs no sandbox: it reads trees and writes edits, and runs nothing itself. */
 export function modelAgent(model: Model): Agent {
   return {
-    propose: (brief, desk) => propose(model, brief, desk),
-    critique: (submission, desk) => review(model, submission, desk),
+    propose: (patchRequest, context) => propose(model, patchRequest, context),
+    critique: (submission, context) => review(model, submission, context),
   };
 }

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { scopeOf } from "../../core/paths.js";
 import type { Analysis, Excerpt } from "../../core/plan.js";
-import type { Brief, Desk } from "../agent.js";
-import { describeBrief, IMPLEMENTER_RULES, paragraphs, section } from "../prompts.js";
+import type { AgentContext, PatchRequest } from "../agent.js";
+import { describePatchRequest, IMPLEMENTER_RULES, paragraphs, section } from "../prompts.js";
 import { ask } from "./ask.js";
 import { showCode } from "./lookups.js";
 import type { Model } from "./request.js";
@@ -20,22 +20,30 @@ const ANALYSE = `Analyse the task: which files and symbols to change, how, and w
 Reply with one JSON object: {"summary": string, "target_files": [paths], "symbols": [names], "changes": [strings], "uncertainties": [strings]}.`;
 
 export function retrieve(
-  { task, previous, baseline_failures, retrieval_limit }: Brief,
-  desk: Desk,
+  { task, previous, baseline_failures, retrieval_limit }: PatchRequest,
+  context: AgentContext,
 ): Promise<Excerpt[]> {
   const failure = previous ? previous.test_output || previous.objections.join("\n") : baseline_failures;
-  return desk.retriever.context({ task, failure, limit: retrieval_limit });
+  return context.retriever.context({ task, failure, limit: retrieval_limit });
 }
 
-export function describeWork(brief: Brief, code: readonly Excerpt[]): string {
-  return paragraphs(describeBrief(brief, false), section("Code", showCode(code, scopeOf(brief.allowed_paths))));
+export function describeWork(patchRequest: PatchRequest, code: readonly Excerpt[]): string {
+  return paragraphs(
+    describePatchRequest(patchRequest, false),
+    section("Code", showCode(code, scopeOf(patchRequest.allowed_paths))),
+  );
 }
 
-export function analyse(model: Model, desk: Desk, brief: Brief, code: readonly Excerpt[]): Promise<Analysis> {
-  desk.progress(`Asking ${model.model} to analyse the task`);
+export function analyse(
+  model: Model,
+  context: AgentContext,
+  patchRequest: PatchRequest,
+  code: readonly Excerpt[],
+): Promise<Analysis> {
+  context.progress(`Asking ${model.model} to analyse the task`);
   return ask(
-    { model, desk, work: brief, system: IMPLEMENTER_RULES },
+    { model, context, work: patchRequest, system: IMPLEMENTER_RULES },
     { name: "analysis", schema, repair: true, malformed: "MECHANICAL_OUTPUT_ERROR" },
-    paragraphs(describeWork(brief, code), ANALYSE),
+    paragraphs(describeWork(patchRequest, code), ANALYSE),
   );
 }

@@ -1,24 +1,24 @@
 import { redact } from "../../core/secrets.js";
-import type { Assignment, Desk } from "../agent.js";
+import type { AgentContext, Assignment } from "../agent.js";
 import { withoutCredentials } from "../credentials.js";
 import { paragraphs, withinLimit } from "../prompts.js";
 import { answerTo, type Form, jsonSchemaOf } from "../replies.js";
 import { type Model, send, worstCost } from "./request.js";
 
 /** One piece of work for a model. */
-export interface Sitting {
+export interface ModelSession {
   model: Model;
-  desk: Desk;
+  context: AgentContext;
   work: Assignment;
   system: string;
 }
 
 /** Asks for a structured answer, in a recorded call. */
-export function ask<T>({ model, desk, work, system }: Sitting, form: Form<T>, prompt: string): Promise<T> {
+export function ask<T>({ model, context, work, system }: ModelSession, form: Form<T>, prompt: string): Promise<T> {
   const schema = jsonSchemaOf(form.schema);
   return answerTo(form, (name, complaint) => {
     const text = redact(withoutCredentials(paragraphs(prompt, complaint), [model.apiKey()]));
     const request = { name: form.name, system, prompt: withinLimit(work, text), schema };
-    return desk.call(name, worstCost(model, request), () => send(model, request, desk.signal));
+    return context.call(name, worstCost(model, request), () => send(model, request, context.signal));
   });
 }

@@ -6,7 +6,7 @@ import type { Excerpt } from "../../core/plan.js";
 import { clip, decode } from "../../core/text.js";
 import { ifRefused } from "../../git/git.js";
 import { editableText } from "../../patch/edits.js";
-import type { Desk } from "../agent.js";
+import type { AgentContext } from "../agent.js";
 
 const MAX_RESULT_CHARACTERS = 16_000;
 const MAX_LINES_READ = 400;
@@ -48,7 +48,7 @@ function firstOf(lines: readonly string[]): string {
 
 const pathOf = (argument: string) => posix.normalize(`/${argument.trim()}`).replace(/^\/|\/$/g, "");
 
-type Tool = (desk: Desk, tree: string, lookup: Lookup) => Promise<string>;
+type Tool = (context: AgentContext, tree: string, lookup: Lookup) => Promise<string>;
 
 const tools: Record<Lookup["tool"], Tool> = {
   search: async ({ retriever }, _tree, { argument }) => showCode(await retriever.search(argument, SEARCH_RESULTS)),
@@ -87,7 +87,7 @@ const tools: Record<Lookup["tool"], Tool> = {
 };
 
 /** The result under a heading that says what was asked. */
-export async function lookUp(desk: Desk, tree: string, lookup: Lookup): Promise<string> {
-  const result = await tools[lookup.tool](desk, tree, lookup);
+export async function lookUp(context: AgentContext, tree: string, lookup: Lookup): Promise<string> {
+  const result = await tools[lookup.tool](context, tree, lookup);
   return `### ${lookup.tool} ${lookup.argument.slice(0, 200)}\n${clip(result, MAX_RESULT_CHARACTERS) || "Nothing was found."}`;
 }

@@ -4,13 +4,13 @@ import { tidyPath } from "../../core/paths.js";
 import { clip } from "../../core/text.js";
 import type { Edit } from "../../patch/edits.js";
 import { inspectTree, outOfScope } from "../../patch/inspect.js";
-import type { Brief, Desk, Offer, Proposal } from "../agent.js";
+import type { AgentContext, Offer, PatchRequest, Proposal } from "../agent.js";
 import { proposalOfEdits } from "../edits.js";
 import { IMPLEMENTER_RULES, paragraphs, section } from "../prompts.js";
 import { analyse, describeWork, retrieve } from "./analyse.js";
 import { ask } from "./ask.js";
+import { LookupLog } from "./lookup-log.js";
 import { LOOKUPS, lookupsSchema } from "./lookups.js";
-import { Notebook } from "./notebook.js";
 import type { Model } from "./request.js";
 
 const MAX_TURNS = 8;
@@ -49,8 +49,8 @@ function toEdit({ path, action, original_snippet, new_snippet }: z.infer<typeof 
 
 /** Of edits that cannot be made, the scope is named first: a better snippet would not mend that. */
 async function offerOf(
-  { trees, tree }: Desk,
-  { allowed_paths }: Brief,
+  { trees, tree }: AgentContext,
+  { allowed_paths }: PatchRequest,
   edits: Edit[],
   summary: string,
 ): Promise<Offer> {
@@ -61,55 +61,58 @@ async function offerOf(
 }
 
 /** What went wrong with a draft, or nothing. A draft that the run would refuse is not run here either. */
-async function tryOut(desk: Desk, brief: Brief, offer: Offer, turn: number): Promise<string> {
+async function tryOut(context: AgentContext, patchRequest: PatchRequest, offer: Offer, turn: number): Promise<string> {
   if (offer.kind === "refused") return offer.refusal.message;
-  const { refusals } = await inspectTree(desk.trees, desk.tree, offer.tree, brief.allowed_paths);
+  const { refusals } = await inspectTree(context.trees, context.tree, offer.tree, patchRequest.allowed_paths);
   if (refusals.length > 0) return refusals.map(({ message }) => message).join("\n");
-  desk.progress("Running the tests on a draft");
-  return desk.call(`tests-${turn}`, 0, async () => ({ reply: (await desk.runTests?.(offer.tree)) ?? "", cost_usd: 0 }));
+  context.progress("Running the tests on a draft");
+  return context.call(`tests-${turn}`, 0, async () => ({
+    reply: (await context.runTests?.(offer.tree)) ?? "",
+    cost_usd: 0,
+  }));
 }
 
 /** Analyses once in a run. Then each turn looks at more code, tries a draft, or hands the patch in. */
-export async function propose(model: Model, brief: Brief, desk: Desk): Promise<Proposal> {
-  const code = await retrieve(brief, desk);
-  const analysis = brief.previous?.analysis ?? (await analyse(model, desk, brief, code));
-  const work = paragraphs(describeWork(brief, code), section("Your analysis", JSON.stringify(analysis)));
-  const notebook = new Notebook(desk, desk.tree);
-  const files = await desk.trees.list(desk.tree);
-  const unseen = [...analysis.target_files, ...(brief.previous?.changed_files ?? [])].filter(
+export async function propose(model: Model, patchRequest: PatchRequest, context: AgentContext): Promise<Proposal> {
+  const code = await retrieve(patchRequest, context);
+  const analysis = patchRequest.previous?.analysis ?? (await analyse(model, context, patchRequest, code));
+  const work = paragraphs(describeWork(patchRequest, code), section("Your analysis", JSON.stringify(analysis)));
+  const lookupLog = new LookupLog(context, context.tree);
+  const files = await context.trees.list(context.tree);
+  const unseen = [...analysis.target_files, ...(patchRequest.previous?.changed_files ?? [])].filter(
     (path) => files.has(path) && !code.some((excerpt) => excerpt.path === path),
   );
-  await notebook.lookUp(unseen.map((argument) => ({ tool: "read", argument, start_line: 1 })));
+  await lookupLog.lookUp(unseen.map((argument) => ({ tool: "read", argument, start_line: 1 })));
 
-  const { allowed_paths } = brief;
+  const { allowed_paths } = patchRequest;
   const isOnlyFiles = allowed_paths.length > 0 && allowed_paths.every((path) => files.has(path));
   const schemas = schemasFor(isOnlyFiles ? allowed_paths : undefined);
-  let trialsLeft = desk.runTests ? MAX_TRIALS : 0;
+  let trialsLeft = context.runTests ? MAX_TRIALS : 0;
   for (let turn = 1, isLearning = true; ; turn++) {
-    const mayLook = isLearning && turn < MAX_TURNS && !notebook.isFull;
+    const mayLook = isLearning && turn < MAX_TURNS && !lookupLog.isFull;
     const mayTest = mayLook && trialsLeft > 0;
-    desk.progress(`Asking ${model.model} for a patch`);
+    context.progress(`Asking ${model.model} for a patch`);
     const reply: Reply = await ask(
-      { model, desk, work: brief, system: IMPLEMENTER_RULES },
+      { model, context, work: patchRequest, system: IMPLEMENTER_RULES },
       {
         name: turn === 1 ? "patch" : `patch-${turn}`,
         schema: mayTest ? schemas.testing : mayLook ? schemas.looking : schemas.patch,
         repair: true,
         malformed: "MECHANICAL_OUTPUT_ERROR",
       },
-      paragraphs(work, notebook.toString(), PATCH, mayLook ? LOOK : "", mayTest ? TEST : ""),
+      paragraphs(work, lookupLog.toString(), PATCH, mayLook ? LOOK : "", mayTest ? TEST : ""),
     );
     const { summary, edits, cannot_do, lookups = [], run_tests } = reply;
     if (edits.length === 0 && lookups.length > 0) {
-      isLearning = await notebook.lookUp(lookups);
+      isLearning = await lookupLog.lookUp(lookups);
       continue;
     }
     if (edits.length === 0 && cannot_do.trim()) return { kind: "declined", summary: cannot_do, analysis };
-    const offer = await offerOf(desk, brief, edits.map(toEdit), summary);
-    const faults = run_tests ? await tryOut(desk, brief, offer, turn) : "";
+    const offer = await offerOf(context, patchRequest, edits.map(toEdit), summary);
+    const faults = run_tests ? await tryOut(context, patchRequest, offer, turn) : "";
     if (!faults) return { ...offer, analysis };
     trialsLeft--;
     const draft = `### A draft, which is not applied\n${clip(JSON.stringify(edits), MAX_TRIAL_CHARACTERS)}`;
-    isLearning = notebook.add(`${draft}\nWhat failed with it:\n${clip(faults, MAX_TRIAL_CHARACTERS)}`);
+    isLearning = lookupLog.add(`${draft}\nWhat failed with it:\n${clip(faults, MAX_TRIAL_CHARACTERS)}`);
   }
 }

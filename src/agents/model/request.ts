@@ -14,7 +14,7 @@ import { redact } from "../../core/secrets.js";
 import type { Charged } from "../agent.js";
 import { withoutCredentials } from "../credentials.js";
 import { type Complaint, failureOf, timedOut } from "../failures.js";
-import type { Tariff } from "./prices.js";
+import type { Pricing } from "./prices.js";
 import type { ModelSettings } from "./settings.js";
 
 /** With these the request never reached a server. */
@@ -24,7 +24,7 @@ const UNREACHED = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH|Con
 globalThis.AI_SDK_LOG_WARNINGS = false;
 
 export interface Model extends ModelSettings {
-  tariff: Tariff;
+  pricing: Pricing;
   /** For one request. */
   seconds: number;
 }
@@ -37,8 +37,8 @@ export interface Request {
 }
 
 /** A token is at least a byte, and a server adds a few of its own. */
-export function worstCost({ tariff, maxOutputTokens }: Model, request: Request): number {
-  return tariff(Buffer.byteLength(JSON.stringify(request)) + 1000, maxOutputTokens);
+export function worstCost({ pricing, maxOutputTokens }: Model, request: Request): number {
+  return pricing(Buffer.byteLength(JSON.stringify(request)) + 1000, maxOutputTokens);
 }
 
 async function connect({ api, model, apiKey, baseUrl }: Model, dispatcher: Dispatcher): Promise<LanguageModel> {
@@ -73,7 +73,7 @@ export async function send(model: Model, request: Request, signal: AbortSignal):
   const reserve = worstCost(model, request);
   const charged = (reply: string, usage?: LanguageModelUsage) => {
     const { inputTokens: input_tokens, outputTokens: output_tokens } = usage ?? {};
-    const cost_usd = input_tokens && output_tokens !== undefined ? model.tariff(input_tokens, output_tokens) : reserve;
+    const cost_usd = input_tokens && output_tokens !== undefined ? model.pricing(input_tokens, output_tokens) : reserve;
     return { reply, input_tokens, output_tokens, cost_usd };
   };
   const deadline = AbortSignal.timeout(Math.min(Math.ceil(model.seconds * 1000), 2 ** 31 - 1));

@@ -1,9 +1,9 @@
-import type { Critique, Desk, Submission } from "../agent.js";
+import type { AgentContext, Critique, Submission } from "../agent.js";
 import { critiqueForm, critiqueSchema } from "../critique.js";
 import { criticRules, DECISIONS, describeSubmission, paragraphs } from "../prompts.js";
 import { ask } from "./ask.js";
+import { LookupLog } from "./lookup-log.js";
 import { LOOKUPS, type Lookup, lookupsSchema } from "./lookups.js";
-import { Notebook } from "./notebook.js";
 import type { Model } from "./request.js";
 
 const MAX_TURNS = 4;
@@ -21,17 +21,17 @@ function changedCode(diff: string): Lookup[] {
 }
 
 /** An audit or a review, in a context that holds nothing of how the patch was made. */
-export async function review(model: Model, work: Submission, desk: Desk): Promise<Critique> {
-  desk.progress(`Asking ${model.model} for the ${work.role}`);
-  const sitting = { model, desk, work, system: criticRules(work.role) };
-  const notebook = new Notebook(desk, work.tree);
-  await notebook.lookUp(changedCode(work.diff));
-  const prompt = () => paragraphs(describeSubmission(work), notebook.toString(), DECISIONS);
-  for (let turn = 1; turn < MAX_TURNS && !notebook.isFull; turn++) {
+export async function review(model: Model, work: Submission, context: AgentContext): Promise<Critique> {
+  context.progress(`Asking ${model.model} for the ${work.role}`);
+  const session = { model, context, work, system: criticRules(work.role) };
+  const lookupLog = new LookupLog(context, work.tree);
+  await lookupLog.lookUp(changedCode(work.diff));
+  const prompt = () => paragraphs(describeSubmission(work), lookupLog.toString(), DECISIONS);
+  for (let turn = 1; turn < MAX_TURNS && !lookupLog.isFull; turn++) {
     const form = { ...critiqueForm(work, lookingSchema), name: turn === 1 ? work.role : `${work.role}-${turn}` };
-    const { lookups, ...critique } = await ask(sitting, form, paragraphs(prompt(), LOOK));
+    const { lookups, ...critique } = await ask(session, form, paragraphs(prompt(), LOOK));
     if (lookups.length === 0) return critique;
-    if (!(await notebook.lookUp(lookups))) break;
+    if (!(await lookupLog.lookUp(lookups))) break;
   }
-  return ask(sitting, { ...critiqueForm(work, critiqueSchema), name: `${work.role}-last` }, prompt());
+  return ask(session, { ...critiqueForm(work, critiqueSchema), name: `${work.role}-last` }, prompt());
 }

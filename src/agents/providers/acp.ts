@@ -51,7 +51,7 @@ async function talk(
   }
 }
 
-export const converseByAcp: Provider["converse"] = async ({ prompt }, cell) => {
+export const converseByAcp: Provider["converse"] = async ({ prompt }, sandbox) => {
   const acp = await import("@agentclientprotocol/sdk");
   const [input, output] = [new PassThrough(), new PassThrough()];
   const stream = acp.ndJsonStream(Writable.toWeb(input), Readable.toWeb(output) as ReadableStream<Uint8Array>);
@@ -61,7 +61,7 @@ export const converseByAcp: Provider["converse"] = async ({ prompt }, cell) => {
     if (answer) over.abort();
     return answer;
   });
-  const finish = await cell
+  const finish = await sandbox
     .run({ input, onStdout: (chunk) => output.writable && output.write(chunk), signal: over.signal })
     .catch((error) => {
       if (error !== over.signal.reason) throw error;

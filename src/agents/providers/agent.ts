@@ -4,21 +4,28 @@ import { StepFailure } from "../../core/run.js";
 import { redact } from "../../core/secrets.js";
 import { clip, listed } from "../../core/text.js";
 import { inspectTree } from "../../patch/inspect.js";
-import { type Agent, type Brief, type Charge, ChargedFailure, type Desk, type Submission } from "../agent.js";
+import {
+  type Agent,
+  type AgentContext,
+  type Charge,
+  ChargedFailure,
+  type PatchRequest,
+  type Submission,
+} from "../agent.js";
 import { withoutCredentials } from "../credentials.js";
 import { critiqueForm, critiqueSchema } from "../critique.js";
 import { failureOf } from "../failures.js";
 import {
   criticRules,
   DECISIONS,
-  describeBrief,
+  describePatchRequest,
   describeSubmission,
   IMPLEMENTER_RULES,
   paragraphs,
   withinLimit,
 } from "../prompts.js";
 import { answerTo, jsonSchemaOf, readReply } from "../replies.js";
-import { type Installation, openCell } from "./cell.js";
+import { type Installation, openAgentSandbox } from "./agent-sandbox.js";
 import { type Copy, openCopy } from "./copy.js";
 import { credentialsIn } from "./login.js";
 import type { Provider, Turn } from "./provider.js";
@@ -31,13 +38,13 @@ const HOW_TO_WORK = `Edit the files in the current folder. It is a throwaway cop
 Do not commit, and leave .git alone. Remove your scratch files. Nobody can answer questions.
 End with a short summary. If the task cannot be done, change nothing and end with a line that starts "CANNOT DO:" and says why.`;
 
-export interface Hire {
+export interface ProviderSetup {
   provider: Provider;
   installation: Installation;
   seconds: number;
 }
 
-interface Visit<T> {
+interface AgentCall<T> {
   name: string;
   tree: string;
   turn: Turn;
@@ -58,28 +65,28 @@ function outOfMoney(name: string, charge: Charge): ChargedFailure {
   return new ChargedFailure(new StepFailure("JOB_CONFIGURATION_ERROR", message, "Raise --max-cost-usd."), charge);
 }
 
-async function visit<T>(
-  { provider, installation, seconds }: Hire,
-  desk: Desk,
-  { name, tree, turn, keep }: Visit<T>,
+async function callAgent<T>(
+  { provider, installation, seconds }: ProviderSetup,
+  context: AgentContext,
+  { name, tree, turn, keep }: AgentCall<T>,
 ): Promise<T> {
-  const left = (await desk.left?.()) ?? {};
+  const left = (await context.left?.()) ?? {};
   // It may spend all that is left, so that is what a start with no reported cost is charged.
   const budgetUsd = provider.isMetered ? left.usd : undefined;
   const reserve = Math.max(0, budgetUsd ?? 0);
   const scrub = (text: string) => redact(withoutCredentials(text, credentialsIn(installation.login)));
   const prompt = withinLimit(turn.work, redact(paragraphs(turn.prompt, turn.complaint)));
-  return desk.call(name, reserve, async () => {
+  return context.call(name, reserve, async () => {
     if (budgetUsd !== undefined && budgetUsd <= 0) throw outOfMoney(provider.name, { cost_usd: 0 });
-    await using copy = await openCopy(desk.trees, tree, [...provider.hidden, ...patchedInstructions(turn)]);
-    await using cell = await openCell(installation, {
-      parent: desk.trees.folder,
+    await using copy = await openCopy(context.trees, tree, [...provider.hidden, ...patchedInstructions(turn)]);
+    await using sandbox = await openAgentSandbox(installation, {
+      parent: context.trees.folder,
       copy: { source: copy.path, writable: !turn.schema },
       network: true,
       seconds: Math.min(seconds, left.seconds ?? seconds),
-      signal: desk.signal,
+      signal: context.signal,
     });
-    const { text, complaint, ...spent } = await provider.converse({ ...turn, prompt, budgetUsd }, cell);
+    const { text, complaint, ...spent } = await provider.converse({ ...turn, prompt, budgetUsd }, sandbox);
     const charge = { ...spent, cost_usd: spent.cost_usd ?? reserve };
     if (complaint && budgetUsd !== undefined && (spent.cost_usd ?? 0) >= budgetUsd)
       throw outOfMoney(provider.name, charge);
@@ -100,13 +107,13 @@ function summaryIn({ name, forms }: Provider, text: string): string {
 }
 
 async function outcomeOf(
-  { provider, installation }: Hire,
-  { trees, tree: base }: Desk,
-  brief: Brief,
+  { provider, installation }: ProviderSetup,
+  { trees, tree: base }: AgentContext,
+  patchRequest: PatchRequest,
   text: string,
   copy: Copy,
 ): Promise<Outcome> {
-  const metadata = brief.run?.gates.allow_git_writes ? [] : await copy.changedMetadata();
+  const metadata = patchRequest.run?.gates.allow_git_writes ? [] : await copy.changedMetadata();
   if (metadata.length > 0) {
     const message = `${provider.name} changed git's own files in its copy: ${listed(metadata.map((path) => `.git/${path}`))}.`;
     const hint = "Your repository is untouched. A job can let an agent commit in its copy with gates.allow_git_writes.";
@@ -129,33 +136,37 @@ async function outcomeOf(
   return refusals[0] ? { summary, refusal: refusals[0] } : { summary, diff: diff.toString("base64") };
 }
 
-export function providerAgent(hire: Hire): Agent {
-  const { provider } = hire;
+export function providerAgent(setup: ProviderSetup): Agent {
+  const { provider } = setup;
   return {
-    async propose(brief, desk) {
-      desk.progress(`${provider.name} is working on the task`);
-      const earlier = brief.previous?.tree;
-      const { summary, ...outcome } = await visit(hire, desk, {
+    async propose(patchRequest, context) {
+      context.progress(`${provider.name} is working on the task`);
+      const earlier = patchRequest.previous?.tree;
+      const { summary, ...outcome } = await callAgent(setup, context, {
         name: "implement",
-        tree: earlier ?? desk.tree,
+        tree: earlier ?? context.tree,
         turn: {
-          work: brief,
-          prompt: paragraphs(IMPLEMENTER_RULES, describeBrief(brief, earlier !== undefined), HOW_TO_WORK),
+          work: patchRequest,
+          prompt: paragraphs(IMPLEMENTER_RULES, describePatchRequest(patchRequest, earlier !== undefined), HOW_TO_WORK),
         },
-        keep: (text, copy) => outcomeOf(hire, desk, brief, text, copy),
+        keep: (text, copy) => outcomeOf(setup, context, patchRequest, text, copy),
       });
       if ("declined" in outcome) return { kind: "declined", summary };
       if ("refusal" in outcome) return { kind: "refused", summary, refusal: outcome.refusal };
-      return { kind: "patch", summary, tree: await desk.trees.apply(desk.tree, Buffer.from(outcome.diff, "base64")) };
+      return {
+        kind: "patch",
+        summary,
+        tree: await context.trees.apply(context.tree, Buffer.from(outcome.diff, "base64")),
+      };
     },
 
-    critique(work: Submission, desk) {
-      desk.progress(`${provider.name} is doing the ${work.role}`);
+    critique(work: Submission, context) {
+      context.progress(`${provider.name} is doing the ${work.role}`);
       const where = "The current folder holds the code with the patch applied.";
       const prompt = paragraphs(criticRules(work.role), where, describeSubmission(work), DECISIONS);
       const schema = jsonSchemaOf(critiqueSchema);
       return answerTo(critiqueForm(work, provider.forms?.[work.role] ?? critiqueSchema), (name, complaint) =>
-        visit(hire, desk, {
+        callAgent(setup, context, {
           name,
           tree: work.tree,
           turn: { work, prompt, complaint, schema },

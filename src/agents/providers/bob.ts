@@ -27,8 +27,8 @@ export const bob: Provider = {
     return { source: Object.keys(env)[0], env };
   },
 
-  async converse({ prompt, budgetUsd }, cell) {
-    const finish = await cell.run({
+  async converse({ prompt, budgetUsd }, sandbox) {
+    const finish = await sandbox.run({
       args: [
         ...["run", "--format", "stream-json", "--workspace", INSIDE.source],
         ...["--disable-mcp", "--disable-subagents", "--trust", "--accept-license"],

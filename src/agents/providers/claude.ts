@@ -61,10 +61,10 @@ export const claude: Provider = {
     return saved ? { source, env, files: { ".claude/.credentials.json": withoutRefreshToken(saved) } } : { env };
   },
 
-  async converse({ prompt, schema, budgetUsd }, cell) {
+  async converse({ prompt, schema, budgetUsd }, sandbox) {
     const role = schema ? [...MAY_READ, "--json-schema", JSON.stringify(schema)] : MAY_WRITE;
     const budget = budgetUsd === undefined ? [] : ["--max-budget-usd", String(budgetUsd)];
-    const finish = await cell.run({ args: [...ALWAYS, ...role, ...budget], env: QUIET, input: prompt });
+    const finish = await sandbox.run({ args: [...ALWAYS, ...role, ...budget], env: QUIET, input: prompt });
     const end = eventsIn(finish.stdout, result).at(-1);
     if (!end) return { text: "", complaint: crashOf(finish) };
     const { usage, structured_output } = end;

@@ -51,8 +51,8 @@ export const codex: Provider = {
     return key ? { source, env: { ...env, ...variables(user, "OPENAI_BASE_URL"), CODEX_API_KEY: key } } : { env };
   },
 
-  async converse({ prompt, schema }, cell) {
-    const finish = await cell.run({
+  async converse({ prompt, schema }, sandbox) {
+    const finish = await sandbox.run({
       args: [
         ...["exec", "--json", "--ephemeral", "--ignore-rules", "--skip-git-repo-check"],
         // Its own sandbox is not needed inside ours.
@@ -60,7 +60,7 @@ export const codex: Provider = {
         ...(schema ? ["--output-schema", `${INSIDE.home}/schema.json`] : []),
         "-",
       ],
-      files: { ".codex/config.toml": configOf(cell.login), "schema.json": JSON.stringify(schema ?? {}) },
+      files: { ".codex/config.toml": configOf(sandbox.login), "schema.json": JSON.stringify(schema ?? {}) },
       input: prompt,
     });
     const events = eventsIn(finish.stdout, event);

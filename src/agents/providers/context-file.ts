@@ -70,9 +70,9 @@ function contextOf({ work, complaint }: Turn): string {
 
 /** A bridged command gets the context on stdin and answers on stdout, as it does under `repopilot bridge`. */
 export function converseByFiles(isBridged: boolean): Provider["converse"] {
-  return async (turn, cell) => {
+  return async (turn, sandbox) => {
     const context = contextOf(turn);
-    const { code, output, stdout } = await cell.run({
+    const { code, output, stdout } = await sandbox.run({
       env: {
         DEV_AUTOPILOT_CONTEXT_FILE: `${INSIDE.home}/${CONTEXT_FILE}`,
         DEV_AUTOPILOT_OUTPUT_FILE: `${INSIDE.home}/${OUTPUT_FILE}`,
@@ -82,7 +82,7 @@ export function converseByFiles(isBridged: boolean): Provider["converse"] {
       input: isBridged ? context : undefined,
     });
     if (code !== 0) return { text: "", complaint: { message: `it exited with ${code}. ${lastLines(output, 3)}` } };
-    if (!isBridged) return { text: (await cell.read(OUTPUT_FILE)) ?? "" };
+    if (!isBridged) return { text: (await sandbox.read(OUTPUT_FILE)) ?? "" };
     // A critic's whole output is kept, so that an answer which it merely quotes cannot pass for its own.
     return { text: turn.schema ? stdout : JSON.stringify(firstObjectIn(stdout) ?? null) };
   };

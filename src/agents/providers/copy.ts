@@ -46,14 +46,14 @@ async function metadataOf(copy: string): Promise<Map<string, string>> {
   const folder = join(copy, ".git");
   const hashes = new Map<string, string>();
   if (!(await lstat(folder).catch(ifMissing))?.isDirectory()) return hashes;
-  const visit = async (prefix: string): Promise<void> => {
+  const callAgent = async (prefix: string): Promise<void> => {
     for (const entry of await readdir(join(folder, prefix), { withFileTypes: true })) {
       const path = prefix + entry.name;
-      if (entry.isDirectory() && /^(hooks|refs)\b/.test(path)) await visit(`${path}/`);
+      if (entry.isDirectory() && /^(hooks|refs)\b/.test(path)) await callAgent(`${path}/`);
       else if (METADATA.test(path)) hashes.set(path, sha256((await readBack(folder, path)) ?? ""));
     }
   };
-  await visit("");
+  await callAgent("");
   return hashes;
 }
 

@@ -58,9 +58,9 @@ export const gemini: Provider = {
     return { source, env, files: { ...settingsFor("oauth-personal"), ".gemini/oauth_creds.json": saved } };
   },
 
-  async converse({ prompt, schema }, cell) {
+  async converse({ prompt, schema }, sandbox) {
     const role = schema ? ["--policy", `${INSIDE.home}/policy.toml`] : ["--approval-mode", "yolo"];
-    const finish = await cell.run({
+    const finish = await sandbox.run({
       args: ["--output-format", "stream-json", "--skip-trust", ...role],
       env: { GEMINI_SANDBOX: "false", GEMINI_CLI_NO_RELAUNCH: "true", NO_BROWSER: "true" },
       files: { "policy.toml": READ_ONLY_POLICY },

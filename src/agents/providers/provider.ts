@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { jsonOf, lastLines } from "../../core/text.js";
 import type { Exit } from "../../sandbox/sandbox.js";
-import type { Brief, Charge, Critique, Submission } from "../agent.js";
+import type { Charge, Critique, PatchRequest, Submission } from "../agent.js";
 import type { Complaint } from "../failures.js";
 
 /** All that an agent is given of the user's account and settings. */
@@ -15,7 +15,7 @@ export interface Login {
 
 /** One start of an agent. */
 export interface Turn {
-  work: Brief | Submission;
+  work: PatchRequest | Submission;
   /** The work in words, with the rules and the form of the answer. */
   prompt: string;
   /** What was wrong with the last reply, which `prompt` also says. */
@@ -43,7 +43,7 @@ export interface Finish extends Exit {
 }
 
 /** The sandbox, as a provider sees it. */
-export interface Cell {
+export interface AgentSandbox {
   login: Login;
   /** Throws a `StepFailure` if the agent passes a limit, such as on time or output. */
   run(start: Start): Promise<Finish>;
@@ -70,7 +70,7 @@ export interface Provider {
   hidden: string[];
   loginHint: string;
   login(user: NodeJS.ProcessEnv): Promise<Login>;
-  converse(turn: Turn, cell: Cell): Promise<Answer>;
+  converse(turn: Turn, sandbox: AgentSandbox): Promise<Answer>;
   /** For a protocol whose answers are not a summary in prose and a `Critique`. */
   forms?: { summary: z.ZodType<string>; audit: z.ZodType<Critique>; review: z.ZodType<Critique> };
 }

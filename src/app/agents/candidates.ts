@@ -1,9 +1,9 @@
 // From an agent's name to what this machine has of it, and what the grants say about that.
 import type { Agent } from "../../agents/agent.js";
-import { tariffOf } from "../../agents/model/prices.js";
+import { pricingOf } from "../../agents/model/prices.js";
 import type { Model } from "../../agents/model/request.js";
 import { modelSettings } from "../../agents/model/settings.js";
-import { extraPaths, extraVariables, type Installation } from "../../agents/providers/cell.js";
+import { extraPaths, extraVariables, type Installation } from "../../agents/providers/agent-sandbox.js";
 import { findProgram, locateProgram } from "../../agents/providers/program.js";
 import type { Provider } from "../../agents/providers/provider.js";
 import { providerFor, providers } from "../../agents/providers/providers.js";
@@ -14,13 +14,13 @@ import type { AgentChoice, Grants } from "../../core/run.js";
 import { openSandbox } from "../../sandbox/sandboxes.js";
 import type { App } from "../app.js";
 
-export type Seat = "implementer" | "critic";
+export type AgentRole = "implementer" | "critic";
 
 export interface Candidate extends Subject {
   /** Where its credential is. Starts nothing, and throws a `UserError` if it is not installed or has none. */
   inspect(): Promise<string>;
   /** Throws a `UserError` if these grants do not allow it this role. */
-  checkGrants(grants: Grants, role: Seat): Promise<void>;
+  checkGrants(grants: Grants, role: AgentRole): Promise<void>;
   open(seconds: number, sandbox?: string): Promise<Agent>;
 }
 
@@ -28,7 +28,7 @@ const notGranted = (message: string, hint: string) => new UserError("not-granted
 
 export async function openModel({ env }: App, seconds: number): Promise<Model> {
   const settings = modelSettings(env);
-  return { ...settings, seconds, tariff: (await tariffOf(settings)) ?? (() => 0) };
+  return { ...settings, seconds, pricing: (await pricingOf(settings)) ?? (() => 0) };
 }
 
 function modelCandidate(app: App): Candidate {
@@ -47,14 +47,14 @@ function modelCandidate(app: App): Candidate {
         throw notGranted("The built-in agent sends code to a model.", "Allow that with --allow-live-provider.");
       const settings = modelSettings(app.env);
       if (grants.unmetered) return;
-      const tariff = await tariffOf(settings);
-      if (!tariff) {
+      const pricing = await pricingOf(settings);
+      if (!pricing) {
         const hint =
           "Set REPOPILOT_MODEL_PRICE to dollars per million tokens in and out (such as 3,15), or pass --unmetered.";
         throw notGranted(`The price of ${settings.model} is not known, so no cost ceiling can be held.`, hint);
       }
       // A price of the user's own is checked call by call.
-      if (!settings.price && grants.max_cost_usd === 0 && tariff(1, 1) > 0) throw needsMoney(settings.model);
+      if (!settings.price && grants.max_cost_usd === 0 && pricing(1, 1) > 0) throw needsMoney(settings.model);
     },
     open: async (seconds) => (await import("../../agents/model/agent.js")).modelAgent(await openModel(app, seconds)),
   };

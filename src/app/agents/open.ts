@@ -3,12 +3,12 @@ import { observed } from "../../agents/readiness.js";
 import { UserError } from "../../core/errors.js";
 import type { AgentChoice, Grants, RunSpec } from "../../core/run.js";
 import type { App } from "../app.js";
-import { candidateFor, type Seat } from "./candidates.js";
-import { routeAgent } from "./roster.js";
+import { type AgentRole, candidateFor } from "./candidates.js";
+import { routeAgent } from "./status.js";
 
 type Terms = Pick<RunSpec, "grants"> & Partial<Pick<RunSpec, "proof">>;
 
-async function openAgent(app: App, choice: AgentChoice, role: Seat, { grants, proof }: Terms): Promise<Agent> {
+async function openAgent(app: App, choice: AgentChoice, role: AgentRole, { grants, proof }: Terms): Promise<Agent> {
   const candidate = candidateFor(app, choice);
   await candidate.checkGrants(grants, role);
   await candidate.inspect();
@@ -31,7 +31,7 @@ export async function resolveAgent(
   app: App,
   choice: AgentChoice,
   grants: Grants,
-  role: Seat = "implementer",
+  role: AgentRole = "implementer",
 ): Promise<AgentChoice> {
   if (choice.name !== "auto") return choice;
   const { outcome, agent, reason, hint } = await routeAgent(app, { grants, role });

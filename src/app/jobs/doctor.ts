@@ -3,9 +3,9 @@ import type { RunSpec } from "../../core/run.js";
 import { detectProject, readConfig } from "../../runners/project.js";
 import { openCritic, resolveAgent } from "../agents/open.js";
 import type { App } from "../app.js";
-import { type Diagnosis, doctor, examine } from "../doctor.js";
-import type { GivenFile } from "../specs.js";
-import { openTrees, treeOfBase } from "../workspace.js";
+import type { GivenFile } from "../runs/specs.js";
+import { openTrees, treeOfBase } from "../runs/workspace.js";
+import { type Diagnosis, doctor, examine } from "../setup/doctor.js";
 import { folderOfJob, readJob, specOfJob } from "./job-file.js";
 import { checkLive, pinJob } from "./start.js";
 

@@ -10,9 +10,9 @@ import { packagePath } from "../../core/package.js";
 import { type AgentChoice, NO_GRANTS, type Role, type RunSpec } from "../../core/run.js";
 import { redact } from "../../core/secrets.js";
 import type { App } from "../app.js";
-import { proofOptions } from "../requests.js";
-import { repositoryHere } from "../runs.js";
-import type { GivenFile } from "../specs.js";
+import { proofOptions } from "../proofs/requests.js";
+import { repositoryHere } from "../runs/runs.js";
+import type { GivenFile } from "../runs/specs.js";
 
 /** How older jobs name the bridge. */
 const PYTHON_BRIDGE = /^\S*python[\d.]* -m dev_autopilot\.bridge$/;

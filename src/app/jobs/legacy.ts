@@ -5,9 +5,9 @@ import { draftOfProposal } from "../../run/drafts.js";
 import { move } from "../../run/transitions.js";
 import { now } from "../../store/schema.js";
 import type { App } from "../app.js";
-import type { GivenFile } from "../specs.js";
-import { type RunView, runView } from "../views.js";
-import { openTrees, treeOfBase } from "../workspace.js";
+import type { GivenFile } from "../runs/specs.js";
+import { type RunView, runView } from "../runs/views.js";
+import { openTrees, treeOfBase } from "../runs/workspace.js";
 import { folderOfJob, readJob } from "./job-file.js";
 import { checkImplementer, fakeSpec, pinJob } from "./start.js";
 

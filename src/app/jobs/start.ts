@@ -5,9 +5,9 @@ import type { ProofOptions } from "../../core/proof.js";
 import { NO_GRANTS, type RunSpec } from "../../core/run.js";
 import type { Trees } from "../../git/trees.js";
 import type { App } from "../app.js";
-import { type GivenFile, pinBase, prepareSpec } from "../specs.js";
-import { type RunView, runView } from "../views.js";
-import { openTrees, treeOfBase } from "../workspace.js";
+import { type GivenFile, pinBase, prepareSpec } from "../runs/specs.js";
+import { type RunView, runView } from "../runs/views.js";
+import { openTrees, treeOfBase } from "../runs/workspace.js";
 import { folderOfJob, readJob, specOfJob } from "./job-file.js";
 
 const NO_COMMIT = "0".repeat(40);

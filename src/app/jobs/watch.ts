@@ -6,9 +6,9 @@ import { isDue } from "../../run/retries.js";
 import { isWorking, WORKING_STATES } from "../../run/transitions.js";
 import { leaseOfRun } from "../../store/leases.js";
 import type { App } from "../app.js";
-import { driveRun, interrupted } from "../drive.js";
-import { findRun, getRun } from "../runs.js";
-import { type RunView, runView } from "../views.js";
+import { driveRun, interrupted } from "../runs/drive.js";
+import { findRun, getRun } from "../runs/runs.js";
+import { type RunView, runView } from "../runs/views.js";
 
 const POLL_MS = 500;
 const MAX_WATCHED = 1000;

@@ -1,10 +1,10 @@
-import { DEFAULT_AGENT_SECONDS, type Desk } from "../../agents/agent.js";
+import { type AgentContext, DEFAULT_AGENT_SECONDS } from "../../agents/agent.js";
 import { UserError } from "../../core/errors.js";
 import type { Analysis } from "../../core/plan.js";
 import { type Grants, NO_GRANTS, StepFailure } from "../../core/run.js";
 import { candidateFor, openModel } from "../agents/candidates.js";
 import type { App } from "../app.js";
-import { currentTrees, openTrees } from "../workspace.js";
+import { currentTrees, openTrees } from "../runs/workspace.js";
 import { openRetriever } from "./search.js";
 
 export interface AnalysisRequest {
@@ -14,7 +14,7 @@ export interface AnalysisRequest {
 }
 
 /** Holds the ceiling for work that is not a run, and so records nothing. */
-function unrecordedCalls({ max_cost_usd, unmetered }: Grants): Desk["call"] {
+function unrecordedCalls({ max_cost_usd, unmetered }: Grants): AgentContext["call"] {
   let left = max_cost_usd;
   return async (_name, reserve, perform) => {
     if (reserve > Math.max(0, left) && !unmetered) {
@@ -38,10 +38,15 @@ export async function analyzeTask(
   await using trees = await openTrees(app);
   const { commit, working: tree } = await currentTrees(trees);
   const retriever = await openRetriever(app, trees, tree, { base: { commit }, grants });
-  const desk = { trees, tree, retriever, call: unrecordedCalls(grants), progress: app.progress, signal: app.signal };
-  const brief = { task, allowed_paths: [], expect_fix: [], retrieval_limit: retrievalLimit };
+  const context = { trees, tree, retriever, call: unrecordedCalls(grants), progress: app.progress, signal: app.signal };
+  const patchRequest = { task, allowed_paths: [], expect_fix: [], retrieval_limit: retrievalLimit };
   try {
-    return await analyse(await openModel(app, DEFAULT_AGENT_SECONDS), desk, brief, await retrieve(brief, desk));
+    return await analyse(
+      await openModel(app, DEFAULT_AGENT_SECONDS),
+      context,
+      patchRequest,
+      await retrieve(patchRequest, context),
+    );
   } catch (error) {
     if (!(error instanceof StepFailure)) throw error;
     throw new UserError(

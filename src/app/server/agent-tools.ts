@@ -3,12 +3,12 @@ import { resolve } from "node:path";
 import { UserError } from "../../core/errors.js";
 import { grantsFor, requireGrants, type ServerGrants } from "../../core/server-grants.js";
 import type { App } from "../app.js";
-import { cancelRun } from "../decisions.js";
-import { driveRun } from "../drive.js";
-import { getRun } from "../runs.js";
-import { createTask } from "../task.js";
-import { createVerification } from "../verify.js";
-import type { RunView } from "../views.js";
+import { createVerification } from "../proofs/verify.js";
+import { cancelRun } from "../runs/decisions.js";
+import { driveRun } from "../runs/drive.js";
+import { getRun } from "../runs/runs.js";
+import type { RunView } from "../runs/views.js";
+import { createTask } from "../tasks/task.js";
 import { allowedCheckout, isAllowedPath } from "./allowed-paths.js";
 import type { Background } from "./background.js";
 

@@ -10,7 +10,7 @@ import { isWorking } from "../../run/transitions.js";
 import { leaseOfRun } from "../../store/leases.js";
 import type { StoredRun } from "../../store/runs.js";
 import type { App } from "../app.js";
-import { driveRun } from "../drive.js";
+import { driveRun } from "../runs/drive.js";
 
 /** The IDs are stored, so that the next server goes on with them. */
 const TOPIC = "served";

@@ -3,8 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { RunEvent } from "../../core/run.js";
 import { type Status, statusOf } from "../../core/status.js";
 import type { App } from "../app.js";
-import { getRun } from "../runs.js";
-import type { RunView } from "../views.js";
+import { getRun } from "../runs/runs.js";
+import type { RunView } from "../runs/views.js";
 
 const LOOK_EVERY_MS = 200;
 const UNDECIDED: readonly Status[] = ["running", "awaiting_approval", "paused"];

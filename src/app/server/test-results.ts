@@ -7,8 +7,8 @@ import { isAccepted } from "../../core/status.js";
 import { decode } from "../../core/text.js";
 import { lookupIn, type TestName } from "../../proof/outcomes.js";
 import type { App } from "../app.js";
-import { attemptOf, findRun } from "../runs.js";
-import { attemptView } from "../views.js";
+import { attemptOf, findRun } from "../runs/runs.js";
+import { attemptView } from "../runs/views.js";
 
 const JUDGED = ["broken", "fixed", "flaky", "pre_existing"] as const;
 

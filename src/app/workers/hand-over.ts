@@ -3,15 +3,15 @@ import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../../core/errors.js";
 import type { Run, RunSpec } from "../../core/run.js";
-import { type Parcel, packCommit } from "../../git/parcel.js";
+import { type PackedCommit, packCommit } from "../../git/packed-commit.js";
 import { isDue } from "../../run/retries.js";
 import { isWorking } from "../../run/transitions.js";
 import { leaseOfRun } from "../../store/leases.js";
 import type { StoredRun } from "../../store/runs.js";
 import type { Store } from "../../store/store.js";
 import type { App } from "../app.js";
-import { openTrees, treeOfBase } from "../workspace.js";
-import { hasStepAhead, liveWorkers, whyWaiting } from "./roster.js";
+import { openTrees, treeOfBase } from "../runs/workspace.js";
+import { hasStepAhead, liveWorkers, whyWaiting } from "./registry.js";
 
 const POLL_MS = 250;
 
@@ -30,7 +30,7 @@ export async function isForWorkers({ store, queue }: App, id: string): Promise<b
   return queue ?? (await store.handovers.get(id)) !== undefined;
 }
 
-async function packBase(app: App, { repository, base }: RunSpec, mayUseRemotes: boolean): Promise<Parcel[]> {
+async function packBase(app: App, { repository, base }: RunSpec, mayUseRemotes: boolean): Promise<PackedCommit[]> {
   await using trees = await openTrees(app, repository);
   await treeOfBase(app, trees, base);
   return await packCommit(repository, base.commit, {
@@ -69,9 +69,9 @@ export async function driveOnWorkers(app: App, id: string): Promise<StoredRun> {
   for (let told = ""; !signal.aborted; await sleep(POLL_MS)) {
     const stored = await store.runs.get(id);
     if (!isWorking(stored.run.state) && !isDue(stored.run, new Date())) return store.runs.getChecked(id);
-    const news = await describe(store, stored.run);
-    if (news !== told) progress(news);
-    told = news;
+    const status = await describe(store, stored.run);
+    if (status !== told) progress(status);
+    told = status;
   }
   throw new UserError(
     "interrupted",

@@ -3,9 +3,9 @@ import type { ServerGrants } from "../../core/server-grants.js";
 import { openSandbox } from "../../sandbox/sandboxes.js";
 import type { Queue } from "../../store/queue.js";
 import type { App } from "../app.js";
-import { type Log, logRuns } from "../log.js";
-import { enlist, lackingGrants, unattendedRuns } from "./roster.js";
-import { type Worker, workShift } from "./shift.js";
+import { type Log, logRuns } from "../monitoring/log.js";
+import { lackingGrants, registerWorker, unattendedRuns } from "./registry.js";
+import { type Worker, workOnRun } from "./work-on-run.js";
 
 const POLL_MS = 250;
 const SWEEPS_PER_LEASE = 6;
@@ -19,14 +19,14 @@ export interface WorkerOptions {
   log: Log;
 }
 
-interface Shift {
+interface ActiveRun {
   runId: string;
   stop: AbortController;
   ended: Promise<void>;
 }
 
-class Shifts {
-  private readonly open = new Set<Shift>();
+class ActiveRuns {
+  private readonly open = new Set<ActiveRun>();
   private wake = () => {};
 
   constructor(
@@ -43,19 +43,19 @@ class Shifts {
     const stop = new AbortController();
     const progress = (message: string) => this.worker.log("info", "progress", { run_id: runId, message });
     this.worker.log("info", "run-taken", { run_id: runId });
-    const ended = workShift({ ...this.app, progress, signal: stop.signal }, this.worker, runId)
+    const ended = workOnRun({ ...this.app, progress, signal: stop.signal }, this.worker, runId)
       .then((run) => run && this.queue.send([run]))
       .catch((error) => logError(this.worker.log, error, runId))
       .finally(() => {
         this.worker.log("info", "run-left", { run_id: runId });
-        this.open.delete(shift);
+        this.open.delete(active);
         this.wake();
       });
-    const shift: Shift = { runId, stop, ended };
-    this.open.add(shift);
+    const active: ActiveRun = { runId, stop, ended };
+    this.open.add(active);
   }
 
-  /** Waits for a shift to end, or for this long. */
+  /** Waits for the work on one run to end, or for this long. */
   rest(ms: number): Promise<void> {
     return new Promise((resolve) => {
       this.wake = resolve;
@@ -66,9 +66,9 @@ class Shifts {
   /** Each run is given back after its present step, or in the middle of it when the time is up. */
   async drain(withinMs: number): Promise<void> {
     const stop = (id?: string) => {
-      for (const shift of this.open) if (shift.runId === (id ?? shift.runId)) shift.stop.abort();
+      for (const active of this.open) if (active.runId === (id ?? active.runId)) active.stop.abort();
     };
-    using _afterStep = this.app.store.news.on("run", ({ after, stepSeconds }) => {
+    using _afterStep = this.app.store.notifier.on("run", ({ after, stepSeconds }) => {
       if (stepSeconds !== undefined) stop(after.run.id);
     });
     const timer = setTimeout(stop, withinMs);
@@ -96,10 +96,10 @@ export async function runWorker(
   const { store, signal } = app;
   const queue = await store.queue();
   if (grants.run) await openSandbox(grants.sandbox);
-  await using enlisted = await enlist(store, grants);
-  const log: Log = (level, event, fields) => plainLog(level, event, { worker: enlisted.name, ...fields });
+  await using registered = await registerWorker(store, grants);
+  const log: Log = (level, event, fields) => plainLog(level, event, { worker: registered.name, ...fields });
   using _logging = logRuns(app, log);
-  const shifts = new Shifts(app, { name: enlisted.name, grants, log }, queue);
+  const activeRuns = new ActiveRuns(app, { name: registered.name, grants, log }, queue);
   log("info", "worker-started", { store: store.location, concurrency, grants });
 
   let nextSweep = 0;
@@ -111,11 +111,11 @@ export async function runWorker(
     return queue.take();
   };
   while (!signal.aborted) {
-    const id = shifts.count < concurrency && (await takeOne().catch((error) => logError(log, error)));
-    if (id) shifts.start(id);
-    else await shifts.rest(POLL_MS);
+    const id = activeRuns.count < concurrency && (await takeOne().catch((error) => logError(log, error)));
+    if (id) activeRuns.start(id);
+    else await activeRuns.rest(POLL_MS);
   }
-  log("info", "worker-draining", { runs: shifts.count });
-  await shifts.drain(drainMs);
+  log("info", "worker-draining", { runs: activeRuns.count });
+  await activeRuns.drain(drainMs);
   log("info", "worker-stopped");
 }

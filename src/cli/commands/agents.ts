@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { AgentProbe, AgentStatus } from "../../app/agents/roster.js";
+import type { AgentProbe, AgentStatus } from "../../app/agents/status.js";
 import { UserError } from "../../core/errors.js";
 import { GROUPS } from "../groups.js";
 import { inSession } from "../session.js";
@@ -8,7 +8,7 @@ import { inert, printError, table } from "../terminal.js";
 const BRIDGE_EXIT_CODES: Record<string, number> = { "no-command": 2, "no-json": 3 };
 const NAME_ARGUMENT = ["<name>", "codex, claude, gemini, bob, agy or model"] as const;
 
-const roster = () => import("../../app/agents/roster.js");
+const agentStatus = () => import("../../app/agents/status.js");
 
 function renderAgents(agents: readonly AgentStatus[]): string {
   const rows = agents.map(({ name, readiness, detail, expires_at, authorized, preferred, verified }) => [
@@ -28,13 +28,13 @@ function renderProbes(probes: readonly AgentProbe[]): string {
   return `${inert(table(rows))}\nNo login was checked, and no model was called.`;
 }
 
-function addRosterCommands(agents: Command): void {
+function addAgentStatusCommands(agents: Command): void {
   agents
     .command("list", { isDefault: true })
     .description("show each agent's readiness, without starting any")
     .action((_flags, command: Command) =>
       inSession(command, async ({ app, show }) => {
-        const agents = await (await roster()).listAgents(app);
+        const agents = await (await agentStatus()).listAgents(app);
         await show(
           { agents },
           () => `${renderAgents(agents)}\nNo model was called. Only a real run shows that an agent works.`,
@@ -47,7 +47,7 @@ function addRosterCommands(agents: Command): void {
     .option("--sandbox <name>", "use this sandbox")
     .action((flags: { sandbox?: string }, command: Command) =>
       inSession(command, async ({ app, show }) => {
-        const checks = await (await roster()).probeAgents(app, flags.sandbox);
+        const checks = await (await agentStatus()).probeAgents(app, flags.sandbox);
         const ok = checks.every((check) => check.ok);
         await show({ ok, checks }, () => renderProbes(checks));
         process.exitCode = ok ? 0 : 1;
@@ -58,7 +58,7 @@ function addRosterCommands(agents: Command): void {
     .description("show which agent `--agent auto` would pick, and why")
     .action((_flags, command: Command) =>
       inSession(command, async ({ app, show }) => {
-        const route = await (await roster()).routeAgent(app);
+        const route = await (await agentStatus()).routeAgent(app);
         await show(route, () => `${route.outcome}: ${route.reason}\n${route.hint}`.trim());
         process.exitCode = route.agent ? 0 : 1;
       }),
@@ -70,7 +70,7 @@ function addRosterCommands(agents: Command): void {
     .option("--prefer", "pick it before the others")
     .action((name: string, flags: { prefer?: boolean }, command: Command) =>
       inSession(command, async ({ app, show }) => {
-        const agent = await (await roster()).authorizeAgent(app, name, flags.prefer ?? false);
+        const agent = await (await agentStatus()).authorizeAgent(app, name, flags.prefer ?? false);
         await show(agent, () => renderAgents([agent]));
       }),
     );
@@ -80,14 +80,16 @@ function addRosterCommands(agents: Command): void {
     .argument(...NAME_ARGUMENT)
     .action((name: string, _flags, command: Command) =>
       inSession(command, async ({ app, show }) => {
-        const agent = await (await roster()).revokeAgent(app, name);
+        const agent = await (await agentStatus()).revokeAgent(app, name);
         await show(agent, () => renderAgents([agent]));
       }),
     );
 }
 
 export function addAgentCommands(program: Command): void {
-  addRosterCommands(program.command("agents").helpGroup(GROUPS.jobs).description("list, check and authorize agents"));
+  addAgentStatusCommands(
+    program.command("agents").helpGroup(GROUPS.jobs).description("list, check and authorize agents"),
+  );
   program
     .command("bridge")
     .helpGroup(GROUPS.jobs)

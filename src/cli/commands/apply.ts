@@ -17,7 +17,7 @@ export function addApplyCommands(program: Command): void {
       .argument(...RUN_ARGUMENT)
       .action((id: string, _, command: Command) =>
         inSession(command, async (session) =>
-          showRun(session, await (await import("../../app/drive.js"))[useCase](session.app, id)),
+          showRun(session, await (await import("../../app/runs/drive.js"))[useCase](session.app, id)),
         ),
       );
   }

@@ -6,12 +6,12 @@ import { RUN_ARGUMENT } from "../options.js";
 import { inSession, type Session } from "../session.js";
 import { addListAndStatus } from "./runs.js";
 
-const decisions = () => import("../../app/decisions.js");
+const decisions = () => import("../../app/runs/decisions.js");
 
 export const JOB_ARGUMENT = ["[job]", "its job file, to check that it has not changed"] as const;
 const PATCH_OPTION = ["--patch-sha256 <hash>", "only if the patch is still this one"] as const;
 
-export interface RestatedFlags {
+export interface RepeatedFlags {
   fake?: boolean;
   run?: boolean;
   replay?: string;
@@ -23,9 +23,18 @@ interface DecisionFlags {
 }
 
 /** Returns the run's whole ID. */
-export async function checkRestated({ app }: Session, id: string, job: string | undefined, flags: RestatedFlags) {
+export async function checkRepeatedArguments(
+  { app }: Session,
+  id: string,
+  job: string | undefined,
+  flags: RepeatedFlags,
+) {
   const [jobFile, replay] = await Promise.all([job, flags.replay].map((path) => (path ? givenFile(path) : undefined)));
-  return (await import("../../app/restated.js")).checkRestated(app, id, { ...flags, job: jobFile, replay });
+  return (await import("../../app/runs/repeated-arguments.js")).checkRepeatedArguments(app, id, {
+    ...flags,
+    job: jobFile,
+    replay,
+  });
 }
 
 /** A command that records a decision, and shows the run as that leaves it. */
@@ -52,9 +61,9 @@ function addCancelAndResume(parent: Command): void {
     .option("--fake", "only if the run is a fake one")
     .option("--run", "only if the run was started with --run")
     .option("--replay <file>", "only if the run was started with this proposal")
-    .action((id: string, job: string | undefined, flags: RestatedFlags & Resumption, command: Command) =>
+    .action((id: string, job: string | undefined, flags: RepeatedFlags & Resumption, command: Command) =>
       inSession(command, async (session) => {
-        const run_id = await checkRestated(session, id, job, flags);
+        const run_id = await checkRepeatedArguments(session, id, job, flags);
         await (await decisions()).resumeRun(session.app, run_id, flags);
         await follow(session, run_id);
       }),

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { DemoLanguage, DemoScene } from "../../app/demo.js";
+import type { DemoLanguage, DemoScene } from "../../app/setup/demo.js";
 import { GROUPS } from "../groups.js";
 import { renderAttempt } from "../render/attempt.js";
 import { renderDiff } from "../render/diff.js";
@@ -33,7 +33,7 @@ export function addDemoCommand(program: Command): void {
     .option("--tournament", "see the best of three patches chosen")
     .action(({ directory, language, tournament }: DemoFlags, command: Command) =>
       inSession(command, async ({ app, json, show }) => {
-        const { createDemoRepository, playDemo, playTournamentDemo } = await import("../../app/demo.js");
+        const { createDemoRepository, playDemo, playTournamentDemo } = await import("../../app/setup/demo.js");
         const folder = await createDemoRepository(app, language, directory);
         if (tournament) {
           const run = await playTournamentDemo(app, language, folder);

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { App } from "../../app/app.js";
-import type { TaskRequest } from "../../app/task.js";
-import type { RunView } from "../../app/views.js";
+import type { RunView } from "../../app/runs/views.js";
+import type { TaskRequest } from "../../app/tasks/task.js";
 import { UserError } from "../../core/errors.js";
 import { follow, givenFile } from "../follow.js";
 import { GROUPS } from "../groups.js";
@@ -62,12 +62,12 @@ async function create(app: App, given: string | undefined, flags: DoFlags): Prom
     throw new UserError("bad-usage", "do needs exactly one task.", "Give it as text, --issue or --from-handoff.");
   const request = await requestOf(app, flags);
   if (fromHandoff !== undefined)
-    return (await import("../../app/handoff.js")).createFromHandoff(app, await givenFile(fromHandoff), request);
+    return (await import("../../app/tasks/handoff.js")).createFromHandoff(app, await givenFile(fromHandoff), request);
   const task =
     issue === undefined
       ? await readText(given ?? "")
       : await (await import("../../app/github/issues.js")).taskOfIssue(app, issue);
-  return (await import("../../app/task.js")).createTask(app, { ...request, task });
+  return (await import("../../app/tasks/task.js")).createTask(app, { ...request, task });
 }
 
 export function addDoCommand(program: Command): void {
@@ -77,7 +77,7 @@ export function addDoCommand(program: Command): void {
     .description("plan a task, and with an agent get a patch for it and prove it")
     .argument("[task]", "what should change, or - for stdin")
     .option("--issue <number|url>", "take the task from a GitHub issue")
-    .option("--from-handoff <file>", "go on from the capsule that `handoff` wrote")
+    .option("--from-handoff <file>", "go on from the file that `handoff` wrote")
     .option(
       "--agent <name>",
       "auto, none, replay, model, codex, claude, gemini, bob, agy, command or acp (default: none)",

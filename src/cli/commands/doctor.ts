@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Diagnosis } from "../../app/doctor.js";
+import type { Diagnosis } from "../../app/setup/doctor.js";
 import { givenFile } from "../follow.js";
 import { GROUPS } from "../groups.js";
 import { inSession } from "../session.js";
@@ -21,7 +21,7 @@ export function addDoctorCommand(program: Command): void {
       inSession(command, async ({ app, show }) => {
         const checks =
           job === undefined
-            ? await (await import("../../app/doctor.js")).doctor(app, flags)
+            ? await (await import("../../app/setup/doctor.js")).doctor(app, flags)
             : await (await import("../../app/jobs/doctor.js")).doctorJob(app, await givenFile(job), flags);
         const ok = checks.every((check) => check.ok);
         await show({ ok, checks }, () => checks.map(renderDiagnosis).join("\n"));

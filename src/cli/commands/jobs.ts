@@ -6,7 +6,7 @@ import { RUN_ARGUMENT, seconds } from "../options.js";
 import { renderRunList } from "../render/run.js";
 import { inSession, interruption } from "../session.js";
 import { inert, paint, printError, printJson } from "../terminal.js";
-import { checkRestated, JOB_ARGUMENT, type RestatedFlags } from "./decisions.js";
+import { checkRepeatedArguments, JOB_ARGUMENT, type RepeatedFlags } from "./decisions.js";
 import { addPrivacyCommands } from "./privacy.js";
 import { addRecordCommands } from "./records.js";
 
@@ -61,11 +61,14 @@ function addWatch(program: Command): void {
     .argument(...JOB_ARGUMENT)
     .option("--fake", "only if the run is a fake one")
     .option("--all", "every run in the store that was cut off or waits for quota")
-    .action((id: string, job: string | undefined, flags: RestatedFlags & { all?: boolean }, command: Command) =>
+    .action((id: string, job: string | undefined, flags: RepeatedFlags & { all?: boolean }, command: Command) =>
       inSession(command, async (session) => {
         const { watchAll, watchRun } = await watching();
         if (!flags.all)
-          return showOutcome(session, await watchRun(session.app, await checkRestated(session, id, job, flags)));
+          return showOutcome(
+            session,
+            await watchRun(session.app, await checkRepeatedArguments(session, id, job, flags)),
+          );
         if (command.args.length > 0) throw new UserError("bad-usage", "--all takes no run.", "Give one or the other.");
         const runs = await watchAll(session.app);
         await session.show({ runs }, () => (runs.length > 0 ? renderRunList(runs) : "No run is waiting."));

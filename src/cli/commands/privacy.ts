@@ -1,12 +1,12 @@
 import type { Command } from "commander";
-import type { PrivacyAudit, Removal } from "../../app/privacy.js";
+import type { PrivacyAudit, Removal } from "../../app/storage/privacy.js";
 import { UserError } from "../../core/errors.js";
 import { listed, plural } from "../../core/text.js";
 import { GROUPS } from "../groups.js";
 import { inSession } from "../session.js";
 import { askPerson, indent, inert, table } from "../terminal.js";
 
-const privacy = () => import("../../app/privacy.js");
+const privacy = () => import("../../app/storage/privacy.js");
 
 function renderAudit({ store, files, folders, rows, retention, secrets }: PrivacyAudit): string {
   const fileRows = files.map((file) => [

@@ -1,6 +1,6 @@
 // Commands that only read a run's records.
 import type { Command } from "commander";
-import type { Trace } from "../../app/trace.js";
+import type { Trace } from "../../app/runs/trace.js";
 import { UserError } from "../../core/errors.js";
 import type { Spent } from "../../core/run.js";
 import { plural } from "../../core/text.js";
@@ -12,7 +12,7 @@ import { renderTournament } from "../render/tournament.js";
 import { inSession, type Session } from "../session.js";
 import { inert, paint, printJson, table } from "../terminal.js";
 
-const handoffs = () => import("../../app/handoff.js");
+const handoffs = () => import("../../app/tasks/handoff.js");
 
 function renderTrace({ steps, calls, inherited, total, max_seconds, max_cost_usd }: Trace): string {
   const row = (name: string, attempt: number | null, { seconds, input_tokens, output_tokens, cost_usd }: Spent) => [
@@ -38,21 +38,21 @@ function renderTrace({ steps, calls, inherited, total, max_seconds, max_cost_usd
   return `${table(rows)}\n${paint("dim", facts.join(" · "))}`;
 }
 
-async function writeCapsule({ app, show }: Session, id: string, to: string, output?: string): Promise<void> {
-  const capsule = await (await handoffs()).handOff(app, id, to);
-  if (output === undefined) return printJson(capsule);
-  await (await import("../../app/jobs/job-file.js")).writeNewFile(output, `${JSON.stringify(capsule, null, 2)}\n`);
+async function writeHandoff({ app, show }: Session, id: string, to: string, output?: string): Promise<void> {
+  const handoff = await (await handoffs()).handOff(app, id, to);
+  if (output === undefined) return printJson(handoff);
+  await (await import("../../app/jobs/job-file.js")).writeNewFile(output, `${JSON.stringify(handoff, null, 2)}\n`);
   const next = paint("cyan", inert(`repopilot do --from-handoff ${output}`));
-  await show(capsule, () => `Wrote ${inert(output)}\nNext: ${next}, with the grants that ${inert(to)} needs`);
+  await show(handoff, () => `Wrote ${inert(output)}\nNext: ${next}, with the grants that ${inert(to)} needs`);
 }
 
-async function verifyCapsule({ app, show }: Session, file: string): Promise<void> {
-  const capsule = await (await handoffs()).verifyHandoff(app, await givenFile(file));
-  const { run_id, facts, patch } = capsule;
+async function checkHandoffFile({ app, show }: Session, file: string): Promise<void> {
+  const handoff = await (await handoffs()).verifyHandoff(app, await givenFile(file));
+  const { run_id, facts, patch } = handoff;
   const carried = patch?.carries_over ? "its patch carries over" : "no patch carries over";
   await show(
-    { valid: true, capsule },
-    () => `The capsule matches run ${shortId(run_id)}: ${plural(facts.length, "fact")}, and ${carried}.`,
+    { valid: true, capsule: handoff },
+    () => `The handoff file matches run ${shortId(run_id)}: ${plural(facts.length, "fact")}, and ${carried}.`,
   );
 }
 
@@ -64,7 +64,7 @@ export function addRecordCommands(program: Command): void {
     .argument(...RUN_ARGUMENT)
     .action((id: string, _, command: Command) =>
       inSession(command, async ({ app, show }) => {
-        const trace = await (await import("../../app/trace.js")).traceRun(app, id);
+        const trace = await (await import("../../app/runs/trace.js")).traceRun(app, id);
         await show(trace, () => renderTrace(trace));
       }),
     );
@@ -76,7 +76,7 @@ export function addRecordCommands(program: Command): void {
     .argument(...RUN_ARGUMENT)
     .action((id: string, _, command: Command) =>
       inSession(command, async ({ app, show }) => {
-        const { run_id, tournament } = await (await import("../../app/runs.js")).getRun(app, id);
+        const { run_id, tournament } = await (await import("../../app/runs/runs.js")).getRun(app, id);
         if (tournament) return show({ run_id, ...tournament }, () => renderTournament(tournament));
         const hint = "Start one with `repopilot do --tournament a,b`, or with --candidate twice.";
         throw new UserError("no-tournament", `Run ${run_id} is not a tournament.`, hint);
@@ -89,13 +89,13 @@ export function addRecordCommands(program: Command): void {
     .description("write down what a run has shown, for another agent to go on from")
     .argument(...RUN_ARGUMENT)
     .option("--to <agent>", "who is to go on")
-    .option("--output <file>", "write the capsule there (default: stdout)")
-    .option("--verify <file>", "check a capsule against the store")
+    .option("--output <file>", "write the handoff there (default: stdout)")
+    .option("--verify <file>", "check a handoff file against the store")
     .action(
       (id: string, { to, output, verify }: Partial<Record<"to" | "output" | "verify", string>>, command: Command) =>
         inSession(command, (session) => {
-          if (to && verify === undefined) return writeCapsule(session, id, to, output);
-          if (verify && to === undefined) return verifyCapsule(session, verify);
+          if (to && verify === undefined) return writeHandoff(session, id, to, output);
+          if (verify && to === undefined) return checkHandoffFile(session, verify);
           throw new UserError("bad-usage", "handoff takes --to AGENT or --verify FILE.", "Give one of them.");
         }),
     );

@@ -8,7 +8,7 @@ import { renderRunList } from "../render/run.js";
 import { inSession } from "../session.js";
 import { inert, table } from "../terminal.js";
 
-const runs = () => import("../../app/runs.js");
+const runs = () => import("../../app/runs/runs.js");
 
 export function addListAndStatus(parent: Command): void {
   parent

@@ -62,7 +62,7 @@ export function addServeCommands(program: Command): void {
     inSession(command, async ({ app, show }) => {
       const [{ startServer }, { jsonLog }] = await Promise.all([
         import("../../http/server.js"),
-        import("../../app/log.js"),
+        import("../../app/monitoring/log.js"),
       ]);
       const hosts = (flags.allowHost ?? ["github.com"]).filter((host) => host.toLowerCase() !== "none");
       const grants = { ...serverGrantsOf(flags), hosts };

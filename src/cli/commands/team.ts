@@ -28,7 +28,7 @@ async function work(command: Command, flags: WorkerFlags): Promise<void> {
   listenForInterrupts();
   const [{ openApp }, { jsonLog }, { runWorker }] = await Promise.all([
     import("../../app/app.js"),
-    import("../../app/log.js"),
+    import("../../app/monitoring/log.js"),
     import("../../app/workers/worker.js"),
   ]);
   const { db } = command.optsWithGlobals();
@@ -44,7 +44,7 @@ async function work(command: Command, flags: WorkerFlags): Promise<void> {
 }
 
 async function serve(app: App, host: string, port: number): Promise<Disposable> {
-  const { openMetrics } = await import("../../app/metrics.js");
+  const { openMetrics } = await import("../../app/monitoring/metrics.js");
   return (await import("../../http/worker-server.js")).serveMetrics(openMetrics(app), host, port);
 }
 
@@ -72,7 +72,7 @@ function addCopyCommand(program: Command): void {
     .argument("[file]", "the store to copy (default: the one in REPOPILOT_HOME)");
   command.action((file: string | undefined) =>
     inSession(command, async ({ app, show }) => {
-      const copy = await (await import("../../app/copy-store.js")).copyEmbeddedStore(app, file);
+      const copy = await (await import("../../app/storage/copy-store.js")).copyEmbeddedStore(app, file);
       await show(copy, () => {
         const skipped =
           copy.skipped_runs > 0 ? ` Already there, and left alone: ${plural(copy.skipped_runs, "run")}.` : "";

@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
 import type { App } from "../../app/app.js";
 import type { PullRequest } from "../../app/github/pull-proof.js";
-import type { AttemptView } from "../../app/views.js";
+import type { AttemptView } from "../../app/runs/views.js";
 import { EXIT_USAGE, UserError } from "../../core/errors.js";
-import { markdownReport } from "../../core/report-markdown.js";
+import { markdownReport } from "../../reports/markdown.js";
 import { GROUPS } from "../groups.js";
 import { readInput } from "../input.js";
 import { type ProofFlags, readProofFlags, withProofFlags } from "../options.js";
@@ -36,7 +36,7 @@ async function runVerify(session: Session, revision: string | undefined, flags: 
   const { app } = session;
   if (flags.comment && flags.pr === undefined)
     throw new UserError("bad-usage", "--comment needs a pull request.", "Name one with --pr.");
-  const { verify } = await import("../../app/verify.js");
+  const { verify } = await import("../../app/proofs/verify.js");
   const pull = flags.pr === undefined ? undefined : await (await github()).findPull(app, flags.pr, flags.comment);
   const { run, attempt } = await verify(app, {
     revision,

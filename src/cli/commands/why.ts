@@ -7,7 +7,7 @@ import { renderCoverage, renderExplanation, renderTestExplanation } from "../ren
 import { type Format, showVerdict } from "../report.js";
 import { inSession } from "../session.js";
 
-const why = () => import("../../app/why.js");
+const why = () => import("../../app/runs/why.js");
 
 export function addWhyCommands(program: Command): void {
   program

@@ -1,4 +1,4 @@
-import type { AttemptView } from "../../app/views.js";
+import type { AttemptView } from "../../app/runs/views.js";
 import type { Notice } from "../../core/errors.js";
 import { isAccepting, type LineRange, VERDICT_MEANINGS, type Verdict } from "../../core/proof.js";
 import { placeOf, plural } from "../../core/text.js";

@@ -1,4 +1,4 @@
-import type { AttemptView, RunView } from "../../app/views.js";
+import type { AttemptView, RunView } from "../../app/runs/views.js";
 import { needsSettling } from "../../core/status.js";
 import { firstLine, listed } from "../../core/text.js";
 import { indent, inert, paint, table } from "../terminal.js";

@@ -1,4 +1,4 @@
-import type { RunView } from "../../app/views.js";
+import type { RunView } from "../../app/runs/views.js";
 import { remarkOn, WHY_IT_WON } from "../../core/tournament.js";
 import { inert, paint, table } from "../terminal.js";
 

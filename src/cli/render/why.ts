@@ -1,4 +1,4 @@
-import type { Coverage, Explanation, TestExplanation } from "../../app/why.js";
+import type { Coverage, Explanation, TestExplanation } from "../../app/runs/why.js";
 import { firstLine, lastLines, listed } from "../../core/text.js";
 import { indent, inert, paint, table } from "../terminal.js";
 import { renderRun } from "./run.js";

@@ -3,7 +3,7 @@ import { analyzeTask } from "../../app/search/analysis.js";
 import { withPreviews } from "../../app/search/previews.js";
 import { indexRepository, searchCode } from "../../app/search/search.js";
 import { inRepository } from "../../app/server/repositories.js";
-import type { Served } from "../../app/server/served.js";
+import type { ServerContext } from "../../app/server/use-cases.js";
 import { grantsFor } from "../../core/server-grants.js";
 import { body, PROBLEMS, reply } from "../schemas/common.js";
 import { IndexReportSchema, SearchAnswerSchema, SearchQuery } from "../schemas/repositories.js";
@@ -13,7 +13,7 @@ import { RepositoryPath as params } from "./parts.js";
 
 const tags = ["Code"];
 
-export function addCodeRoutes(api: OpenAPIHono, { app, grants }: Served): void {
+export function addCodeRoutes(api: OpenAPIHono, { app, grants }: ServerContext): void {
   const embedding = { allowLiveProvider: grants.live_provider, unmetered: grants.unmetered };
 
   api.openapi(

@@ -1,5 +1,5 @@
 import type { OpenAPIHono } from "@hono/zod-openapi";
-import { act, offersFor, type Served } from "../../app/server/served.js";
+import { act, offersFor, type ServerContext } from "../../app/server/use-cases.js";
 import { ACTIONS, type Action } from "../../core/review.js";
 import { body, PROBLEMS, reply } from "../schemas/common.js";
 import { ChangeRequest, Decision, NotedDecision } from "../schemas/requests.js";
@@ -19,7 +19,7 @@ const SUMMARIES: Record<Action, string> = {
   undo: "Put back the files that apply changed",
 };
 
-export function addDecisionRoutes(api: OpenAPIHono, served: Served): void {
+export function addDecisionRoutes(api: OpenAPIHono, server: ServerContext): void {
   for (const action of ACTIONS) {
     const needsNote = action === "request-changes";
     const schema = needsNote
@@ -38,8 +38,8 @@ export function addDecisionRoutes(api: OpenAPIHono, served: Served): void {
         responses: { 200: reply("The run, after the decision.", RunSchema), ...PROBLEMS },
       },
       async (c) => {
-        const id = await act(served, c.req.valid("param").id, action, c.req.valid("json"));
-        return c.json(await runAfter(served, id, c.req.valid("query").wait, c.req.raw), 200);
+        const id = await act(server, c.req.valid("param").id, action, c.req.valid("json"));
+        return c.json(await runAfter(server, id, c.req.valid("query").wait, c.req.raw), 200);
       },
     );
   }
@@ -54,6 +54,6 @@ export function addDecisionRoutes(api: OpenAPIHono, served: Served): void {
       request: { params },
       responses: { 200: reply("Each is the last part of a path to POST to.", OffersSchema), ...PROBLEMS },
     },
-    async (c) => c.json(await offersFor(served, c.req.valid("param").id), 200),
+    async (c) => c.json(await offersFor(server, c.req.valid("param").id), 200),
   );
 }

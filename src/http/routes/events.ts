@@ -1,8 +1,8 @@
 import { type OpenAPIHono, z } from "@hono/zod-openapi";
 import { type SSEStreamingApi, streamSSE } from "hono/streaming";
-import { getEvents } from "../../app/runs.js";
+import { getEvents } from "../../app/runs/runs.js";
 import { watchEvents } from "../../app/server/following.js";
-import type { Served } from "../../app/server/served.js";
+import type { ServerContext } from "../../app/server/use-cases.js";
 import { PROBLEMS, whole } from "../schemas/common.js";
 import { EventSchema } from "../schemas/evidence.js";
 import { RunPath as params } from "./parts.js";
@@ -10,7 +10,12 @@ import { RunPath as params } from "./parts.js";
 /** Proxies close a connection that is silent for long. */
 const HEARTBEAT_MS = 15_000;
 
-async function send({ app, background }: Served, id: string, after: number, stream: SSEStreamingApi): Promise<void> {
+async function send(
+  { app, background }: ServerContext,
+  id: string,
+  after: number,
+  stream: SSEStreamingApi,
+): Promise<void> {
   let [lastProgress, lastBeat] = ["", Date.now()];
   await stream.write("retry: 2000\n\n");
   for await (const events of watchEvents(app, id, after)) {
@@ -25,7 +30,7 @@ async function send({ app, background }: Served, id: string, after: number, stre
   }
 }
 
-export function addEventRoutes(api: OpenAPIHono, served: Served): void {
+export function addEventRoutes(api: OpenAPIHono, server: ServerContext): void {
   api.openapi(
     {
       method: "get",
@@ -53,9 +58,9 @@ export function addEventRoutes(api: OpenAPIHono, served: Served): void {
     },
     async (c) => {
       const after = c.req.valid("header")["last-event-id"];
-      const { run_id, events } = await getEvents(served.app, c.req.valid("param").id);
+      const { run_id, events } = await getEvents(server.app, c.req.valid("param").id);
       if (!c.req.header("accept")?.startsWith("application/json")) {
-        return streamSSE(c, (stream) => send(served, run_id, after, stream));
+        return streamSSE(c, (stream) => send(server, run_id, after, stream));
       }
       return c.json({ run_id, events: events.filter(({ seq }) => seq > after) }, 200);
     },

@@ -1,7 +1,7 @@
 import { type OpenAPIHono, z } from "@hono/zod-openapi";
-import { getDiff } from "../../app/runs.js";
-import type { Served } from "../../app/server/served.js";
+import { getDiff } from "../../app/runs/runs.js";
 import { getAttempts, getLogs, getTests } from "../../app/server/test-results.js";
+import type { ServerContext } from "../../app/server/use-cases.js";
 import { PROBLEMS, reply, whole } from "../schemas/common.js";
 import { CheckLogSchema, SuiteLogSchema, TestRowSchema, WholeAttemptSchema } from "../schemas/evidence.js";
 import { RunPath as params } from "./parts.js";
@@ -10,7 +10,7 @@ const shared = { method: "get" as const, tags: ["Evidence"] };
 const request = { params, query: z.object({ attempt: whole(1, 10_000).optional().describe("Default: the last.") }) };
 const ofAttempt = { run_id: z.string(), attempt: z.int() };
 
-export function addEvidenceRoutes(api: OpenAPIHono, { app }: Served): void {
+export function addEvidenceRoutes(api: OpenAPIHono, { app }: ServerContext): void {
   api.openapi(
     {
       ...shared,

@@ -1,7 +1,7 @@
 // What the routes share.
 import { z } from "@hono/zod-openapi";
 import { awaitStop } from "../../app/server/following.js";
-import { type Served, type ServedRun, servedRun } from "../../app/server/served.js";
+import { type ServerContext, type ServerRunView, serverRunView } from "../../app/server/use-cases.js";
 import { whole } from "../schemas/common.js";
 
 export const RepositoryPath = z.object({ id: z.string().regex(/^[\w-]+$/) });
@@ -18,9 +18,14 @@ export const Wait = z.object({
 });
 
 /** The request's own signal is costly to make, and is needed only by one that waits. */
-export async function runAfter({ app }: Served, name: string, wait: number, request: Request): Promise<ServedRun> {
+export async function runAfter(
+  { app }: ServerContext,
+  name: string,
+  wait: number,
+  request: Request,
+): Promise<ServerRunView> {
   const signal = wait > 0 ? AbortSignal.any([app.signal, request.signal]) : app.signal;
-  return servedRun(await awaitStop({ ...app, signal }, name, wait));
+  return serverRunView(await awaitStop({ ...app, signal }, name, wait));
 }
 
 export const Paging = {

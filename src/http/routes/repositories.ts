@@ -8,7 +8,7 @@ import {
   listRepositories,
   updateRepository,
 } from "../../app/server/repositories.js";
-import type { Served } from "../../app/server/served.js";
+import type { ServerContext } from "../../app/server/use-cases.js";
 import { body, PROBLEMS, reply } from "../schemas/common.js";
 import { NewRepository, RepositorySchema } from "../schemas/repositories.js";
 import { NextPage, Paging, RepositoryPath as params } from "./parts.js";
@@ -16,7 +16,7 @@ import { NextPage, Paging, RepositoryPath as params } from "./parts.js";
 const tags = ["Repositories"];
 const responses = { 200: reply("The repository.", RepositorySchema), ...PROBLEMS };
 
-export function addRepositoryRoutes(api: OpenAPIHono, { app, grants }: Served): void {
+export function addRepositoryRoutes(api: OpenAPIHono, { app, grants }: ServerContext): void {
   api.openapi(
     {
       method: "post",

@@ -1,5 +1,5 @@
 import { type OpenAPIHono, z } from "@hono/zod-openapi";
-import { pageOfRuns, type Served, startTask, startVerification } from "../../app/server/served.js";
+import { pageOfRuns, type ServerContext, startTask, startVerification } from "../../app/server/use-cases.js";
 import { STATES } from "../../core/run.js";
 import { statusOf } from "../../core/status.js";
 import { body, flag, PROBLEMS, repeatable, reply } from "../schemas/common.js";
@@ -23,7 +23,7 @@ function proofOf(given: z.infer<typeof NewTask | typeof NewVerification>) {
   return { expect_fix, require_fix, allow_new_dependencies, test_timeout_seconds, deep };
 }
 
-export function addRunRoutes(api: OpenAPIHono, served: Served): void {
+export function addRunRoutes(api: OpenAPIHono, server: ServerContext): void {
   api.openapi(
     {
       method: "post",
@@ -37,7 +37,7 @@ export function addRunRoutes(api: OpenAPIHono, served: Served): void {
     async (c) => {
       const given = c.req.valid("json");
       const { run, apply, allow_write: write, max_cost_usd, max_seconds } = given;
-      const id = await startTask(served, c.req.valid("param").id, {
+      const id = await startTask(server, c.req.valid("param").id, {
         task: given.task,
         agent: given.agent,
         auditor: given.auditor,
@@ -50,7 +50,7 @@ export function addRunRoutes(api: OpenAPIHono, served: Served): void {
         maxAttempts: given.max_attempts,
         retrievalLimit: given.retrieval_limit,
       });
-      return c.json(await runAfter(served, id, c.req.valid("query").wait, c.req.raw), 201, { location: `/runs/${id}` });
+      return c.json(await runAfter(server, id, c.req.valid("query").wait, c.req.raw), 201, { location: `/runs/${id}` });
     },
   );
 
@@ -68,7 +68,7 @@ export function addRunRoutes(api: OpenAPIHono, served: Served): void {
     async (c) => {
       const given = c.req.valid("json");
       const patch = given.patch ?? given.patch_base64;
-      const id = await startVerification(served, c.req.valid("param").id, {
+      const id = await startVerification(server, c.req.valid("param").id, {
         patch: patch === undefined ? undefined : Buffer.from(patch, given.patch === undefined ? "base64" : "utf8"),
         base: given.base,
         revision: given.revision,
@@ -76,7 +76,7 @@ export function addRunRoutes(api: OpenAPIHono, served: Served): void {
         allowWrite: given.allow_write,
         proof: proofOf(given),
       });
-      return c.json(await runAfter(served, id, c.req.valid("query").wait, c.req.raw), 201, { location: `/runs/${id}` });
+      return c.json(await runAfter(server, id, c.req.valid("query").wait, c.req.raw), 201, { location: `/runs/${id}` });
     },
   );
 
@@ -93,7 +93,7 @@ export function addRunRoutes(api: OpenAPIHono, served: Served): void {
     async (c) => {
       const { status, repository_id: repository, archived: includeArchived, ...page } = c.req.valid("query");
       const states = status && STATES.filter((state) => status.includes(statusOf(state)));
-      return c.json(await pageOfRuns(served.app, { ...page, repository, states, includeArchived }), 200);
+      return c.json(await pageOfRuns(server.app, { ...page, repository, states, includeArchived }), 200);
     },
   );
 
@@ -107,6 +107,6 @@ export function addRunRoutes(api: OpenAPIHono, served: Served): void {
       request: { params: RunPath, query: Wait },
       responses: { 200: reply("The run.", RunSchema), ...PROBLEMS },
     },
-    async (c) => c.json(await runAfter(served, c.req.valid("param").id, c.req.valid("query").wait, c.req.raw), 200),
+    async (c) => c.json(await runAfter(server, c.req.valid("param").id, c.req.valid("query").wait, c.req.raw), 200),
   );
 }

@@ -1,13 +1,13 @@
 import { type OpenAPIHono, z } from "@hono/zod-openapi";
-import type { Metrics } from "../../app/metrics.js";
-import type { Served } from "../../app/server/served.js";
+import type { Metrics } from "../../app/monitoring/metrics.js";
+import type { ServerContext } from "../../app/server/use-cases.js";
 import { VERSION } from "../../core/package.js";
 import { PROBLEMS, reply } from "../schemas/common.js";
 import { ServerGrantsSchema } from "../schemas/runs.js";
 
 const shared = { method: "get" as const, tags: ["Server"] };
 
-export function addHealthRoute(api: OpenAPIHono, { app }: Served): void {
+export function addHealthRoute(api: OpenAPIHono, { app }: ServerContext): void {
   api.openapi(
     {
       ...shared,
@@ -24,7 +24,7 @@ export function addHealthRoute(api: OpenAPIHono, { app }: Served): void {
   );
 }
 
-export function addServerRoutes(api: OpenAPIHono, { grants }: Served, metrics: Metrics): void {
+export function addServerRoutes(api: OpenAPIHono, { grants }: ServerContext, metrics: Metrics): void {
   api.openapi(
     {
       ...shared,

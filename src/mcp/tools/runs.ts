@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { getDiff } from "../../app/runs.js";
+import { getDiff } from "../../app/runs/runs.js";
+import type { RunView } from "../../app/runs/views.js";
 import { getAllowedRun, startRun, type ToolHost, verifyPatch } from "../../app/server/agent-tools.js";
 import { awaitStop } from "../../app/server/following.js";
-import type { RunView } from "../../app/views.js";
 import { redact } from "../../core/secrets.js";
 import { decode } from "../../core/text.js";
 import { shortened } from "../shorten.js";

@@ -4,7 +4,7 @@ import { type JobTerms, StepFailure } from "../../core/run.js";
 import { clip } from "../../core/text.js";
 import { gapIn, hasFailures } from "../../proof/gaps.js";
 import { runBaseline } from "../../proof/prove.js";
-import { failuresIn } from "../brief.js";
+import { failuresIn } from "../agent-input.js";
 import type { Step } from "../step.js";
 
 function checkClean(suite: Suite, job: JobTerms | undefined): void {

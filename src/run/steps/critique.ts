@@ -3,8 +3,8 @@ import { withoutTests } from "../../core/proof.js";
 import type { AgentChoice, Attempt, Opinion } from "../../core/run.js";
 import { redact } from "../../core/secrets.js";
 import { clip, decode } from "../../core/text.js";
-import { assignmentFor } from "../brief.js";
-import { deskFor } from "../desk.js";
+import { agentContextFor } from "../agent-context.js";
+import { assignmentFor } from "../agent-input.js";
 import { afterOpinion, nextGate, type Stage } from "../route.js";
 import { patchedTree, provenAttempt, type Step, type StepContext } from "../step.js";
 
@@ -33,8 +33,11 @@ async function submissionFor(context: StepContext, attempt: Attempt, role: Stage
 
 async function ask(context: StepContext, attempt: Attempt, stage: Stage, choice: AgentChoice): Promise<Critique> {
   const critic = await context.workspace.critic(choice);
-  const desk = await deskFor(context, `${stage}-${attempt.number}`);
-  const { decision, summary, findings } = await critic.critique(await submissionFor(context, attempt, stage), desk);
+  const agentContext = await agentContextFor(context, `${stage}-${attempt.number}`);
+  const { decision, summary, findings } = await critic.critique(
+    await submissionFor(context, attempt, stage),
+    agentContext,
+  );
   const kept = (text: string) => clip(redact(text), 4000);
   return { decision, summary: kept(summary), findings: findings.slice(0, MAX_FINDINGS).map(kept) };
 }

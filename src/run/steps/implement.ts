@@ -1,8 +1,8 @@
 import type { AgentChoice, Draft } from "../../core/run.js";
 import { redact } from "../../core/secrets.js";
 import { now } from "../../store/schema.js";
-import { briefFor } from "../brief.js";
-import { deskFor } from "../desk.js";
+import { agentContextFor } from "../agent-context.js";
+import { patchRequestFor } from "../agent-input.js";
 import { draftOfProposal } from "../drafts.js";
 import { askPerson } from "../route.js";
 import { implementerOf, type Step, type StepContext } from "../step.js";
@@ -12,7 +12,7 @@ import type { Move } from "../transitions.js";
 export async function askForPatch(context: StepContext, choice: AgentChoice, work: string): Promise<Draft | string> {
   const { run, workspace } = context;
   const agent = await workspace.implementer(choice);
-  const proposal = await agent.propose(await briefFor(context), await deskFor(context, work));
+  const proposal = await agent.propose(await patchRequestFor(context), await agentContextFor(context, work));
   if (proposal.kind === "declined") return `The agent says that the task cannot be done: ${redact(proposal.summary)}`;
   return { ...(await draftOfProposal(workspace, proposal, run.spec)), agent: choice.name };
 }

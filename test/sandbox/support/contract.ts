@@ -4,22 +4,22 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { INSIDE } from "../../../src/sandbox/sandbox.js";
-import { DECOY, processList } from "./yard.js";
+import { DECOY, processList } from "./shared-folder.js";
 
 const sh = (script, ...args) => ["sh", "-c", script, "sh", ...args];
 const node = (script) => ["node", "-e", script];
 
-function toolsOf(yard, setting) {
+function toolsOf(shared, setting) {
   return {
-    run: (command) => yard.drive(setting, command),
-    folder: (files) => yard.folder(files, setting.owner),
+    run: (command) => shared.drive(setting, command),
+    folder: (files) => shared.folder(files, setting.owner),
     /** A command that the process list shows by a name of its own. */
     sleeper: () => `sleep ${randomInt(1e6, 1e9)}`,
   };
 }
 
-export function commandContract(yard, setting) {
-  const { run, folder } = toolsOf(yard, setting);
+export function commandContract(shared, setting) {
+  const { run, folder } = toolsOf(shared, setting);
 
   test("a command gets its words, variables, folder, PATH and input, and gives its output and exit code", async () => {
     const awkward = `it's "quoted", $HOME \`id\` \\ and\ntwo lines`;
@@ -81,8 +81,8 @@ export function commandContract(yard, setting) {
   });
 }
 
-export function isolationContract(yard, setting) {
-  const { run, folder } = toolsOf(yard, setting);
+export function isolationContract(shared, setting) {
+  const { run, folder } = toolsOf(shared, setting);
 
   test("code cannot read the host's files or variables, or write outside its writable mounts", async () => {
     const [outside, source] = [folder({ decoy: DECOY }), folder({ "tests/frozen": "frozen" })];
@@ -133,8 +133,8 @@ export function isolationContract(yard, setting) {
 }
 
 /** Each command here would go on for days, so only its limit can have ended it. */
-export function limitsContract(yard, setting) {
-  const { run, folder, sleeper } = toolsOf(yard, setting);
+export function limitsContract(shared, setting) {
+  const { run, folder, sleeper } = toolsOf(shared, setting);
   const hold = (mb) => `dd if=/dev/zero bs=${mb * 2 ** 20} count=1 2>/dev/null | sleep 99999`;
 
   test("processes that each fit in memory, and together do not, reach the memory limit", async () => {
@@ -180,6 +180,6 @@ export function limitsContract(yard, setting) {
   });
 }
 
-export function contract(yard, setting) {
-  for (const part of [commandContract, isolationContract, limitsContract]) part(yard, setting);
+export function contract(shared, setting) {
+  for (const part of [commandContract, isolationContract, limitsContract]) part(shared, setting);
 }

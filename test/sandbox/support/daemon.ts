@@ -6,7 +6,7 @@ import { basename, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { vi } from "vitest";
 import which from "which";
-import { IMAGE } from "./yard.js";
+import { IMAGE } from "./shared-folder.js";
 
 const PROGRAMS = ["sh", "cat", "dd", "env", "head", "mkdir", "mv", "sleep", "yes"];
 
@@ -29,11 +29,11 @@ function assembleImage(root) {
 }
 
 /** `programs` is where Debian's packages were unpacked. The daemon is not there until `start` resolves. */
-export function privateDaemon(yard, programs) {
-  const home = yard.folder();
+export function privateDaemon(shared, programs) {
+  const home = shared.folder();
   const [bin, socket] = [join(home, "bin"), join(home, "socket")];
   const env = {
-    PATH: `${bin}:${yard.nodePrefix}/bin:/usr/bin:/bin`,
+    PATH: `${bin}:${shared.nodePrefix}/bin:/usr/bin:/bin`,
     DOCKER_HOST: `unix://${socket}`,
     DOCKER_CONFIG: join(home, "client"),
   };
@@ -67,7 +67,7 @@ export function privateDaemon(yard, programs) {
       },
     );
     running.push({ daemon, ended: once(daemon, "exit") });
-    const root = yard.folder();
+    const root = shared.folder();
     assembleImage(root);
     await vi
       .waitFor(() => docker("version"), { timeout: 120_000, interval: 500 })

@@ -1,0 +1,80 @@
+import { join } from "node:path";
+import { UserError } from "../../core/errors.js";
+import { VERSION } from "../../core/package.js";
+import { recipeFor } from "../../environments/environment.js";
+import { resolveCommit } from "../../git/checkout.js";
+import { gitText } from "../../git/git.js";
+import { treeFiles } from "../../git/tree-files.js";
+import { detectProject, readConfig } from "../../runners/project.js";
+import { openSandbox } from "../../sandbox/sandboxes.js";
+import type { App } from "../app.js";
+import { repositoryHere } from "../runs/runs.js";
+import { openTrees } from "../runs/workspace.js";
+
+export interface Diagnosis {
+  name: string;
+  ok: boolean;
+  detail: string;
+  hint?: string;
+}
+
+/** Turns a `UserError` into a diagnosis, so that one fault does not hide the rest. */
+export async function examine(name: string, look: () => Promise<string | Diagnosis[]>): Promise<Diagnosis[]> {
+  try {
+    const found = await look();
+    return typeof found === "string" ? [{ name, ok: true, detail: found }] : found;
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return [{ name, ok: false, detail: error.message, hint: error.hint }];
+  }
+}
+
+async function examineProject(app: App, sandbox: string | undefined): Promise<Diagnosis[]> {
+  await using trees = await openTrees(app);
+  const tree = await trees.treeOf(await resolveCommit(trees.checkout, "HEAD"));
+  const project = await detectProject(trees, tree, await readConfig(trees, tree));
+  const { config, folder, runner, command, manager, managerWhy, scripts } = project;
+  const diagnosis = (name: string, lines: readonly string[] = [], hint?: string): Diagnosis[] =>
+    lines.length > 0 ? [{ name, ok: true, detail: lines.join("; "), hint }] : [];
+  const setUp = await examine("set-up", async () => {
+    const host = {
+      env: app.env,
+      folder: join(trees.checkout.root, folder),
+      usesImage: sandbox?.toLowerCase() === "docker",
+    };
+    const recipe = await recipeFor(manager, await treeFiles(trees, tree, folder), host);
+    const tools = manager ? `${manager.name} on ${recipe.version}, because ${managerWhy}` : "no package manager";
+    return [
+      ...diagnosis("set-up", [tools, ...(config.setup ?? recipe.setup)]),
+      ...diagnosis("build", [...(config.build ?? recipe.builds), ...(scripts?.builds ?? [])]),
+    ];
+  });
+  const cannotPass = !runner.ecosystem && !config.junit;
+  return [
+    ...diagnosis(
+      "tests",
+      [`${command.argv.join(" ")}${folder && ` in ${folder}`}, because ${command.why}`],
+      cannotPass
+        ? "It gives only an exit code, so it can FAIL and never PASS. See `junit` in docs/configuration.md."
+        : undefined,
+    ),
+    ...setUp,
+    ...diagnosis(
+      "left out",
+      scripts?.leftOut,
+      "These are not tests. List them under `checks` in repopilot.yaml to run them.",
+    ),
+    ...diagnosis("checks", config.checks),
+  ];
+}
+
+export async function doctor(app: App, { sandbox }: { sandbox?: string }): Promise<Diagnosis[]> {
+  const diagnoses = await Promise.all([
+    examine("repopilot", async () => `${VERSION} on Node ${process.versions.node}`),
+    examine("git", () => gitText(["--version"], { cwd: "/" })),
+    examine("store", async () => (app.store.engine === "sqlite" ? app.storeLocation : "PostgreSQL")),
+    examine("sandbox", async () => (await openSandbox(sandbox)).name),
+    examine("tests", async () => ((await repositoryHere(app)) ? examineProject(app, sandbox) : [])),
+  ]);
+  return diagnoses.flat();
+}

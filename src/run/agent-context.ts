@@ -1,0 +1,71 @@
+import { type AgentContext, type Charged, ChargedFailure } from "../agents/agent.js";
+import { StepFailure } from "../core/run.js";
+import { withoutSecrets } from "../core/secrets.js";
+import { runSuite } from "../proof/bench.js";
+import { openBench, projectOf } from "../proof/benches.js";
+import { now } from "../store/schema.js";
+import { failuresIn } from "./agent-input.js";
+import { spentSoFar } from "./spending.js";
+import type { StepContext } from "./step.js";
+
+const dollars = (amount: number) => `$${amount.toFixed(4)}`;
+
+async function dollarsLeft({ run, workspace }: StepContext): Promise<number | undefined> {
+  const { unmetered, max_cost_usd } = run.spec.grants;
+  return unmetered ? undefined : Math.max(0, max_cost_usd - (await spentSoFar(workspace.store, run)).cost_usd);
+}
+
+function recordedCalls(context: StepContext, scope: string): AgentContext["call"] {
+  const { run, workspace, fence } = context;
+  const { calls, blobs } = workspace.store;
+  return async <T>(name: string, reserveUsd: number, perform: () => Promise<Charged<T>>): Promise<T> => {
+    const tries = (await calls.list(run.id)).filter(({ key }) => key.startsWith(`${scope}/${name}#`));
+    const recorded = tries.find(({ reply_sha256 }) => reply_sha256)?.reply_sha256;
+    if (recorded) return blobs.getJson<T>(recorded);
+
+    const left = await dollarsLeft(context);
+    if (left !== undefined && reserveUsd > left) {
+      const message = `The next call may cost ${dollars(reserveUsd)}, and ${dollars(left)} is left.`;
+      throw new StepFailure("JOB_CONFIGURATION_ERROR", message, "Raise --max-cost-usd.");
+    }
+    workspace.signal.throwIfAborted();
+    const call = { key: `${scope}/${name}#${tries.length + 1}`, started_at: now(), cost_usd: reserveUsd };
+    await calls.save(run.id, call, fence);
+    const { reply, ...charge } = await perform().catch(async (error) => {
+      if (error instanceof ChargedFailure)
+        await calls.save(run.id, { ...call, ...error.charge, ended_at: now() }, fence);
+      throw error;
+    });
+    const text = JSON.stringify(reply, (_, value) => (typeof value === "string" ? withoutSecrets(value) : value));
+    const reply_sha256 = await blobs.put(Buffer.from(text));
+    await calls.save(run.id, { ...call, ...charge, ended_at: now(), reply_sha256 }, fence);
+    return reply;
+  };
+}
+
+async function runTests({ workspace }: StepContext, tree: string): Promise<string> {
+  const lab = await workspace.lab();
+  const changed = (await workspace.trees.changes(workspace.base, tree)).map(({ path }) => path);
+  const project = await projectOf(lab, workspace.base, changed);
+  return failuresIn(await runSuite(await openBench(lab, project, workspace.base), tree));
+}
+
+/** `work` names what the agent is asked for, and is the same when a step is run again. */
+export async function agentContextFor(context: StepContext, work: string): Promise<AgentContext> {
+  const { run, workspace } = context;
+  const { trees, base, progress, signal } = workspace;
+  const { grants } = run.spec;
+  return {
+    trees,
+    tree: base,
+    retriever: await workspace.retriever(),
+    call: recordedCalls(context, `${work}.${run.fresh_asks ?? 0}`),
+    left: async () => ({
+      usd: await dollarsLeft(context),
+      seconds: grants.max_seconds && Math.max(0, grants.max_seconds - context.secondsUsed()),
+    }),
+    runTests: grants.run ? (tree) => runTests(context, tree) : undefined,
+    progress,
+    signal,
+  };
+}
