@@ -33,7 +33,13 @@ export default {
     {
       name: "no-cycles",
       severity: "error",
-      from: {},
+      from: { pathNot: inside(["proof", "runners", "environments"]) },
+      to: { circular: true },
+    },
+    {
+      name: "no-cycles-at-run-time",
+      severity: "error",
+      from: { path: inside(["proof", "runners", "environments"]) },
       to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
     },
   ],

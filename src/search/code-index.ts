@@ -5,19 +5,10 @@ import type { Chunk, Digest } from "./digest.js";
 import { gatherDigests, type Indexing, type Wanted, wanted } from "./digests.js";
 import { type History, historyOf } from "./history.js";
 import { endsOf, type ImportGraph, importGraph, moduleOf } from "./import-graph.js";
+import type { IndexedFile } from "./indexed-file.js";
 import { eachPosting } from "./postings.js";
-import { type FileRole, roleOf, whyLeftOut } from "./roles.js";
+import { roleOf, whyLeftOut } from "./roles.js";
 import { termsIn } from "./terms.js";
-
-export interface IndexedFile extends Digest {
-  /** Its place in the index's `files`. */
-  id: number;
-  path: string;
-  oid: string;
-  role: FileRole;
-  /** How many terms it holds. */
-  length: number;
-}
 
 export interface Place {
   file: IndexedFile;

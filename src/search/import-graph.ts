@@ -1,7 +1,7 @@
 // Resolves imports by the ends of paths, which needs no build settings and holds for every language here.
 import { posix } from "node:path";
 import { tidyPath } from "../core/paths.js";
-import type { IndexedFile } from "./code-index.js";
+import type { IndexedFile } from "./indexed-file.js";
 
 /** Both by file ID. */
 export interface ImportGraph {

@@ -1,6 +1,7 @@
 // A file's score is a weighted sum of signals. Its best chunk gets that score, and its other chunks a share of it.
-import type { CodeIndex, IndexedFile, Place } from "./code-index.js";
+import type { CodeIndex, Place } from "./code-index.js";
 import type { NearPlace } from "./embeddings/vectors.js";
+import type { IndexedFile } from "./indexed-file.js";
 import { readQuery } from "./query.js";
 import type { FileRole } from "./roles.js";
 import { historySignal } from "./signals/commits.js";

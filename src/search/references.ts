@@ -1,7 +1,8 @@
 // Finds the files, modules, frames and tests that a text points at.
-import type { CodeIndex, IndexedFile, Place } from "./code-index.js";
+import type { CodeIndex, Place } from "./code-index.js";
 import { ownName } from "./digest.js";
 import { endsOf } from "./import-graph.js";
+import type { IndexedFile } from "./indexed-file.js";
 import { spellingsIn } from "./terms.js";
 
 const PATH = String.raw`(?<![\w./\\@+-])[\w./\\@+-]{1,300}\.\w{1,5}`;

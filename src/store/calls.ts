@@ -1,5 +1,5 @@
 import type { Fence, Leases } from "./leases.js";
-import type { Notifier } from "./notifier.js";
+import { Notifier } from "./notifier.js";
 import type { Database } from "./schema.js";
 
 /** A call to a model or an agent. It is recorded before it starts, so one that never ends still costs its reserve. */
@@ -16,10 +16,11 @@ export interface Call {
 }
 
 export class Calls {
+  readonly saved = new Notifier<{ runId: string; call: Call }>();
+
   constructor(
     private readonly db: Database,
     private readonly leases: Leases,
-    private readonly notifier: Notifier,
   ) {}
 
   async list(runId: string): Promise<Call[]> {
@@ -43,6 +44,6 @@ export class Calls {
         .onConflict((conflict) => conflict.columns(["run_id", "key"]).doUpdateSet({ record }))
         .execute();
     });
-    this.notifier.notify("call", { runId, call });
+    this.saved.notify({ runId, call });
   }
 }

@@ -5,7 +5,7 @@ import type { Attempt, Run, RunEvent, RunSpec, State } from "../core/run.js";
 import { changedRecord, parseRecord } from "./errors.js";
 import { appendEvent, findChangedRecord, type NewEvent, readEvents } from "./events.js";
 import type { Fence, Leases } from "./leases.js";
-import type { Notifier } from "./notifier.js";
+import { Notifier } from "./notifier.js";
 import { type Database, now } from "./schema.js";
 
 /** A run with its attempts, as of one version. */
@@ -20,6 +20,14 @@ export interface Update {
   attempts?: Attempt[];
   event: NewEvent;
   fence?: Fence;
+}
+
+interface CommittedUpdate {
+  before: StoredRun;
+  after: StoredRun;
+  event: NewEvent;
+  /** How long the step took, when this is a move by the holder of a lease. */
+  stepSeconds?: number;
 }
 
 export interface RunFilter {
@@ -46,10 +54,11 @@ function rowOf(run: Run) {
 }
 
 export class Runs {
+  readonly updated = new Notifier<CommittedUpdate>();
+
   constructor(
     private readonly db: Database,
     private readonly leases: Leases,
-    private readonly notifier: Notifier,
   ) {}
 
   async create(spec: RunSpec): Promise<StoredRun> {
@@ -94,7 +103,7 @@ export class Runs {
     const byNumber = new Map([...old.attempts, ...attempts].map((attempt) => [attempt.number, attempt]));
     const after = { run, attempts: [...byNumber.values()].sort((a, b) => a.number - b.number) };
     const stepSeconds = fence && changes.state && this.leases.lap(fence);
-    this.notifier.notify("run", { before: old, after, event, stepSeconds });
+    this.updated.notify({ before: old, after, event, stepSeconds });
     return after;
   }
 

@@ -6,7 +6,6 @@ import { Leases } from "./leases.js";
 import { type Location, parseLocation } from "./location.js";
 import { migrate, pendingMigrations } from "./migrate.js";
 import { Notes } from "./notes.js";
-import { Notifier } from "./notifier.js";
 import type { Queue } from "./queue.js";
 import { Runs } from "./runs.js";
 import type { Database, Engine } from "./schema.js";
@@ -33,7 +32,6 @@ export class Store implements AsyncDisposable {
   readonly blobs: Blobs;
   readonly notes: Notes;
   readonly handovers: Handovers;
-  readonly notifier = new Notifier();
   private openedQueue?: Promise<Queue>;
 
   private constructor(
@@ -44,8 +42,8 @@ export class Store implements AsyncDisposable {
     this.engine = engine;
     this.location = shown;
     this.leases = new Leases(db, engine, leaseMs);
-    this.runs = new Runs(db, this.leases, this.notifier);
-    this.calls = new Calls(db, this.leases, this.notifier);
+    this.runs = new Runs(db, this.leases);
+    this.calls = new Calls(db, this.leases);
     this.blobs = new Blobs(db);
     this.notes = new Notes(db);
     this.handovers = new Handovers(db);

@@ -13,7 +13,7 @@ export function jsonLog(stream: { write(line: string): unknown }): Log {
 
 /** Logs each change that this process makes to a run. */
 export function logRuns({ store }: App, log: Log): Disposable {
-  return store.notifier.on("run", ({ after: { run }, event, stepSeconds }) => {
+  return store.runs.updated.listen(({ after: { run }, event, stepSeconds }) => {
     log("info", event.type, { run_id: run.id, seq: run.version, ...event.data, seconds: stepSeconds });
   });
 }

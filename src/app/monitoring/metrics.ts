@@ -60,13 +60,13 @@ export function openMetrics({ store }: App): Metrics {
   const tokens = counter("repopilot_tokens_total", "Tokens of those calls.", "direction");
 
   const subscriptions = [
-    store.notifier.on("run", ({ before, after, stepSeconds }) => {
+    store.runs.updated.listen(({ before, after, stepSeconds }) => {
       if (stepSeconds !== undefined) steps.observe({ state: before.run.state }, stepSeconds);
       for (const [index, { verdict }] of after.attempts.entries()) {
         if (verdict && verdict !== before.attempts[index]?.verdict) verdicts.inc({ verdict });
       }
     }),
-    store.notifier.on("call", ({ call }) => {
+    store.calls.saved.listen(({ call }) => {
       if (!call.ended_at) return;
       // A provider's figures are not ours to trust, and a counter throws at a negative one.
       const amount = (value = 0) => (Number.isFinite(value) && value > 0 ? value : 0);

@@ -68,7 +68,7 @@ class ActiveRuns {
     const stop = (id?: string) => {
       for (const active of this.open) if (active.runId === (id ?? active.runId)) active.stop.abort();
     };
-    using _afterStep = this.app.store.notifier.on("run", ({ after, stepSeconds }) => {
+    using _afterStep = this.app.store.runs.updated.listen(({ after, stepSeconds }) => {
       if (stepSeconds !== undefined) stop(after.run.id);
     });
     const timer = setTimeout(stop, withinMs);

@@ -1,7 +1,8 @@
 // The files that earlier commits with a similar message touched.
 import { firstLine } from "../../core/text.js";
-import type { CodeIndex, IndexedFile } from "../code-index.js";
+import type { CodeIndex } from "../code-index.js";
 import type { Commit } from "../history.js";
+import type { IndexedFile } from "../indexed-file.js";
 import { eachPosting } from "../postings.js";
 import type { Query } from "../query.js";
 import { filesCalled } from "../references.js";

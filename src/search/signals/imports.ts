@@ -1,5 +1,6 @@
 // The files that the best matches import. One that many files import says little.
-import type { CodeIndex, IndexedFile } from "../code-index.js";
+import type { CodeIndex } from "../code-index.js";
+import type { IndexedFile } from "../indexed-file.js";
 import { add, type Signal, scaled } from "./signal.js";
 
 /** `leaders` come best first. */

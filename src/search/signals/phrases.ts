@@ -1,5 +1,6 @@
 // Words that follow one another in the query and in a file: an error message, or a name written another way.
-import type { CodeIndex, IndexedFile } from "../code-index.js";
+import type { CodeIndex } from "../code-index.js";
+import type { IndexedFile } from "../indexed-file.js";
 import { lowerBound } from "../postings.js";
 import type { Query } from "../query.js";
 import { add, countSource, rarity, type Signal, saturated, scaled } from "./signal.js";

@@ -1,5 +1,6 @@
-import type { CodeIndex, IndexedFile, Place } from "../code-index.js";
+import type { CodeIndex, Place } from "../code-index.js";
 import type { Chunk } from "../digest.js";
+import type { IndexedFile } from "../indexed-file.js";
 
 /** What one signal makes of a query. */
 export interface Signal {
