@@ -49,12 +49,29 @@ export interface Depth {
   not_reached: LineRange[];
 }
 
+/** Something that was found and not run. */
+export interface NotRun {
+  what: string;
+  why: string;
+}
+
+/** An existing test whose code or data the patch edits. */
+export interface EditedTest {
+  path: string;
+  name: string;
+  line: number;
+  /** `extended` means that every assertion is kept or stricter. */
+  change: "extended" | "moved" | "weakened" | "removed";
+}
+
 export interface Judgement extends Partial<Depth> {
   verdict: Verdict;
   assurance: "ASSURANCE_FULL" | "ASSURANCE_PARTIAL" | "ASSURANCE_NONE";
   reasons: Notice[];
   warnings: Notice[];
   tests: TestSummary;
+  not_run: NotRun[];
+  edited_tests: EditedTest[];
 }
 
 /** What a report is written from. The judgement's fields are null until there is one. */
@@ -94,5 +111,5 @@ export function isAccepting(verdict: Verdict): boolean {
 /** The judgement of a patch for which no test ran. */
 export function withoutTests(verdict: "REFUSED" | "INCONCLUSIVE", reasons: Notice[]): Judgement {
   const tests = { fixed: [], new_api: [], broken: [], pre_existing: [], flaky: [], passed_count: 0 };
-  return { verdict, assurance: "ASSURANCE_NONE", reasons, warnings: [], tests };
+  return { verdict, assurance: "ASSURANCE_NONE", reasons, warnings: [], tests, not_run: [], edited_tests: [] };
 }

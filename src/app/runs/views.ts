@@ -17,6 +17,9 @@ export function attemptView(run: Run, attempt: Attempt) {
     reasons,
     warnings,
     tests,
+    // Attempts that are not judged lack these, as do those of earlier releases.
+    not_run: attempt.not_run ?? [],
+    edited_tests: attempt.edited_tests ?? [],
     score: scoreOf(attempt),
     ...rest,
   };

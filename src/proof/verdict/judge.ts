@@ -65,13 +65,14 @@ function warningsOf({ reading, evidence, flaky }: Sorted): Notice[] {
 export function judge(findings: Findings): Judgement {
   const sorted = sort(findings);
   const [tests, warnings] = [summarise(sorted), warningsOf(sorted)];
+  const found = { warnings, tests, not_run: [], edited_tests: [] };
   for (const [verdict, rule] of obstacles) {
     const reasons = rule(sorted);
-    if (reasons.length > 0) return { verdict, assurance: "ASSURANCE_NONE", reasons, warnings, tests };
+    if (reasons.length > 0) return { verdict, assurance: "ASSURANCE_NONE", reasons, ...found };
   }
   const hasOldFailures = tests.pre_existing.length > 0;
   const verdict =
     tests.fixed.length === 0 ? "NO_REGRESSION" : hasOldFailures ? "PASS_WITH_PRE_EXISTING_FAILURES" : "PASS";
   const isPartial = hasOldFailures || warnings.length > 0;
-  return { verdict, assurance: isPartial ? "ASSURANCE_PARTIAL" : "ASSURANCE_FULL", reasons: [], warnings, tests };
+  return { verdict, assurance: isPartial ? "ASSURANCE_PARTIAL" : "ASSURANCE_FULL", reasons: [], ...found };
 }

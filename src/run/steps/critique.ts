@@ -10,9 +10,11 @@ import { patchedTree, provenAttempt, type Step, type StepContext } from "../step
 
 const MAX_FINDINGS = 50;
 
-function judgementOf({ verdict, assurance, reasons = [], warnings = [], tests, unproven, unrun }: Attempt) {
+function judgementOf(attempt: Attempt) {
+  const { verdict, assurance, tests, unproven, unrun } = attempt;
+  const { reasons = [], warnings = [], not_run = [], edited_tests = [] } = attempt;
   if (!verdict || !assurance || !tests) return withoutTests("INCONCLUSIVE", []);
-  return { verdict, assurance, reasons, warnings, tests, unproven, unrun };
+  return { verdict, assurance, reasons, warnings, tests, not_run, edited_tests, unproven, unrun };
 }
 
 async function submissionFor(context: StepContext, attempt: Attempt, role: Stage): Promise<Submission> {
