@@ -4,7 +4,7 @@ const rows = [
   ["app"],
   ["run"],
   ["proof", "agents", "search", "apply"],
-  ["runners", "environments"],
+  ["ecosystems", "project", "environments"],
   ["sandbox", "git", "patch", "syntax", "store", "github", "reports"],
   ["core"],
 ];
@@ -33,13 +33,13 @@ export default {
     {
       name: "no-cycles",
       severity: "error",
-      from: { pathNot: inside(["proof", "runners", "environments"]) },
+      from: { pathNot: inside(["proof", "ecosystems", "project", "environments"]) },
       to: { circular: true },
     },
     {
       name: "no-cycles-at-run-time",
       severity: "error",
-      from: { path: inside(["proof", "runners", "environments"]) },
+      from: { path: inside(["proof", "ecosystems", "project", "environments"]) },
       to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
     },
   ],

@@ -7,10 +7,10 @@ import { openTrees } from "../dist/app/runs/workspace.js";
 import { sha256 } from "../dist/core/hash.js";
 import { placeOf } from "../dist/core/text.js";
 import { resolveCommit } from "../dist/git/checkout.js";
-import { runSuite } from "../dist/proof/bench.js";
-import { openBench, projectOf } from "../dist/proof/benches.js";
 import { nodesOf } from "../dist/proof/code/nodes.js";
+import { prepareProject, projectOf } from "../dist/proof/prepare.js";
 import { rolesByPath } from "../dist/proof/roles.js";
+import { runSuite } from "../dist/proof/run-suite.js";
 import { openSandbox } from "../dist/sandbox/sandboxes.js";
 import { languageOf, withSyntax } from "../dist/syntax/parse.js";
 import { median } from "./support/timing.js";
@@ -58,7 +58,7 @@ async function withUnnoticedChange(bench, fix, changedPaths, commit) {
 
 async function measure(app, trees, commit) {
   const [base, fix] = await Promise.all([`${commit}^`, commit].map((revision) => treeAt(trees, revision)));
-  const lab = {
+  const context = {
     ...app,
     trees,
     sandbox: await openSandbox(),
@@ -67,7 +67,12 @@ async function measure(app, trees, commit) {
     options: { test_timeout_seconds: 120 },
   };
   const paths = (await trees.changes(base, fix)).map(({ path }) => path);
-  const planted = await withUnnoticedChange(await openBench(lab, await projectOf(lab, base), base), fix, paths, commit);
+  const planted = await withUnnoticedChange(
+    await prepareProject(context, await projectOf(context, base), base),
+    fix,
+    paths,
+    commit,
+  );
   if (!planted) return { commit, skipped: "the suite caught every change" };
 
   let deepSince;

@@ -10,7 +10,9 @@ const scratch = mkdtempSync(join(tmpdir(), "repopilot-bench-"));
 const directory = join(scratch, "project");
 const write = (name, text) => writeFileSync(join(directory, name), text);
 const git = (...args) =>
-  execFileSync("git", ["-c", "user.name=Bench", "-c", "user.email=bench@example.com", ...args], { cwd: directory });
+  execFileSync("git", ["-c", "user.name=PreparedProject", "-c", "user.email=bench@example.com", ...args], {
+    cwd: directory,
+  });
 
 mkdirSync(directory);
 write("package.json", JSON.stringify({ type: "module", scripts: { test: "node --test" } }));

@@ -44,7 +44,7 @@ function repositoryOf(name, from, paths) {
     mkdirSync(dirname(join(cwd, path)), { recursive: true });
     writeFileSync(join(cwd, path), readFileSync(join(from, path)));
   }
-  const author = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com"];
+  const author = ["-c", "user.name=PreparedProject", "-c", "user.email=bench@example.com"];
   for (const args of [
     ["init", "-q"],
     ["add", "--all"],

@@ -17,7 +17,7 @@ function project(name, files) {
     mkdirSync(dirname(join(cwd, path)), { recursive: true });
     writeFileSync(join(cwd, path), text);
   }
-  const git = "git -c user.name=Bench -c user.email=bench@localhost -c gc.auto=0";
+  const git = "git -c user.name=PreparedProject -c user.email=bench@localhost -c gc.auto=0";
   timed(["sh", "-c", `git init -q && git add -A && ${git} commit -qm Base && git repack -adq`], { cwd });
   writeFileSync(join(cwd, "till.py"), BUG.replace("cents //", "(cents + 1) //"));
   return cwd;

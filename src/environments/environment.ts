@@ -10,7 +10,7 @@ import { type Command, INSIDE, type Mount, type Sandbox } from "../sandbox/sandb
 import { evict } from "./eviction.js";
 import { copyIgnored, ignoredFiles } from "./ignored-files.js";
 import { BUILD_CACHE, type Host, type PackageManager, type Recipe } from "./package-manager.js";
-import { furnish, openSealed } from "./sealed.js";
+import { addInstalled, openSealed } from "./sealed.js";
 import { setUp } from "./set-up.js";
 
 export interface EnvironmentRequest {
@@ -38,7 +38,7 @@ export interface Environment {
   /** Shell lines to run in each copy before its tests. */
   builds: string[];
   /** Adds to a fresh copy what set-up made, and returns the mounts that complete it. */
-  furnish(copy: string): Promise<Mount[]>;
+  addInstalled(copy: string): Promise<Mount[]>;
 }
 
 /** Tools that we do not know keep their downloads in the home folder, so that is sealed for them. */
@@ -62,8 +62,8 @@ export function recipeFor(manager: PackageManager | undefined, files: TreeFiles,
 /** What set-up reads, as far as can be told. */
 async function inputsOf({ manager, config, trees }: EnvironmentRequest, files: TreeFiles): Promise<unknown> {
   const paths = files.paths.filter((path) => manager?.isManifest(path));
-  const manifests = manager?.essence
-    ? (await textsOf(files, paths)).map(({ path, text }) => [path, manager.essence?.(path, text)])
+  const manifests = manager?.installInputs
+    ? (await textsOf(files, paths)).map(({ path, text }) => [path, manager.installInputs?.(path, text)])
     : paths.map((path) => [path, files.oid(path)]);
   if (!config.setup) return manifests;
   const named = [
@@ -114,9 +114,9 @@ export async function prepareEnvironment(request: EnvironmentRequest): Promise<E
     key: hashJson([sealedKey, builds, ignored]),
     command,
     builds,
-    async furnish(copy) {
+    async addInstalled(copy) {
       await copyIgnored(trees, ignored, copy);
-      return furnish(sealed, copy);
+      return addInstalled(sealed, copy);
     },
   };
 }

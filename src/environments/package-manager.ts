@@ -57,7 +57,7 @@ export interface PackageManager {
   /** Whether set-up's result depends on this file. */
   isManifest(path: string): boolean;
   /** The part of a manifest that set-up's result depends on, if that is less than all of it. */
-  essence?(path: string, text: string): string;
+  installInputs?(path: string, text: string): string;
   /** What one manifest or lock file declares. */
   dependencies(path: string, text: string): Dependency[];
   recipe(files: TreeFiles, host: Host): Promise<Recipe>;

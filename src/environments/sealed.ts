@@ -52,7 +52,10 @@ export async function addFile(from: string, copy: string, path: string): Promise
   await cp(join(from, path), join(copy, path), { verbatimSymlinks: true });
 }
 
-export async function furnish({ place, folders, scratch, files, has_cache }: Sealed, copy: string): Promise<Mount[]> {
+export async function addInstalled(
+  { place, folders, scratch, files, has_cache }: Sealed,
+  copy: string,
+): Promise<Mount[]> {
   await markUsed(place);
   // Beside the copy, in its throwaway folder. Inside it, seatbelt would move it away with the copy.
   const cache = `${copy}-build-cache`;

@@ -14,7 +14,7 @@ import type { Environment, EnvironmentRequest } from "./environment.js";
 import { copyIgnored, type IgnoredFile } from "./ignored-files.js";
 import { BUILD_CACHE } from "./package-manager.js";
 import { networkSettings } from "./registries.js";
-import { CONTENTS_FILE, type Contents, furnish, openSealed, type Sealed } from "./sealed.js";
+import { addInstalled, CONTENTS_FILE, type Contents, openSealed, type Sealed } from "./sealed.js";
 
 const SCRATCH_IN_NODE_MODULES = [".cache", ".tmp", ".vite", ".vite-temp"];
 
@@ -35,7 +35,7 @@ function runLine(job: Job, line: string, mounts: Mount[], network: boolean): Pro
     argv: ["sh", "-c", line],
     cwd: posix.join(INSIDE.source, job.folder),
     env: { CI: "1", ...settings.env, ...command.env },
-    mounts: [...mounts, { source: packagePath("assets"), target: INSIDE.assets }, ...settings.mounts],
+    mounts: [...mounts, { source: packagePath("dist/assets"), target: INSIDE.assets }, ...settings.mounts],
     network,
     // A project's limits are sized for its tests, which can need far less than installing does.
     limits: {
@@ -98,7 +98,7 @@ async function worksOffline(job: Job, sealed: Sealed, line: string, work: string
   const copy = join(trial.path, "src");
   await writeCopy(job.trees, job.tree, copy);
   await copyIgnored(job.trees, job.ignored, copy);
-  const mounts = [{ source: copy, target: INSIDE.source, writable: true }, ...(await furnish(sealed, copy))];
+  const mounts = [{ source: copy, target: INSIDE.source, writable: true }, ...(await addInstalled(sealed, copy))];
   return (
     (await runLine(job, [...sealed.builds, line].map((each) => `(${each}\n)`).join(" && "), mounts, false)).code === 0
   );

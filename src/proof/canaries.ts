@@ -4,9 +4,9 @@ import { isUtf8 } from "node:buffer";
 import { randomBytes } from "node:crypto";
 import { groupBy } from "../core/collections.js";
 import type { Canary, Suite } from "../core/evidence.js";
-import type { Selection } from "../runners/runner.js";
-import { runSuite, type Side } from "./bench.js";
+import type { Selection } from "../project/runner.js";
 import { inProject } from "./roles.js";
+import { runSuite, type Side } from "./run-suite.js";
 
 export interface Guarded {
   /** The selected tests' own results, unless the canaries got in their way. */
@@ -14,8 +14,8 @@ export interface Guarded {
   canaries: Canary[];
 }
 
-async function runPlanted({ bench, tree }: Side, selection: Selection): Promise<Guarded> {
-  const { trees, project } = bench;
+async function runPlanted({ prepared, tree }: Side, selection: Selection): Promise<Guarded> {
+  const { trees, project } = prepared;
   // Letters only, and no fixed part that patched code could look for.
   const canary = [...randomBytes(12)].map((byte) => String.fromCharCode(97 + (byte % 26))).join("");
   const planted = new Map<string, Buffer>();
@@ -28,7 +28,7 @@ async function runPlanted({ bench, tree }: Side, selection: Selection): Promise<
   }
   const suite =
     planted.size > 0
-      ? await runSuite(bench, await trees.withFiles(tree, planted), { ...selection, canary })
+      ? await runSuite(prepared, await trees.withFiles(tree, planted), { ...selection, canary })
       : undefined;
   const seen = groupBy(suite?.tests.filter(({ id }) => id.includes(canary)) ?? [], ({ file }) => file);
   const canaries = selection.files.flatMap(

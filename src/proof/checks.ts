@@ -1,13 +1,13 @@
 import { together } from "../core/collections.js";
 import type { Check } from "../core/evidence.js";
 import { lastLines } from "../core/text.js";
-import { runBuilds } from "../runners/builds.js";
-import { inSession, type Side, type Transcript } from "./bench.js";
+import { runBuilds } from "../project/builds.js";
+import { inSession, type Side, type Transcript } from "./run-suite.js";
 
-async function runCheck({ bench, tree }: Side, command: string): Promise<Transcript> {
+async function runCheck({ prepared, tree }: Side, command: string): Promise<Transcript> {
   const script = `PATH="$PWD/node_modules/.bin:$PATH"\n${command}`;
   return (
-    await inSession(bench, tree, async (session) => (await runBuilds(session)) ?? session.exec(["sh", "-c", script]))
+    await inSession(prepared, tree, async (session) => (await runBuilds(session)) ?? session.exec(["sh", "-c", script]))
   )[1];
 }
 

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import type { Dependency } from "../environments/package-manager.js";
 import type { Trees } from "../git/trees.js";
 import { bothTexts, type ChangedFile } from "../patch/changed-files.js";
-import type { Project } from "../runners/project.js";
+import type { Project } from "../project/project.js";
 import { importersOf, isTooling } from "./importers.js";
 import { inProject, type PatchRole, rolesByPath, statedRoles } from "./roles.js";
 
@@ -26,7 +26,8 @@ export async function classify(
     const path = inProject(project, file.path) ?? file.path;
     const [before, after] = bothTexts(file);
     const dependencies = await dependenciesChanged(trees, project, patched, path, file);
-    const steers = (await project.runner.steering(path, before)) !== (await project.runner.steering(path, after));
+    const steers =
+      (await project.runner.configurationIn(path, before)) !== (await project.runner.configurationIn(path, after));
     const role = stated(file.path) ?? (steers || dependencies.length > 0 ? "configuration" : byPath(file.path));
     const grafts = role === "source" ? await graftsOf(project, path, file) : undefined;
     classified.push({ ...file, role, dependencies, grafts });

@@ -1,14 +1,14 @@
 // Sorts every test by what the suites showed of it.
 import { groupBy } from "../core/collections.js";
 import { type Report, type Suites, wholeSuite } from "../core/evidence.js";
-import { bareName, type Lookup, lookupIn, type Sighting, type TestName } from "./outcomes.js";
+import { bareName, type Lookup, lookupIn, type Observation, type TestName } from "./outcomes.js";
 
 export type Kind = "fixed" | "broken" | "rewritten" | "removed" | "vanished" | "skipped" | "pre_existing" | "unchanged";
 
 export interface Compared extends TestName {
   kind: Kind;
   /** The failure that puts it in its kind. */
-  failure?: Sighting;
+  failure?: Observation;
   /** For a fixed test: on the base it could not even be loaded. */
   isNewApi?: boolean;
   /** The suites that differ on a fixed or broken test. */
@@ -16,7 +16,7 @@ export interface Compared extends TestName {
 }
 
 type Reports = { [Name in keyof Suites]: Report };
-type Sides = Record<"baseline" | "frozen" | "whole" | "control", Sighting>;
+type Sides = Record<"baseline" | "frozen" | "whole" | "control", Observation>;
 
 /** What the patch's text says of a test. */
 export interface Edits {

@@ -2,14 +2,14 @@
 import { posix } from "node:path";
 import { groupBy } from "../core/collections.js";
 import type { Suite } from "../core/evidence.js";
-import { type Bench, runSuite } from "./bench.js";
 import { fromProject, isCollected } from "./roles.js";
+import { type PreparedProject, runSuite } from "./run-suite.js";
 
 /** Each file's content in base64, by its path in the user's folder. */
 export type HiddenTests = Record<string, string>;
 
 /** The folder with the most test files. */
-function mainTestFolder({ project }: Bench, paths: Iterable<string>): string {
+function mainTestFolder({ project }: PreparedProject, paths: Iterable<string>): string {
   if (project.runner.ecosystem === "rust") return fromProject(project, "tests");
   const folders = groupBy(
     [...paths].filter((path) => isCollected(project, path)),
@@ -19,16 +19,16 @@ function mainTestFolder({ project }: Bench, paths: Iterable<string>): string {
 }
 
 /** A folder of test files goes beside the project's own; one with only sub-folders is laid over the repository. */
-export async function runHidden(bench: Bench, tree: string, hidden: HiddenTests): Promise<Suite> {
+export async function runHidden(prepared: PreparedProject, tree: string, hidden: HiddenTests): Promise<Suite> {
   const isFlat = Object.keys(hidden).some(
     (path) => !path.includes("/") && path !== "conftest.py" && /\.(py|[cm]?[jt]sx?|go|rs)$/.test(path),
   );
-  const folder = isFlat ? mainTestFolder(bench, (await bench.trees.list(tree)).keys()) : "";
+  const folder = isFlat ? mainTestFolder(prepared, (await prepared.trees.list(tree)).keys()) : "";
   const placed = new Map(
     Object.entries(hidden).map(([path, content]) => [posix.join(folder, path), Buffer.from(content, "base64")]),
   );
-  const files = [...placed.keys()].filter((path) => isCollected(bench.project, path));
-  const suite = await runSuite(bench, await bench.trees.withFiles(tree, placed), { files });
+  const files = [...placed.keys()].filter((path) => isCollected(prepared.project, path));
+  const suite = await runSuite(prepared, await prepared.trees.withFiles(tree, placed), { files });
   // A runner may run more than it was asked to.
   return { ...suite, tests: suite.tests.filter(({ file }) => placed.has(file)) };
 }

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { escapeRegExp } from "../core/text.js";
 import { fields, ifRefused } from "../git/git.js";
 import type { Trees } from "../git/trees.js";
-import type { Project } from "../runners/project.js";
+import type { Project } from "../project/project.js";
 import { rolesByPath } from "./roles.js";
 
 const CODE_FILES = ["py", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "vue", "svelte", "go", "rs"].map(

@@ -5,14 +5,14 @@ import { isWithin } from "../core/paths.js";
 /** What a test is known by. A file that cannot be loaded, and has no known test, stands as one test. */
 export type TestName = Pick<TestResult, "id" | "file">;
 
-export interface Sighting {
+export interface Observation {
   outcome: Outcome | "missing";
   message?: string;
   /** Set when the test failed only because its file could not be loaded. */
   loadError?: LoadError;
 }
 
-export type Lookup = (test: TestName) => Sighting;
+export type Lookup = (test: TestName) => Observation;
 
 export function lookupIn({ tests, load_errors }: Report): Lookup {
   const byId = new Map(tests.map((test) => [test.id, test]));

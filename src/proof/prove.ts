@@ -3,13 +3,13 @@ import { UserError } from "../core/errors.js";
 import { type Evidence, type Suite, wholeSuite } from "../core/evidence.js";
 import { isAccepting, type Judgement, withoutTests } from "../core/proof.js";
 import { baselineOf } from "./baseline.js";
-import { type Lab, openBench, openBenches, projectOf, studyPatch } from "./benches.js";
 import { runChecks } from "./checks.js";
 import { compare } from "./compare.js";
 import { deepen } from "./deep/deep.js";
 import { gapsIn } from "./gaps.js";
 import { runHidden } from "./hidden.js";
-import { editsOf, read } from "./reading.js";
+import { editsOf, inspectPatch } from "./inspection.js";
+import { type ProofContext, prepareProject, prepareProjects, projectOf, studyPatch } from "./prepare.js";
 import { rerun } from "./rerun.js";
 import { runSuites } from "./suites.js";
 import { judge } from "./verdict/judge.js";
@@ -24,47 +24,47 @@ export interface Proof {
 }
 
 /** Throws a `UserError` if the base cannot be set up. */
-export async function runBaseline(lab: Lab, base: string): Promise<Suite> {
-  const bench = await openBench(lab, await projectOf(lab, base), base);
-  lab.progress("Running the baseline");
-  return baselineOf(bench, lab.store, base);
+export async function runBaseline(context: ProofContext, base: string): Promise<Suite> {
+  const prepared = await prepareProject(context, await projectOf(context, base), base);
+  context.progress("Running the baseline");
+  return baselineOf(prepared, context.store, base);
 }
 
 /** Judges the difference between two trees. A project that cannot be set up is `INCONCLUSIVE`. */
-export async function prove(lab: Lab, base: string, patched: string): Promise<Proof> {
+export async function prove(context: ProofContext, base: string, patched: string): Promise<Proof> {
   try {
-    return await proveOrThrow(lab, base, patched);
+    return await proveOrThrow(context, base, patched);
   } catch (error) {
-    if (!(error instanceof UserError) || OF_THE_STORE.includes(error.code) || lab.signal.aborted) throw error;
+    if (!(error instanceof UserError) || OF_THE_STORE.includes(error.code) || context.signal.aborted) throw error;
     return { judgement: withoutTests("INCONCLUSIVE", [error.notice]) };
   }
 }
 
-async function proveOrThrow(lab: Lab, base: string, patched: string): Promise<Proof> {
-  const { store, options, progress } = lab;
-  const patch = await studyPatch(lab, base, patched);
+async function proveOrThrow(context: ProofContext, base: string, patched: string): Promise<Proof> {
+  const { store, options, progress } = context;
+  const patch = await studyPatch(context, base, patched);
   const { project } = patch;
-  const benches = await openBenches(lab, patch);
+  const projects = await prepareProjects(context, patch);
   progress(`Running ${project.runner.name} on the base and on the patch`);
   const commands = unique([...project.config.checks, ...(options.checks ?? [])]);
   const [{ suites, ahead }, checks] = await together([
-    runSuites(store, benches, patch),
-    runChecks(commands, { bench: benches.baseline, tree: base }, { bench: benches.proposed, tree: patched }),
+    runSuites(store, projects, patch),
+    runChecks(commands, { prepared: projects.baseline, tree: base }, { prepared: projects.proposed, tree: patched }),
   ]);
   const compared = compare(suites, editsOf(patch));
   const isUsable = gapsIn(suites).length === 0;
   if (isUsable && compared.some(({ between }) => between)) progress("Running the fixed and broken tests again");
-  const [reruns, reading] = await together([
-    rerun({ benches, patch, suites, ahead }, isUsable ? compared : []),
-    read(patch, compared),
+  const [reruns, inspection] = await together([
+    rerun({ projects, patch, suites, ahead }, isUsable ? compared : []),
+    inspectPatch(patch, compared),
   ]);
   const evidence: Evidence = { suites, ...reruns, checks };
-  const verdict = () => judge({ evidence, compared, reading, options });
+  const verdict = () => judge({ evidence, compared, inspection, options });
 
   if (options.hidden_tests_sha256 && mayStand(verdict())) {
     progress("Running the hidden tests");
     evidence.hidden = await runHidden(
-      benches.frozen,
+      projects.frozen,
       suites.frozen.tree,
       await store.blobs.getJson(options.hidden_tests_sha256),
     );
@@ -72,7 +72,7 @@ async function proveOrThrow(lab: Lab, base: string, patched: string): Promise<Pr
   const judgement = verdict();
   if (!options.deep || !mayStand(judgement)) return { evidence, judgement };
   const depth = await deepen({
-    bench: benches.proposed,
+    prepared: projects.proposed,
     patch,
     whole: wholeSuite(suites),
     judgement,

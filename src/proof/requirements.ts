@@ -2,7 +2,7 @@
 
 import { z } from "zod";
 import { namesTest, withoutParameters } from "../core/evidence.js";
-import type { TestStory } from "./test-stories.js";
+import type { TestExplanation } from "./explanations.js";
 
 export const requirementsDocument = {
   schema: z.strictObject({
@@ -42,8 +42,8 @@ export type RequirementStatus =
 export type Acceptance =
   "ACCEPTANCE_MAPPED_ALL" | "ACCEPTANCE_PARTIAL" | "ACCEPTANCE_UNMAPPED" | "STALE" | "INCONCLUSIVE";
 
-/** The tests' stories, or why there are none to go by. */
-export type Observed = readonly TestStory[] | "STALE" | "INCONCLUSIVE";
+/** The tests' explanations, or why there are none to go by. */
+export type Observed = readonly TestExplanation[] | "STALE" | "INCONCLUSIVE";
 
 export interface Covered extends Requirement {
   status: RequirementStatus;
@@ -53,17 +53,17 @@ export interface Covered extends Requirement {
 }
 
 /** A whole ID, or a last segment that only one test has. The cases of one parametrised test count as that test. */
-function resolve(name: string, stories: readonly TestStory[]): TestStory[] | string {
-  const exact = stories.filter(({ id }) => id === name);
+function resolve(name: string, explanations: readonly TestExplanation[]): TestExplanation[] | string {
+  const exact = explanations.filter(({ id }) => id === name);
   if (exact.length > 0) return exact;
-  const found = stories.filter(({ id }) => namesTest(name, id));
+  const found = explanations.filter(({ id }) => namesTest(name, id));
   const byEnding = new Set(found.filter(({ id }) => !id.startsWith(name)).map(({ id }) => withoutParameters(id)));
   if (found.length === 0) return `No test is called ${name}.`;
   return byEnding.size > 1 ? `${byEnding.size} tests are called ${name}; give the whole ID.` : found;
 }
 
-function statusOf({ kind }: Requirement, tests: readonly TestStory[]): RequirementStatus {
-  const has = (standing: TestStory["classification"]) =>
+function statusOf({ kind }: Requirement, tests: readonly TestExplanation[]): RequirementStatus {
+  const has = (standing: TestExplanation["classification"]) =>
     tests.some(({ classification }) => classification === standing);
   if (has("NEW_FAILURE") || has("PRE_EXISTING_FAILURE")) return "FAILING";
   if (tests.some(({ patch }) => patch === "skipped" || patch === "missing")) return "NOT_OBSERVED";

@@ -3,13 +3,13 @@ import { groupBy, together } from "../core/collections.js";
 import type { Evidence, Suite, Suites } from "../core/evidence.js";
 import { decode } from "../core/text.js";
 import { languageOf } from "../syntax/parse.js";
-import { runSuite, type Side } from "./bench.js";
-import type { Benches } from "./benches.js";
 import { addsChance, usesChance } from "./code/chance.js";
 import type { Compared } from "./compare.js";
+import type { Patch } from "./inspection.js";
 import { lookupIn } from "./outcomes.js";
-import type { Patch } from "./reading.js";
+import type { PreparedProjects } from "./prepare.js";
 import { guardedRound, ROUNDS, type Rounds, runAgain, selectionOf } from "./rounds.js";
+import { runSuite, type Side } from "./run-suite.js";
 
 /** Where one test wavers, or the code uses chance. Without them, a tossed coin looks fixed in about 1 proof of 40. */
 const FURTHER_ROUNDS = 5;
@@ -17,7 +17,7 @@ const FURTHER_ROUNDS = 5;
 type Reruns = Pick<Evidence, "reruns" | "canaries">;
 
 export interface Rerunning {
-  benches: Benches;
+  projects: PreparedProjects;
   patch: Patch;
   suites: Suites;
   /** Rounds that ran beside the frozen suite. */
@@ -68,10 +68,10 @@ async function firstRounds(base: Trial, patch: Trial, ahead?: Rounds): Promise<O
 }
 
 async function rerunGroup(rerunning: Rerunning, tests: readonly Compared[]): Promise<Reruns> {
-  const { benches, suites, ahead } = rerunning;
+  const { projects, suites, ahead } = rerunning;
   const [unpatched, patch] = (tests[0]?.between ?? []).map((name) => {
     const first = suites[name];
-    return first && { bench: benches[name], tree: first.tree, first, tests };
+    return first && { prepared: projects[name], tree: first.tree, first, tests };
   });
   if (!unpatched || !patch) return { reruns: [], canaries: [] };
   const inBase = lookupIn(unpatched.first);
@@ -95,14 +95,14 @@ async function rerunGroup(rerunning: Rerunning, tests: readonly Compared[]): Pro
 }
 
 /** The IDs of the tests that do not always do as they first did. */
-async function wavering({ bench, tree, first, tests }: Trial, runs: readonly Suite[]): Promise<Set<string>> {
+async function wavering({ prepared, tree, first, tests }: Trial, runs: readonly Suite[]): Promise<Set<string>> {
   const [original, lookups] = [lookupIn(first), runs.map(lookupIn)];
   const disagreements = (test: Compared) =>
     lookups.filter((lookup) => lookup(test).outcome !== original(test).outcome).length;
   const differsAlone = (test: Compared) => disagreements(test) === runs.length;
   // A test that always does otherwise alone may depend on those before it, so whole suites decide.
   const inCompany = await together(
-    Array.from({ length: tests.some(differsAlone) ? 2 : 0 }, async () => lookupIn(await runSuite(bench, tree))),
+    Array.from({ length: tests.some(differsAlone) ? 2 : 0 }, async () => lookupIn(await runSuite(prepared, tree))),
   );
   const wavers = (test: Compared) =>
     differsAlone(test)

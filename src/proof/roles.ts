@@ -1,6 +1,6 @@
 import { CONFIG_FILES } from "../core/config.js";
 import { isWithin, pathMatcher } from "../core/paths.js";
-import type { Project } from "../runners/project.js";
+import type { Project } from "../project/project.js";
 
 export type PatchRole = "tests" | "configuration" | "source";
 

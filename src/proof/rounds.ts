@@ -2,11 +2,11 @@
 
 import { together, unique } from "../core/collections.js";
 import type { Canary, Suite } from "../core/evidence.js";
-import type { Selection } from "../runners/runner.js";
-import { type Bench, runSuite, type Side } from "./bench.js";
-import type { Benches } from "./benches.js";
+import type { Selection } from "../project/runner.js";
 import { runWithCanaries } from "./canaries.js";
 import type { TestName } from "./outcomes.js";
+import type { PreparedProjects } from "./prepare.js";
+import { type PreparedProject, runSuite, type Side } from "./run-suite.js";
 
 /** On each side. */
 export const ROUNDS = { fixed: 2, broken: 3 };
@@ -25,16 +25,16 @@ export function selectionOf(tests: readonly TestName[]): Selection {
 }
 
 /** Side by side. */
-export function runAgain({ bench, tree }: Side, tests: readonly TestName[], rounds: number): Promise<Suite[]> {
+export function runAgain({ prepared, tree }: Side, tests: readonly TestName[], rounds: number): Promise<Suite[]> {
   return together(
-    Array.from({ length: tests.length > 0 ? rounds : 0 }, () => runSuite(bench, tree, selectionOf(tests))),
+    Array.from({ length: tests.length > 0 ? rounds : 0 }, () => runSuite(prepared, tree, selectionOf(tests))),
   );
 }
 
 /** One round on the patch. If the canaries got in its way, it is run again without them. */
 export async function guardedRound(base: Side, patch: Side, tests: readonly TestName[]): Promise<[Suite, Canary[]]> {
   const { suite, canaries } = await runWithCanaries(base, patch, selectionOf(tests));
-  return [suite ?? (await runSuite(patch.bench, patch.tree, selectionOf(tests))), canaries];
+  return [suite ?? (await runSuite(patch.prepared, patch.tree, selectionOf(tests))), canaries];
 }
 
 /**
@@ -42,18 +42,18 @@ export async function guardedRound(base: Side, patch: Side, tests: readonly Test
  * frozen suite leaves idle, until `stop`.
  */
 export async function roundsAhead(
-  benches: Benches,
+  projects: PreparedProjects,
   baseline: Suite,
   frozen: string,
   stop: AbortSignal,
 ): Promise<Rounds | undefined> {
   const tests = baseline.tests.filter(({ outcome }) => outcome === "failed");
   if (tests.length === 0 || baseline.duration_ms < WORTH_RUNNING_AHEAD_MS) return undefined;
-  const sideOf = (bench: Bench, tree: string) => ({
-    bench: { ...bench, signal: AbortSignal.any([bench.signal, stop]) },
+  const sideOf = (prepared: PreparedProject, tree: string) => ({
+    prepared: { ...prepared, signal: AbortSignal.any([prepared.signal, stop]) },
     tree,
   });
-  const [base, patch] = [sideOf(benches.baseline, baseline.tree), sideOf(benches.frozen, frozen)];
+  const [base, patch] = [sideOf(projects.baseline, baseline.tree), sideOf(projects.frozen, frozen)];
   const [guarded, canaries] = await guardedRound(base, patch, tests);
   const rounds: Rounds = { ids: new Set(tests.map(({ id }) => id)), onBase: [], onPatch: [guarded], canaries };
   while (rounds.onPatch.length < ROUNDS.fixed) rounds.onPatch.push(...(await runAgain(patch, tests, 1)));

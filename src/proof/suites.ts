@@ -3,12 +3,12 @@ import type { Suites } from "../core/evidence.js";
 import type { Trees } from "../git/trees.js";
 import type { Store } from "../store/store.js";
 import { baselineOf } from "./baseline.js";
-import { runSuite } from "./bench.js";
-import type { Benches } from "./benches.js";
 import type { ClassifiedFile } from "./classify.js";
-import type { Patch } from "./reading.js";
+import type { Patch } from "./inspection.js";
+import type { PreparedProjects } from "./prepare.js";
 import { isCollected } from "./roles.js";
 import { type Rounds, roundsAhead } from "./rounds.js";
+import { runSuite } from "./run-suite.js";
 
 /** The tree of each suite. The last two are there when the patch has tests or configuration. */
 interface SuiteTrees {
@@ -45,14 +45,14 @@ async function suiteTrees(
 /** All side by side. */
 export async function runSuites(
   store: Store,
-  benches: Benches,
+  projects: PreparedProjects,
   patch: Patch,
 ): Promise<{ suites: Suites; ahead?: Rounds }> {
   const { project, files } = patch;
   const trees = await suiteTrees(patch.trees, patch.base, patch.patched, files);
-  const baseline = baselineOf(benches.baseline, store, trees.baseline);
+  const baseline = baselineOf(projects.baseline, store, trees.baseline);
   // A patch with no source has nothing to tell the frozen suite from the baseline, or control from proposed.
-  const hasSource = trees.frozen !== trees.baseline || benches.frozen !== benches.baseline;
+  const hasSource = trees.frozen !== trees.baseline || projects.frozen !== projects.baseline;
   const changedTests = files
     .filter(({ path, after, grafts }) => grafts || (after && isCollected(project, path)))
     .map(({ path }) => path);
@@ -61,15 +61,15 @@ export async function runSuites(
   const stop = new AbortController();
   // Rounds that fail or are cut off are run again later, if they are needed.
   const ahead = baseline
-    .then((suite) => (trees.proposed ? undefined : roundsAhead(benches, suite, trees.frozen, stop.signal)))
+    .then((suite) => (trees.proposed ? undefined : roundsAhead(projects, suite, trees.frozen, stop.signal)))
     .catch(() => undefined);
   const suites = await together([
     baseline,
-    hasSource ? runSuite(benches.frozen, trees.frozen) : baseline,
-    trees.proposed ? runSuite(benches.proposed, trees.proposed) : undefined,
+    hasSource ? runSuite(projects.frozen, trees.frozen) : baseline,
+    trees.proposed ? runSuite(projects.proposed, trees.proposed) : undefined,
     // Which tests read a changed fixture or snapshot is not known, so then control runs them all.
     trees.control && needsControl
-      ? runSuite(benches.control, trees.control, changedTests.length > 0 ? { files: changedTests } : undefined)
+      ? runSuite(projects.control, trees.control, changedTests.length > 0 ? { files: changedTests } : undefined)
       : undefined,
   ]).finally(() => {
     stop.abort();

@@ -1,8 +1,8 @@
 import { type AgentContext, type Charged, ChargedFailure } from "../agents/agent.js";
 import { StepFailure } from "../core/run.js";
 import { withoutSecrets } from "../core/secrets.js";
-import { runSuite } from "../proof/bench.js";
-import { openBench, projectOf } from "../proof/benches.js";
+import { prepareProject, projectOf } from "../proof/prepare.js";
+import { runSuite } from "../proof/run-suite.js";
 import { now } from "../store/schema.js";
 import { failuresIn } from "./agent-input.js";
 import { spentSoFar } from "./spending.js";
@@ -44,10 +44,10 @@ function recordedCalls(context: StepContext, scope: string): AgentContext["call"
 }
 
 async function runTests({ workspace }: StepContext, tree: string): Promise<string> {
-  const lab = await workspace.lab();
+  const proofContext = await workspace.proofContext();
   const changed = (await workspace.trees.changes(workspace.base, tree)).map(({ path }) => path);
-  const project = await projectOf(lab, workspace.base, changed);
-  return failuresIn(await runSuite(await openBench(lab, project, workspace.base), tree));
+  const project = await projectOf(proofContext, workspace.base, changed);
+  return failuresIn(await runSuite(await prepareProject(proofContext, project, workspace.base), tree));
 }
 
 /** `work` names what the agent is asked for, and is the same when a step is run again. */

@@ -94,7 +94,9 @@ export async function patchRequestFor(context: StepContext): Promise<PatchReques
     plan: run.plan,
     expect_fix: proof.expect_fix,
     retrieval_limit,
-    baseline_failures: grants.run ? failuresIn(await runBaseline(await workspace.lab(), workspace.base)) : undefined,
+    baseline_failures: grants.run
+      ? failuresIn(await runBaseline(await workspace.proofContext(), workspace.base))
+      : undefined,
     ...(await startingPoint(context, attempts.at(-1))),
   };
 }

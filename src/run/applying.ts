@@ -10,11 +10,11 @@ import { isAccepting } from "../core/proof.js";
 import type { Attempt, Run } from "../core/run.js";
 import { listed } from "../core/text.js";
 import { snapshotWorkingTree } from "../git/working-tree.js";
-import { runSuite } from "../proof/bench.js";
-import { type Lab, openBenches, studyPatch } from "../proof/benches.js";
 import { gapIn } from "../proof/gaps.js";
 import { lookupIn } from "../proof/outcomes.js";
+import { type ProofContext, prepareProjects, studyPatch } from "../proof/prepare.js";
 import { prove } from "../proof/prove.js";
+import { runSuite } from "../proof/run-suite.js";
 import type { Fence, Lease } from "../store/leases.js";
 import { leaseOfCheckout } from "../store/leases.js";
 import type { StoredRun } from "../store/runs.js";
@@ -41,7 +41,7 @@ function editedSince(what: string, paths: readonly string[], run: Run): UserErro
 export async function apply(workspace: Workspace, stored: StoredRun): Promise<StoredRun> {
   const { store, trees, base } = workspace;
   if (!canMove(stored.run.state, "APPLYING")) throw wrongState(stored.run, "applied");
-  const lab = await workspace.lab();
+  const proofContext = await workspace.proofContext();
   await using fence = await lockCheckout(store, stored.run);
   const attempt = lastAttempt(stored);
   const changes = await trees.changes(base, await patchedTree(workspace, attempt));
@@ -51,14 +51,15 @@ export async function apply(workspace: Workspace, stored: StoredRun): Promise<St
     before,
     changes.map((change) => [change.path, change.after]),
   );
-  const proof = before === base ? await storedProof(store, attempt) : await proveAgain(lab, before, after, attempt);
+  const proof =
+    before === base ? await storedProof(store, attempt) : await proveAgain(proofContext, before, after, attempt);
 
   const journal_sha256 = await store.blobs.putJson(journal);
   const applying = await move(store, stored, { to: "APPLYING", cause: "applying", changes: { journal_sha256 }, fence });
   try {
     const edited = await writeSide(journal, "after");
     if (edited.length > 0) throw editedSince("Nothing was applied", edited, stored.run);
-    await confirm(lab, before, proof);
+    await confirm(proofContext, before, proof);
   } catch (error) {
     await rollBack(store, applying, fence, messageOf(error));
     throw error;
@@ -75,9 +76,18 @@ async function storedProof(store: Store, attempt: Attempt): Promise<Passed> {
   return { evidence: await store.blobs.getJson(attempt.evidence_sha256 ?? ""), flaky: attempt.tests?.flaky ?? [] };
 }
 
-async function proveAgain(lab: Lab, before: string, after: string, attempt: Attempt): Promise<Passed> {
-  lab.progress("The checkout has moved on; proving the patch again");
-  const { judgement, evidence } = await prove({ ...lab, options: { ...lab.options, deep: false } }, before, after);
+async function proveAgain(
+  proofContext: ProofContext,
+  before: string,
+  after: string,
+  attempt: Attempt,
+): Promise<Passed> {
+  proofContext.progress("The checkout has moved on; proving the patch again");
+  const { judgement, evidence } = await prove(
+    { ...proofContext, options: { ...proofContext.options, deep: false } },
+    before,
+    after,
+  );
   const settled = new Set(attempt.reasons?.map(({ message }) => message));
   const isSettled =
     judgement.verdict === "NEEDS_REVIEW" && judgement.reasons.every(({ message }) => settled.has(message));
@@ -87,10 +97,10 @@ async function proveAgain(lab: Lab, before: string, after: string, attempt: Atte
 }
 
 /** Tests the files as they now are on disk. */
-async function confirm(lab: Lab, before: string, { evidence, flaky }: Passed): Promise<void> {
-  lab.progress("Testing the checkout");
-  const written = await snapshotWorkingTree(lab.trees);
-  const { proposed } = await openBenches(lab, await studyPatch(lab, before, written));
+async function confirm(proofContext: ProofContext, before: string, { evidence, flaky }: Passed): Promise<void> {
+  proofContext.progress("Testing the checkout");
+  const written = await snapshotWorkingTree(proofContext.trees);
+  const { proposed } = await prepareProjects(proofContext, await studyPatch(proofContext, before, written));
   const suite = await runSuite(proposed, written);
   const now = lookupIn(suite);
   const proven = wholeSuite(evidence.suites).tests;

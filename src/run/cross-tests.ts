@@ -2,11 +2,11 @@
 import { unique } from "../core/collections.js";
 import type { Evidence } from "../core/evidence.js";
 import type { Change } from "../git/trees.js";
-import { type Bench, runSuite } from "../proof/bench.js";
-import { openBench, projectOf } from "../proof/benches.js";
 import { gapIn } from "../proof/gaps.js";
 import { lookupIn } from "../proof/outcomes.js";
+import { prepareProject, projectOf } from "../proof/prepare.js";
 import { rolesByPath } from "../proof/roles.js";
+import { type PreparedProject, runSuite } from "../proof/run-suite.js";
 import type { Entrant, Finalist } from "./ranking.js";
 import { patchedTree, type Workspace } from "./step.js";
 
@@ -18,7 +18,7 @@ interface Parts {
   evidence: Evidence;
 }
 
-async function partsOf(workspace: Workspace, { project }: Bench, arm: Entrant): Promise<Parts> {
+async function partsOf(workspace: Workspace, { project }: PreparedProject, arm: Entrant): Promise<Parts> {
   const { trees, base, store } = workspace;
   const [roleOf, patched] = [rolesByPath(project), await patchedTree(workspace, arm.draft)];
   const tests = (await trees.changes(base, patched)).filter(({ path }) => roleOf(path) === "tests");
@@ -30,22 +30,22 @@ async function partsOf(workspace: Workspace, { project }: Bench, arm: Entrant): 
 }
 
 /** A test that cannot load, or that wavers, says nothing: it may only name a helper that its author added. */
-async function failuresOf(bench: Bench, author: Parts, { code }: Parts): Promise<string[]> {
+async function failuresOf(prepared: PreparedProject, author: Parts, { code }: Parts): Promise<string[]> {
   const changed = new Set(author.tests.map(({ path }) => path));
   const brought = (author.evidence.suites.proposed?.tests ?? []).filter(
     ({ file, outcome }) => outcome === "passed" && changed.has(file),
   );
   if (brought.length === 0) return [];
-  const tree = await bench.trees.withEntries(
+  const tree = await prepared.trees.withEntries(
     code,
     author.tests.map(({ path, after }) => [path, after]),
   );
   const failing = async (tests: typeof brought) => {
-    const suite = await runSuite(bench, tree, { files: unique(tests.map(({ file }) => file)) });
-    const sighting = lookupIn(suite);
+    const suite = await runSuite(prepared, tree, { files: unique(tests.map(({ file }) => file)) });
+    const observed = lookupIn(suite);
     return gapIn(suite, "")
       ? []
-      : tests.filter((test) => sighting(test).outcome === "failed" && !sighting(test).loadError);
+      : tests.filter((test) => observed(test).outcome === "failed" && !observed(test).loadError);
   };
   const first = await failing(brought);
   return first.length === 0 ? [] : (await failing(first)).map(({ id }) => `${author.arm.name}: ${id}`);
@@ -57,17 +57,21 @@ async function sizeOf({ trees, base }: Workspace, { code }: Parts): Promise<numb
 }
 
 export async function crossTest(workspace: Workspace, passing: readonly Entrant[]): Promise<Finalist[]> {
-  const lab = await workspace.lab();
+  const proofContext = await workspace.proofContext();
   const paths = unique(passing.flatMap(({ draft }) => draft.changed_files));
-  const bench = await openBench(lab, await projectOf(lab, workspace.base, paths), workspace.base);
-  const all = await Promise.all(passing.map((arm) => partsOf(workspace, bench, arm)));
+  const prepared = await prepareProject(
+    proofContext,
+    await projectOf(proofContext, workspace.base, paths),
+    workspace.base,
+  );
+  const all = await Promise.all(passing.map((arm) => partsOf(workspace, prepared, arm)));
   const finalists: Finalist[] = [];
   for (const parts of all) {
     const { arm, evidence } = parts;
     workspace.progress(`Running the other arms' new tests on ${arm.name}`);
     const cross_failures: string[] = [];
     for (const author of all.filter((each) => each !== parts))
-      cross_failures.push(...(await failuresOf(bench, author, parts)));
+      cross_failures.push(...(await failuresOf(prepared, author, parts)));
     const [fixed, inBase] = [new Set(arm.draft.tests?.fixed), lookupIn(evidence.suites.baseline)];
     const fixed_in_base = evidence.suites.frozen.tests.filter(
       (test) => fixed.has(test.id) && inBase(test).outcome === "failed",

@@ -10,9 +10,9 @@ export async function judged<T extends Draft>(
   options: Partial<ProofOptions> = {},
 ): Promise<T> {
   if (!run.spec.grants.run && !draft.approved_at) throw new Error(`Run ${run.id} may not run this patch.`);
-  const lab = await workspace.lab();
+  const proofContext = await workspace.proofContext();
   const { judgement, evidence } = await prove(
-    { ...lab, options: { ...lab.options, ...options } },
+    { ...proofContext, options: { ...proofContext.options, ...options } },
     workspace.base,
     await patchedTree(workspace, draft),
   );

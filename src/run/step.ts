@@ -3,7 +3,7 @@ import type { Retriever } from "../core/plan.js";
 import type { AgentChoice, Attempt, Draft, Progress, Run } from "../core/run.js";
 import { isAccepted } from "../core/status.js";
 import type { Trees } from "../git/trees.js";
-import type { Lab } from "../proof/benches.js";
+import type { ProofContext } from "../proof/prepare.js";
 import type { Fence } from "../store/leases.js";
 import type { StoredRun } from "../store/runs.js";
 import type { Store } from "../store/store.js";
@@ -15,7 +15,7 @@ export interface Workspace extends AsyncDisposable {
   trees: Trees;
   /** The tree of the run's base. */
   base: string;
-  lab(): Promise<Lab>;
+  proofContext(): Promise<ProofContext>;
   retriever(): Promise<Retriever>;
   implementer(choice: AgentChoice): Promise<Implementer>;
   critic(choice: AgentChoice): Promise<Critic>;

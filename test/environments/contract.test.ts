@@ -1,7 +1,7 @@
 // Each package manager installs a real dependency, and the tests must see the copy's code through its links.
 import { describe, expect, test } from "vitest";
-import { packageManagers } from "../../src/environments/package-managers.js";
-import { CARGO_TOML, GO_MOD, needsProgram, outcomesOf, packageJson, tempProject } from "../support/benches.js";
+import { packageManagers } from "../../src/ecosystems/package-managers.js";
+import { CARGO_TOML, GO_MOD, needsProgram, outcomesOf, packageJson, tempProject } from "../support/temp-project.js";
 
 const javascript = (manifest, more = {}) => ({
   source: "lib/index.js",

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { packageManagers } from "../../src/ecosystems/package-managers.js";
+import { allowsMinor } from "../../src/ecosystems/python/managers/interpreter.js";
 import { overflow } from "../../src/environments/eviction.js";
-import { packageManagers } from "../../src/environments/package-managers.js";
-import { allowsMinor } from "../../src/environments/python/interpreter.js";
 import { shownOf } from "../../src/environments/toolchains.js";
 
 const declared = (path, text) =>

@@ -7,7 +7,7 @@ import { expect, test } from "vitest";
 import which from "which";
 import { temporaryFolder } from "../../src/git/temporary.js";
 import { openSandbox } from "../../src/sandbox/sandboxes.js";
-import { CARGO_TOML, needsProgram, outcomesOf, tempProject } from "../support/benches.js";
+import { CARGO_TOML, needsProgram, outcomesOf, tempProject } from "../support/temp-project.js";
 
 // conda-forge's Rust comes without it.
 const rustup = which.sync("rustup", { nothrow: true });

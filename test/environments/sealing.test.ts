@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { sha256 } from "../../src/core/hash.js";
 import { networkSettings } from "../../src/environments/registries.js";
-import { packageJson, tempProject } from "../support/benches.js";
+import { packageJson, tempProject } from "../support/temp-project.js";
 
 const yaml = (config) => ({ "repopilot.yaml": JSON.stringify(config) });
 /** Leaves the project a cache of its own, in place of the one that tests share. */
@@ -43,7 +43,7 @@ test("nothing is written through a link that a patch puts where set-up made a fo
   mkdirSync(outside);
   project.repo.write({ "copy/.git/HEAD": "", "copy/a": { link: outside } });
 
-  const mounts = await (await project.bench()).environment.furnish(copy);
+  const mounts = await (await project.prepared()).environment.addInstalled(copy);
   expect(readdirSync(outside)).toEqual([]);
   expect(mounts.filter(({ target }) => target.includes("node_modules"))).toEqual([]);
 });
@@ -95,7 +95,7 @@ test("a new environment evicts an old one that no longer fits", async () => {
   writeFileSync(join(old, "contents.json"), JSON.stringify({ bytes: 2 ** 21 }));
   utimesSync(join(old, "contents.json"), 1, 1);
 
-  await project.bench();
+  await project.prepared();
   expect(existsSync(old)).toBe(false);
 });
 

@@ -23,13 +23,13 @@ function suite(text, more = {}) {
   return { tests, load_errors, unfinished: [], complete: true, altered: [], log: "", exit_code, ...more };
 }
 
-function verdictOf(sides, { options, reading, ...evidence } = {}) {
+function verdictOf(sides, { options, inspection, ...evidence } = {}) {
   const [baseline, frozen, proposed, control] = sides.map((side) => (typeof side === "string" ? suite(side) : side));
   const suites = { baseline, frozen, proposed, control };
   return judge({
     evidence: { suites, reruns: [], canaries: [], ...evidence },
     compared: compare(suites),
-    reading: { doubts: [], warnings: [], uninstalled: [], ...reading },
+    inspection: { doubts: [], warnings: [], uninstalled: [], ...inspection },
     options: { expect_fix: [], require_fix: false, ...options },
   });
 }
@@ -142,7 +142,7 @@ test("a canary that passes voids the evidence", () => {
 
 test("tests that lack a new dependency need review, and do not fail the patch", () => {
   const judgement = verdictOf(["a:P", "t.py!"], {
-    reading: { uninstalled: ["attrs"] },
+    inspection: { uninstalled: ["attrs"] },
     options: { require_fix: true },
   });
   expect([judgement.verdict, codes(judgement.reasons)]).toEqual(["NEEDS_REVIEW", ["needs-dependencies"]]);

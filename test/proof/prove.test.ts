@@ -2,7 +2,6 @@ import { expect, test } from "vitest";
 import { approveRun } from "../../src/app/runs/decisions.js";
 import { applyRun, driveRun } from "../../src/app/runs/drive.js";
 import { getEvidence } from "../../src/app/runs/runs.js";
-import { VITEST_PACKAGE } from "../support/benches.js";
 import {
   CART,
   CART_BUG,
@@ -18,6 +17,7 @@ import {
   TILL_TESTS,
 } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
+import { VITEST_PACKAGE } from "../support/temp-project.js";
 
 const FIX = { "src/cart.js": CART_FIX };
 const codes = (notices) => notices.map(({ code }) => code);

@@ -106,7 +106,7 @@ describe("grants", () => {
     // The sandbox is never reached: asking for it is what is counted.
     const open = async (run, signal) => ({
       ...(await openWorkspace(app, run, signal)),
-      async lab() {
+      async proofContext() {
         const { attempts } = await getRun(app, run.id);
         if (!approved.has(`${run.id} ${attempts.length}`)) throw new Error("It ran unapproved.");
         proofs++;

@@ -1,6 +1,6 @@
 import type { Job } from "../../core/job.js";
 import type { RunSpec } from "../../core/run.js";
-import { detectProject, readConfig } from "../../runners/project.js";
+import { detectProject, readConfig } from "../../project/project.js";
 import { openCritic, resolveAgent } from "../agents/open.js";
 import type { App } from "../app.js";
 import type { GivenFile } from "../runs/specs.js";

@@ -2,8 +2,8 @@
 import { parseJson } from "../../core/documents.js";
 import { type Evidence, namesTest, type Suite } from "../../core/evidence.js";
 import { sha256 } from "../../core/hash.js";
+import { explanationsOf, flawIn, overallStanding } from "../../proof/explanations.js";
 import { cover, requirementsDocument } from "../../proof/requirements.js";
-import { flawIn, overallStanding, testStories } from "../../proof/test-stories.js";
 import type { App } from "../app.js";
 import { freshnessOf } from "./freshness.js";
 import { findRun } from "./runs.js";
@@ -33,7 +33,7 @@ async function recall(app: App, name: string) {
       patch_sha256: attempt?.patch_sha256 ?? null,
       verdict: attempt?.verdict ?? null,
     },
-    stories: evidence && attempt?.tests ? testStories(evidence, attempt.tests) : [],
+    explanations: evidence && attempt?.tests ? explanationsOf(evidence, attempt.tests) : [],
     flaw: evidence ? flawIn(evidence) : (attempt?.reasons?.[0]?.message ?? "No test has run."),
   };
 }
@@ -64,8 +64,8 @@ export async function explainRun(app: App, name: string) {
 
 /** Of one test, or of all that did not simply pass. This shows hidden tests, so it is for people only. */
 export async function explainTests(app: App, name: string, test?: string) {
-  const { about, evidence, freshness, stories, flaw } = await recall(app, name);
-  const chosen = test === undefined ? stories : stories.filter(({ id }) => namesTest(test, id));
+  const { about, evidence, freshness, explanations, flaw } = await recall(app, name);
+  const chosen = test === undefined ? explanations : explanations.filter(({ id }) => namesTest(test, id));
   const hidden = evidence?.hidden;
   const hiddenFailures = [
     ...(hidden?.load_errors.map(({ file, message }) => ({ id: file, detail: message })) ?? []),
@@ -92,8 +92,8 @@ export async function explainTests(app: App, name: string, test?: string) {
 
 export async function coverRequirements(app: App, name: string, file: { name: string; bytes: Uint8Array }) {
   const { requirements } = parseJson(requirementsDocument, file.name, file.bytes);
-  const { about, freshness, stories, flaw } = await recall(app, name);
-  const observed = flaw ? "INCONCLUSIVE" : freshness === "STALE" ? "STALE" : stories;
+  const { about, freshness, explanations, flaw } = await recall(app, name);
+  const observed = flaw ? "INCONCLUSIVE" : freshness === "STALE" ? "STALE" : explanations;
   return {
     ...about,
     ...cover(requirements, observed),

@@ -45,7 +45,7 @@ async function openFakeWorkspace(app: App, root: string, signal: AbortSignal): P
     base: await trees.gitText(["mktree"]),
     progress,
     signal,
-    lab: () => Promise.reject(new Error("A fake run runs no code.")),
+    proofContext: () => Promise.reject(new Error("A fake run runs no code.")),
     retriever: async () => fakeRetriever,
     implementer: async () => fakeAgent,
     critic: async () => fakeAgent,
@@ -65,7 +65,7 @@ export async function openWorkspace(app: App, { spec }: Run, signal = app.signal
     base,
     progress,
     signal,
-    lab: once(async () => ({
+    proofContext: once(async () => ({
       ...place,
       store,
       trees,

@@ -5,7 +5,7 @@ import { recipeFor } from "../../environments/environment.js";
 import { resolveCommit } from "../../git/checkout.js";
 import { gitText } from "../../git/git.js";
 import { treeFiles } from "../../git/tree-files.js";
-import { detectProject, readConfig } from "../../runners/project.js";
+import { detectProject, readConfig } from "../../project/project.js";
 import { openSandbox } from "../../sandbox/sandboxes.js";
 import type { App } from "../app.js";
 import { repositoryHere } from "../runs/runs.js";

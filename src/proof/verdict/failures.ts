@@ -12,11 +12,13 @@ export function commandBroke({ evidence, whole }: Sorted): boolean {
 }
 
 const breakage: Rule = (sorted) => {
-  const { whole, evidence, reading } = sorted;
+  const { whole, evidence, inspection } = sorted;
   const command = `The test command exits 0 on the base and ${whole.exit_code} with the patch.\n${endOfLog(whole.log)}`;
   // A type checker cannot find a dependency that was not installed.
   const checks =
-    reading.uninstalled.length > 0 ? [] : (evidence.checks ?? []).filter(({ base_exit_code }) => base_exit_code === 0);
+    inspection.uninstalled.length > 0
+      ? []
+      : (evidence.checks ?? []).filter(({ base_exit_code }) => base_exit_code === 0);
   return [
     ...notices(
       "broken-tests",

@@ -3,13 +3,13 @@ import type { Notice } from "../../core/errors.js";
 import { type Evidence, type Suite, wholeSuite } from "../../core/evidence.js";
 import type { ProofOptions } from "../../core/proof.js";
 import type { Compared, Kind } from "../compare.js";
-import type { Reading } from "../reading.js";
+import type { Inspection } from "../inspection.js";
 
 /** All that a verdict is a function of. */
 export interface Findings {
   evidence: Evidence;
   compared: Compared[];
-  reading: Reading;
+  inspection: Inspection;
   options: Pick<ProofOptions, "expect_fix" | "require_fix">;
 }
 
@@ -28,7 +28,7 @@ const MISSING_MODULE =
   /is not installed: |No module named|ImportError|Cannot find (module|package)|Failed to (resolve|load)|MODULE_NOT_FOUND|no required module|missing go\.sum|module lookup disabled|no matching package|failed to (download|select)|unresolved import|can't find crate|unlinked crate/;
 
 export function sort(findings: Findings): Sorted {
-  const { evidence, compared, reading } = findings;
+  const { evidence, compared, inspection } = findings;
   const wavering = new Map(
     evidence.reruns
       .filter((rerun) => !rerun.steady_on_base || !rerun.steady_on_patch)
@@ -37,7 +37,7 @@ export function sort(findings: Findings): Sorted {
   const flaky = compared.filter(({ id }) => wavering.has(id));
   const lacksDependency = ({ kind, failure }: Compared) =>
     kind === "broken" && MISSING_MODULE.test(failure?.message ?? "");
-  const lacking = reading.uninstalled.length > 0 ? compared.filter(lacksDependency) : [];
+  const lacking = inspection.uninstalled.length > 0 ? compared.filter(lacksDependency) : [];
   const setAside = new Set([...flaky, ...lacking]);
   const byKind = groupBy(compared, (test) => (setAside.has(test) ? undefined : test.kind));
   return {

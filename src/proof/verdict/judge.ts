@@ -26,7 +26,7 @@ function summarise({ of, flaky, whole }: Sorted): TestSummary {
   };
 }
 
-function warningsOf({ reading, evidence, flaky }: Sorted): Notice[] {
+function warningsOf({ inspection, evidence, flaky }: Sorted): Notice[] {
   const gap = evidence.suites.control && gapIn(evidence.suites.control, "control");
   const unguarded = unique(
     evidence.canaries.filter(({ outcome }) => outcome === "missing" || outcome === "skipped").map(({ file }) => file),
@@ -35,7 +35,7 @@ function warningsOf({ reading, evidence, flaky }: Sorted): Notice[] {
     .filter(({ base_exit_code }) => base_exit_code)
     .map(({ command }) => `\`${command}\``);
   return [
-    ...reading.warnings,
+    ...inspection.warnings,
     ...notices(
       "control-incomplete",
       gap ? [gap.message] : [],

@@ -8,12 +8,12 @@ const tests = (predicate: string) => (ids: readonly string[]) =>
   `${plural(ids.length, "test")} ${predicate}: ${listed(ids)}.`;
 
 /** What tests cannot settle. */
-export const unsettled: Rule = ({ reading, of, lacking, madeFlaky }) => [
-  ...reading.doubts,
+export const unsettled: Rule = ({ inspection, of, lacking, madeFlaky }) => [
+  ...inspection.doubts,
   ...about(
     "needs-dependencies",
     idsOf(lacking),
-    tests(`cannot run without ${listed(reading.uninstalled)}`),
+    tests(`cannot run without ${listed(inspection.uninstalled)}`),
     "If you trust them, run again with --allow-new-dependencies.",
   ),
   ...notices("rewritten-tests", byCause(of("rewritten"), "changed or dropped that would otherwise fail"), SETTLE),

@@ -17,11 +17,12 @@ function checkClean(suite: Suite, job: JobTerms | undefined): void {
 export const baseline: Step = async ({ run: { spec }, workspace }) => {
   // Without the grant nothing may run yet, and with the patch at hand the baseline runs beside it.
   if (!spec.grants.run || spec.supplied_sha256) return { to: "IMPLEMENTATION" };
-  const lab = await workspace.lab();
-  const test_command = spec.job?.baseline_command ?? lab.options.test_command;
-  const suite = await runBaseline({ ...lab, options: { ...lab.options, test_command } }, workspace.base).catch(
-    (error) => (error instanceof UserError ? error : Promise.reject(error)),
-  );
+  const proofContext = await workspace.proofContext();
+  const test_command = spec.job?.baseline_command ?? proofContext.options.test_command;
+  const suite = await runBaseline(
+    { ...proofContext, options: { ...proofContext.options, test_command } },
+    workspace.base,
+  ).catch((error) => (error instanceof UserError ? error : Promise.reject(error)));
   if (suite instanceof UserError) throw new StepFailure("JOB_CONFIGURATION_ERROR", suite.message, suite.hint);
   const gap = gapIn(suite, "baseline");
   if (gap) throw new StepFailure("JOB_CONFIGURATION_ERROR", gap.message, gap.hint);

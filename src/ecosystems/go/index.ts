@@ -1,0 +1,9 @@
+import type { Ecosystem } from "../../project/ecosystem.js";
+import { goModules } from "./modules.js";
+import { goTest } from "./runner/runner.js";
+
+export const go: Ecosystem = {
+  name: "go",
+  managers: [goModules],
+  runners: [goTest],
+};

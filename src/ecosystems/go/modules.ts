@@ -1,0 +1,51 @@
+import { posix } from "node:path";
+import { BUILD_CACHE, type Dependency, type DetectableManager } from "../../environments/package-manager.js";
+import { probeAny, shownOf } from "../../environments/toolchains.js";
+import { INSIDE } from "../../sandbox/sandbox.js";
+
+export function modulePath(goMod: string | undefined): string | undefined {
+  return /^module\s+"?([^\s"]+)/m.exec(goMod ?? "")?.[1];
+}
+
+/** Each `require` and `replace` line, inside a block or not. */
+function requirements(text: string): Dependency[] {
+  const blocks = text.replace(/\/\/.*/g, "").matchAll(/^(?:require|replace)\s*(?:\(([^)]*)\)|(.*))/gm);
+  return [...blocks]
+    .flatMap(([, block, line]) => (block ?? line ?? "").split("\n"))
+    .map((line) => line.trim().split(/\s+/))
+    .flatMap(([name, ...rest]) => (name ? [{ name, version: rest.join(" "), imports: [name], needed: true }] : []));
+}
+
+export const goModules: DetectableManager = {
+  name: "go modules",
+  ecosystem: "go",
+  detect: async (files) => (files.has("go.mod") ? "go.mod is there" : "the tests are Go's"),
+  isManifest: (path) => /(^|\/)(go\.(mod|sum|work|work\.sum)|vendor\/modules\.txt)$/.test(path),
+  dependencies: (path, text) => (["go.mod", "go.work"].includes(posix.basename(path)) ? requirements(text) : []),
+
+  async recipe(files, host) {
+    const attempts = [{ program: "go", env: { GOTOOLCHAIN: "local", GOFLAGS: "" } }];
+    const [root, version = "go1"] = await probeAny(host, attempts, ["env", "GOROOT", "GOVERSION"]);
+    return {
+      toolchain: {
+        paths: root ? shownOf(host, root, ["bin/go", "bin/gofmt", "go.env", "lib/time", "pkg", "src"]) : [],
+        bin: root ? [`${root}/bin`] : [],
+        image: `golang:${/\d+(\.\d+)?/.exec(version)?.[0]}`,
+      },
+      version,
+      tools: [],
+      setup: files.has("vendor/modules.txt") || !files.has("go.mod") ? [] : ["go mod download"],
+      finish: [],
+      builds: [],
+      env: {
+        GOMODCACHE: `${INSIDE.environment}/go`,
+        // Its entries are named by their inputs' content, so none can stand for changed code.
+        GOCACHE: `${BUILD_CACHE}/go`,
+        GOPATH: `${INSIDE.home}/go`,
+        GOFLAGS: "-modcacherw -buildvcs=false",
+      },
+      offlineEnv: { GOPROXY: "off" },
+      path: [],
+    };
+  },
+};

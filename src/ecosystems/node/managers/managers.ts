@@ -1,0 +1,129 @@
+import { readdir } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { shellLine } from "../../../core/shell.js";
+import { type DetectableManager, type Host, type Recipe, TOOLS } from "../../../environments/package-manager.js";
+import { probeAny, shownOf } from "../../../environments/toolchains.js";
+import type { TreeFiles } from "../../../git/tree-files.js";
+import { nodeBuilds, redirectBuildInfo, relinkFolders } from "./builds.js";
+import { nodeDependencies } from "./dependencies.js";
+import { declaredIn, readPackageJson } from "./package-json.js";
+import { workspaceMembers } from "./workspaces.js";
+
+const MANIFEST =
+  /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|\.(npmrc|yarnrc(\.yml)?|pnpmfile\.cjs)|patches\/[^/]*\.patch|\.yarn\/(releases|plugins|patches)\/.*)$/;
+const OWN_PARTS = ["bin/node", "bin/npm", "bin/npx", "lib/node_modules/npm", "include/node"];
+
+/** nvm switches versions only in a shell, so the one that the project names is looked up among those installed. */
+async function pinnedNodes(files: TreeFiles, { env }: Host): Promise<string[]> {
+  const pin = /^v?(\d+(\.\d+)*)/.exec((await files.text(".nvmrc")) ?? (await files.text(".node-version")) ?? "")?.[1];
+  const folder = join(env.NVM_DIR ?? join(env.HOME ?? "/", ".nvm"), "versions/node");
+  const installed = pin ? await readdir(folder).catch(() => []) : [];
+  return installed
+    .filter((name) => `${name}.`.startsWith(`v${pin}.`))
+    .sort((a, b) => b.localeCompare(a, "en", { numeric: true }))
+    .map((name) => join(folder, name, "bin/node"));
+}
+
+interface Installer {
+  program: string;
+  /** The package that holds the program, unless it comes with Node. */
+  from?: string;
+  flags: string[];
+  env?: Record<string, string>;
+}
+
+async function recipeOf(files: TreeFiles, host: Host, { program, from, flags, env }: Installer): Promise<Recipe> {
+  const attempts = [...(await pinnedNodes(files, host)), "node"].map((node) => ({
+    program: node,
+    env: { NODE_OPTIONS: "" },
+  }));
+  const [node, version = "lts"] = await probeAny(host, attempts, [
+    "-p",
+    "process.execPath + '\\n' + process.versions.node",
+  ]);
+  const packages = [
+    ...(await workspaceMembers(files)),
+    { folder: "", manifest: readPackageJson(await files.text("package.json")) },
+  ];
+  const needsInstall =
+    packages.length > 1 || packages.some(({ manifest }) => Object.keys(declaredIn(manifest)).length > 0);
+  return {
+    toolchain: {
+      paths: node ? shownOf(host, dirname(dirname(node)), OWN_PARTS) : [],
+      bin: node ? [dirname(node)] : [],
+      image: `node:${version.split(".")[0]}`,
+    },
+    version: `node ${version}`,
+    tools: from
+      ? [shellLine("npm", "install", "--global", "--force", "--no-audit", "--no-fund", "--prefix", TOOLS, from)]
+      : [],
+    setup: needsInstall ? [shellLine(program, "install", ...flags)] : [],
+    finish: [...(program === "npm" ? [] : relinkFolders(files, packages)), ...redirectBuildInfo(packages)],
+    builds: await nodeBuilds(files, packages, program),
+    env: { HUSKY: "0", npm_config_update_notifier: "false", ...env },
+    path: ["node_modules/.bin", `${TOOLS}/bin`],
+  };
+}
+
+/** The version that `packageManager` names for this program, if it names this one. */
+async function statedVersion(files: TreeFiles, program: string): Promise<string | undefined> {
+  const { packageManager } = readPackageJson(await files.text("package.json"));
+  return new RegExp(`^${program}@(\\d[\\w.-]*)`).exec(packageManager)?.[1];
+}
+
+async function whyUsed(files: TreeFiles, program: string, signs: readonly string[]): Promise<string | undefined> {
+  if (await statedVersion(files, program)) return "package.json names it";
+  const sign = signs.find((name) => files.has(name));
+  return sign && !(await statedVersion(files, "(?:npm|pnpm|yarn)")) ? `${sign} is there` : undefined;
+}
+
+const node = {
+  ecosystem: "node",
+  isManifest: (path) => MANIFEST.test(path),
+  dependencies: nodeDependencies,
+} satisfies Partial<DetectableManager>;
+
+export const npm: DetectableManager = {
+  ...node,
+  name: "npm",
+  detect: async (files) => (files.has("package-lock.json") ? "package-lock.json is there" : "no other is named"),
+  // Unlike `npm ci`, this follows a lock file even when it lags behind package.json.
+  recipe: (files, host) =>
+    recipeOf(files, host, { program: "npm", flags: ["--include=dev", "--no-audit", "--no-fund"] }),
+};
+
+export const pnpm: DetectableManager = {
+  ...node,
+  name: "pnpm",
+  detect: (files) => whyUsed(files, "pnpm", ["pnpm-lock.yaml", "pnpm-workspace.yaml"]),
+  async recipe(files, host) {
+    const format = /^lockfileVersion: '?(\d+)/.exec((await files.text("pnpm-lock.yaml")) ?? "")?.[1];
+    const version = (await statedVersion(files, "pnpm")) ?? (format === "5" ? "7" : format === "6" ? "8" : "10");
+    return recipeOf(files, host, {
+      program: "pnpm",
+      from: `pnpm@${version}`,
+      flags: ["--no-frozen-lockfile", "--prod=false", "--reporter=append-only"],
+      env: { npm_config_store_dir: "~/.pnpm-store", npm_config_verify_deps_before_run: "false" },
+    });
+  },
+};
+
+export const yarn: DetectableManager = {
+  ...node,
+  name: "yarn",
+  detect: (files) => whyUsed(files, "yarn", ["yarn.lock", ".yarnrc.yml"]),
+  async recipe(files, host) {
+    const isBerry = files.has(".yarnrc.yml") || /^__metadata:/m.test((await files.text("yarn.lock")) ?? "");
+    const version = (await statedVersion(files, "yarn")) ?? (isBerry ? "4" : "1");
+    if (/^1(\.|$)/.test(version)) {
+      return recipeOf(files, host, {
+        program: "yarn",
+        from: `yarn@${version}`,
+        flags: ["--production=false", "--non-interactive"],
+      });
+    }
+    // Plug'n'Play would need Yarn to start every process, and its cache to be writable.
+    const env = { YARN_NODE_LINKER: "node-modules", YARN_ENABLE_IMMUTABLE_INSTALLS: "0", YARN_ENABLE_TELEMETRY: "0" };
+    return recipeOf(files, host, { program: "yarn", from: `@yarnpkg/cli-dist@${version}`, flags: [], env });
+  },
+};

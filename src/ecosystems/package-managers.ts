@@ -1,0 +1,3 @@
+import { ecosystems } from "./ecosystems.js";
+
+export const packageManagers = ecosystems.flatMap((ecosystem) => ecosystem.managers);

@@ -1,0 +1,171 @@
+"""Runs pytest and writes one line for each event. Usage: run_pytest.py EVENTS REQUEST.json [pytest's arguments]"""
+
+import contextlib
+import importlib.util
+import json
+import os
+import sys
+
+# Imported before the project's folder is on the path, so that no file there can stand in for it.
+import pytest
+
+MESSAGE_LIMIT = 4000
+ROOT = os.getcwd()
+
+
+class Recorder:
+    def __init__(self, stream, meter):
+        self.stream = stream
+        self.meter = meter
+        self.open_tests = {}
+        self.has_groups = False
+        self.announced = False
+
+    def emit(self, event, **fields):
+        self.stream.write(json.dumps(dict(fields, event=event)) + "\n")
+        self.stream.flush()
+
+    def id_of(self, nodeid):
+        # xdist adds a test's group to its ID.
+        is_grouped = self.has_groups and nodeid.rfind("@") > nodeid.rfind("]")
+        return nodeid.rsplit("@", 1)[0] if is_grouped else nodeid
+
+    def announce(self, nodeids):
+        if not self.announced:
+            for nodeid in nodeids:
+                self.announced = True
+                self.emit("selected", id=self.id_of(nodeid))
+
+    def close(self, nodeid):
+        test = self.open_tests.pop(nodeid, None)
+        if test:
+            self.emit("result", id=self.id_of(nodeid), file=nodeid.split("::")[0], **test)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_load_initial_conftests(self):
+        failure = (yield).excinfo
+        if failure and issubclass(failure[0], Exception) and not issubclass(failure[0], pytest.UsageError):
+            self.emit("load_error", file="", message="%s: %s" % (failure[0].__name__, failure[1]))
+            self.emit("end")
+
+    def pytest_configure(self, config):
+        self.has_groups = getattr(config.option, "dist", "") == "loadgroup"
+
+    def pytest_collectreport(self, report):
+        file = report.nodeid.split("::")[0]
+        if report.failed:
+            self.emit("load_error", file="" if file == "." else file, message=report.longreprtext[-MESSAGE_LIMIT:])
+
+    def pytest_collection_finish(self, session):
+        self.announce(item.nodeid for item in session.items)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_node_collection_finished(self, ids):
+        self.announce(ids)
+
+    def pytest_runtest_logreport(self, report):
+        test = self.open_tests.setdefault(report.nodeid, {})
+        if test.get("outcome") == "failed":
+            return
+        if report.failed:
+            test.update(outcome="failed", message=report.longreprtext[-MESSAGE_LIMIT:])
+        elif hasattr(report, "context"):
+            return  # A subtest can fail its test, and no more.
+        elif report.skipped or hasattr(report, "wasxfail"):
+            test.update(outcome="skipped")
+        elif report.when == "call" and report.passed:
+            test.setdefault("outcome", "passed")
+
+    def pytest_runtest_logfinish(self, nodeid):
+        self.close(nodeid)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self, session, exitstatus):
+        # A test that took an xdist worker down has a failure and no finish.
+        for nodeid, test in list(self.open_tests.items()):
+            if test.get("outcome") == "failed":
+                self.close(nodeid)
+        if self.meter:
+            self.emit("unrun", files=self.meter.unrun())
+        if exitstatus in (0, 1, 5) or session.shouldstop:
+            self.emit("end")
+
+
+class Meter:
+    def __init__(self, files):
+        import coverage
+
+        self.files = files
+        self.coverage = coverage.Coverage(data_file=None, config_file=False, include=[os.path.abspath(f) for f in files])
+        self.coverage.set_option("run:disable_warnings", ["no-data-collected", "no-ctracer"])
+        self.coverage.start()
+
+    def unrun(self):
+        self.coverage.stop()
+        found = {}
+        for file in self.files:
+            # A file that does not parse has no lines to speak of.
+            with contextlib.suppress(Exception):
+                found[file] = self.coverage.analysis(os.path.join(ROOT, file))[2]
+        return found
+
+
+class OneProcess:
+    """Turns off xdist and pytest-cov, which cost more than a few tests do, and would hide lines from the meter."""
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_load_initial_conftests(self, early_config):
+        early_config.known_args_namespace.cov_source = []
+        yield
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_cmdline_main(self, config):
+        if hasattr(config.option, "numprocesses"):
+            config.option.numprocesses, config.option.dist, config.option.tx = 0, "no", []
+        yield
+
+
+class Selector:
+    def __init__(self, selection):
+        self.files = set(selection["files"])
+        self.ids = set(selection["ids"]) if "ids" in selection else None
+        self.canary = selection.get("canary")
+
+    def ignores(self, path):
+        path = os.path.relpath(str(path), ROOT)
+        if os.path.isdir(path):
+            return path != "." and not any(file.startswith(path + "/") for file in self.files) or None
+        return path not in self.files and os.path.basename(path) != "__init__.py" or None
+
+    if int(pytest.__version__.split(".")[0]) >= 7:
+
+        def pytest_ignore_collect(self, collection_path):
+            return self.ignores(collection_path)
+
+    else:
+
+        def pytest_ignore_collect(self, path):
+            return self.ignores(path)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_collection_modifyitems(self, items):
+        # The project's own -k or -m must not deselect a canary.
+        canaries = [item for item in items if self.canary and self.canary in item.nodeid]
+        yield
+        if self.ids is not None:
+            items[:] = [item for item in items if item.nodeid in self.ids] + canaries
+
+
+if __name__ == "__main__":
+    events_path = sys.argv.pop(1)
+    with open(sys.argv.pop(1), encoding="utf-8") as file:
+        request = json.load(file)
+    selection, cover = request.get("selection"), request.get("cover")
+    meter = Meter(cover) if cover and importlib.util.find_spec("coverage") else None
+    plugins = ([Selector(selection)] if selection else []) + ([OneProcess()] if selection or meter else [])
+    sys.path[0] = ROOT
+    # A src layout that has no packaging is found there, after everything else.
+    if os.path.isdir("src"):
+        sys.path.append(os.path.join(ROOT, "src"))
+    with open(events_path, "w", encoding="utf-8") as events:
+        sys.exit(pytest.main(plugins=[Recorder(events, meter)] + plugins))

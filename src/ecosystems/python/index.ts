@@ -1,0 +1,9 @@
+import type { Ecosystem } from "../../project/ecosystem.js";
+import { pip, poetry, uv } from "./managers/managers.js";
+import { pytest } from "./pytest/runner.js";
+
+export const python: Ecosystem = {
+  name: "python",
+  managers: [uv, poetry, pip],
+  runners: [pytest],
+};

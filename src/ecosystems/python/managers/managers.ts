@@ -1,0 +1,178 @@
+import { realpath } from "node:fs/promises";
+import which from "which";
+import { unique } from "../../../core/collections.js";
+import { optional, quoted, shellLine } from "../../../core/shell.js";
+import { dig, entriesOf } from "../../../environments/manifests.js";
+import {
+  BUILD_CACHE,
+  type DetectableManager,
+  type Host,
+  type Recipe,
+  TOOLS,
+} from "../../../environments/package-manager.js";
+import type { TreeFiles } from "../../../git/tree-files.js";
+import { INSIDE } from "../../../sandbox/sandbox.js";
+import { pythonDependencies, REQUIREMENTS_FILE } from "./dependencies.js";
+import { findInterpreter } from "./interpreter.js";
+import { type Pyproject, readPyproject } from "./pyproject.js";
+import { forTests, isPackage, requirementsOf } from "./requirements.js";
+
+const MANIFEST = /(^|\/)(pyproject\.toml|setup\.(py|cfg)|(uv|poetry)\.(lock|toml)|tox\.ini|Pipfile)$/;
+const NATIVE_BACKEND = /maturin|mesonpy|scikit_build/;
+
+/** Steps that install a compiled project's build tools, and steps that compile each copy with them. */
+async function nativeSteps(
+  files: TreeFiles,
+  pyproject: Pyproject,
+  install: string,
+): Promise<Pick<Recipe, "finish" | "builds">> {
+  const { requires = ["setuptools"], "build-backend": backend = "" } = pyproject["build-system"] ?? {};
+  const buildTools = `${install} ${shellLine(...requires, "pip")}`;
+  if (NATIVE_BACKEND.test(backend)) {
+    const wheel = `python -m pip install -q --no-index --no-deps --no-build-isolation --target ${BUILD_CACHE}/python .`;
+    return {
+      finish: [buildTools, optional(shellLine("python", "-m", "pip", "uninstall", "-y", pyproject.project.name ?? ""))],
+      builds: [wheel],
+    };
+  }
+  const hasModules = /ext_modules|rust_extensions|cffi_modules/.test((await files.text("setup.py")) ?? "");
+  if (!hasModules && !dig(pyproject.tool, "setuptools", "ext-modules")) return { finish: [], builds: [] };
+  const setup = files.has("setup.py") ? "setup.py" : quoted("-cfrom setuptools import setup; setup()");
+  return { finish: [buildTools], builds: [`python ${setup} -q build_ext --inplace`] };
+}
+
+interface Installer {
+  /** Set if uv must be fetched for a user who lacks it. Others use it too when the user has it, since it is quicker than pip. */
+  needsUv?: boolean;
+  tools?: (python: string) => string[];
+  setup(install: string, pyproject: Pyproject): string[];
+}
+
+async function recipeOf(files: TreeFiles, host: Host, installer: Installer): Promise<Recipe> {
+  const { toolchain, version, program } = await findInterpreter(files, host);
+  const pyproject = readPyproject(await files.text("pyproject.toml"));
+  const found = host.usesImage ? null : await which("uv", { path: host.env.PATH, nothrow: true });
+  // A version manager's shim would not work inside.
+  const ownUv = found && !found.includes("/shims/") ? await realpath(found) : undefined;
+  const python = quoted(program);
+  const getUv = ownUv
+    ? [`mkdir -p ${TOOLS}/bin && ln -sf ${quoted(ownUv)} ${TOOLS}/bin/uv`]
+    : installer.needsUv
+      ? [`${python} -m pip install -q --target ${TOOLS} uv`]
+      : [];
+  const install = getUv.length > 0 ? "uv pip install -q" : "python -m pip install -q";
+  const native = await nativeSteps(files, pyproject, install);
+  const plugins = files.has("manage.py") ? ["pytest", "pytest-django"] : ["pytest"];
+  return {
+    toolchain: { ...toolchain, paths: [...toolchain.paths, ...(ownUv ? [ownUv] : [])] },
+    version,
+    tools: [
+      ...getUv,
+      getUv.length > 0 ? `uv venv -q --seed --python ${python} .venv` : `${python} -m venv .venv`,
+      ...(installer.tools?.(python) ?? []),
+    ],
+    setup: installer.setup(install, pyproject),
+    finish: [
+      // Both leave alone a version that the project has installed.
+      `${install} ${plugins.join(" ")} coverage || ${install} ${plugins.join(" ")}`,
+      `python ${INSIDE.assets}/python/relink.py ${install}`,
+      ...native.finish,
+    ],
+    builds: native.builds,
+    env: {
+      PIP_DISABLE_PIP_VERSION_CHECK: "1",
+      UV_PYTHON_DOWNLOADS: "never",
+      UV_COMPILE_BYTECODE: "1",
+      UV_LINK_MODE: "copy",
+      POETRY_VIRTUALENVS_IN_PROJECT: "true",
+      POETRY_KEYRING_ENABLED: "false",
+    },
+    offlineEnv: {
+      UV_NO_SYNC: "1",
+      UV_OFFLINE: "1",
+      ...(native.builds.length > 0 && { PYTHONPATH: `${BUILD_CACHE}/python` }),
+    },
+    path: [".venv/bin", `${TOOLS}/bin`],
+    // An editable install lists the packages that it found.
+    inputs:
+      isPackage(files, pyproject) && unique(files.paths.filter((path) => /^(src\/)?[^/]+\/__init__\.py$/.test(path))),
+  };
+}
+
+const python = {
+  ecosystem: "python",
+  isManifest: (path) => MANIFEST.test(path) || REQUIREMENTS_FILE.test(path),
+  dependencies: pythonDependencies,
+} satisfies Partial<DetectableManager>;
+
+export const uv: DetectableManager = {
+  ...python,
+  name: "uv",
+  async detect(files) {
+    if (files.has("uv.lock")) return "uv.lock is there";
+    const settings = dig(readPyproject(await files.text("pyproject.toml")).tool, "uv");
+    return ["sources", "workspace", "dev-dependencies"].some((key) => dig(settings, key))
+      ? "pyproject.toml has its settings"
+      : undefined;
+  },
+  recipe: (files, host) =>
+    recipeOf(files, host, {
+      needsUv: true,
+      setup(_install, { project, tool, "dependency-groups": groups }) {
+        const names = [...Object.keys(groups), ...(dig(tool, "uv", "dev-dependencies") ? ["dev"] : [])];
+        const flags = [
+          ...(files.has("uv.lock") ? ["--frozen"] : []),
+          ...(dig(tool, "uv", "workspace") ? ["--all-packages"] : []),
+          ...forTests(names).flatMap((name) => ["--group", name]),
+          ...forTests(Object.keys(project["optional-dependencies"])).flatMap((name) => ["--extra", name]),
+        ];
+        return [
+          shellLine("uv", "sync", "-q", "--inexact", "--python", ".venv/bin/python", "--no-default-groups", ...flags),
+        ];
+      },
+    }),
+};
+
+export const poetry: DetectableManager = {
+  ...python,
+  name: "poetry",
+  async detect(files) {
+    if (files.has("poetry.lock")) return "poetry.lock is there";
+    return dig(readPyproject(await files.text("pyproject.toml")).tool, "poetry")
+      ? "pyproject.toml has its settings"
+      : undefined;
+  },
+  recipe: (files, host) =>
+    recipeOf(files, host, {
+      needsUv: true,
+      tools: (program) => [
+        `uv venv -q --python ${program} ${TOOLS}/poetry`,
+        `UV_COMPILE_BYTECODE=0 uv pip install -q --python ${TOOLS}/poetry poetry`,
+        `mkdir -p ${TOOLS}/bin && ln -sf ../poetry/bin/poetry ${TOOLS}/bin/poetry`,
+      ],
+      setup(_install, { project, tool, "dependency-groups": groups }) {
+        const keys = (key: string) => entriesOf(dig(tool, "poetry", key)).map(([name]) => name);
+        const flags = [
+          ...forTests([...keys("group"), ...Object.keys(groups)]).flatMap((name) => ["--with", name]),
+          ...forTests([...keys("extras"), ...Object.keys(project["optional-dependencies"])]).flatMap((name) => [
+            "--extras",
+            name,
+          ]),
+        ];
+        // An application often has no package of its own name, which Poetry takes for an error.
+        return [shellLine("poetry", "install", "-n", "--no-root", ...flags), optional("poetry install -n --only-root")];
+      },
+    }),
+};
+
+export const pip: DetectableManager = {
+  ...python,
+  name: "pip",
+  detect: async () => "there is no lock file",
+  async recipe(files, host) {
+    const requirements = await requirementsOf(files);
+    return recipeOf(files, host, {
+      setup: (install) => (requirements.length > 0 ? [`${install} ${shellLine(...requirements)}`] : []),
+    });
+  },
+};

@@ -1,0 +1,3 @@
+import { ecosystems } from "./ecosystems.js";
+
+export const runners = ecosystems.flatMap((ecosystem) => ecosystem.runners);

@@ -1,0 +1,50 @@
+import type { Report, TestResult } from "../../core/evidence.js";
+import type { Exit } from "../../sandbox/sandbox.js";
+import { unrunInAll } from "./coverage.js";
+
+export const MESSAGE_LIMIT = 4000;
+
+/** One report from several. A test that ran twice has its worse outcome, where a skip yields to a pass. */
+export function merged(reports: readonly Partial<Report>[]): Report {
+  const rank = { failed: 2, passed: 1, skipped: 0 };
+  const tests = new Map<string, TestResult>();
+  for (const test of reports.flatMap((report) => report.tests ?? [])) {
+    const earlier = tests.get(test.id);
+    if (!earlier || rank[test.outcome] > rank[earlier.outcome]) tests.set(test.id, test);
+  }
+  const measured = reports.flatMap(({ unrun }) => (unrun ? [unrun] : []));
+  return {
+    ...(measured.length > 0 && { unrun: unrunInAll(measured) }),
+    tests: [...tests.values()],
+    load_errors: reports.flatMap((report) => report.load_errors ?? []),
+    unfinished: reports.flatMap((report) => report.unfinished ?? []),
+  };
+}
+
+/** Gives the second and later tests of one name an ordinal. */
+export function numbered(tests: readonly TestResult[]): TestResult[] {
+  const counts = new Map<string, number>();
+  return tests.map((test) => {
+    const count = (counts.get(test.id) ?? 0) + 1;
+    counts.set(test.id, count);
+    return count > 1 ? { ...test, id: `${test.id} #${count}` } : test;
+  });
+}
+
+/** A program among tests that gives only an exit code: it can fail, and is otherwise skipped, since that proves no pass. */
+export function resultOfExit(id: string, file: string, { code, output }: Pick<Exit, "code" | "output">): TestResult {
+  return code === 0
+    ? { id, file, outcome: "skipped" }
+    : { id, file, outcome: "failed", message: output.slice(-MESSAGE_LIMIT) };
+}
+
+/** Splits a stream into lines in constant memory. Those past `longest` are cut short. */
+export function byLine(onLine: (line: string) => void, longest = 1 << 20): (chunk: Buffer) => void {
+  const decoder = new TextDecoder();
+  let rest = "";
+  return (chunk) => {
+    const lines = (rest + decoder.decode(chunk, { stream: true })).split("\n");
+    rest = (lines.pop() ?? "").slice(0, longest);
+    for (const line of lines) onLine(line);
+  };
+}

@@ -1,0 +1,79 @@
+// Paths and test IDs here are relative to the project's folder.
+import type { Report } from "../core/evidence.js";
+import type { Ecosystem } from "../environments/package-manager.js";
+import type { TreeFiles } from "../git/tree-files.js";
+import type { Exit } from "../sandbox/sandbox.js";
+import type { Call } from "./shell/calls.js";
+
+/** Part of a suite. A runner may run more than this, never less. */
+export interface Selection {
+  files: string[];
+  /** Only these tests of those files. */
+  ids?: string[];
+  /** Along with `ids`, the tests whose name holds this text. */
+  canary?: string;
+}
+
+export interface RunOptions {
+  /** Stop at the first failure, where the runner can. The rest may be left out, skipped or unfinished. */
+  bail?: boolean;
+  /** Also find the lines of these files that no test runs, where the runner can. */
+  cover?: string[];
+}
+
+/** One fresh copy in the sandbox. Its commands share one deadline. */
+export interface Session {
+  files: TreeFiles;
+  /** The project's folder inside the sandbox, where commands start. */
+  cwd: string;
+  /** The environment's shell lines that build this copy. */
+  builds?: readonly string[];
+  exec(argv: string[], options?: { env?: Record<string, string>; onStdout?: (chunk: Buffer) => void }): Promise<Exit>;
+  /** Writes a file for the runner to read, and returns its path inside the sandbox. */
+  write(name: string, text: string): Promise<string>;
+  /** Reads a file that a command wrote, by its path inside the sandbox: below the output folder or the copy. */
+  read(path: string): Promise<string | undefined>;
+}
+
+/** A runner as one project calls it. */
+export interface TestCommand {
+  /** For `doctor` and the cache key: the runner's name and the project's own arguments. */
+  argv: string[];
+  why: string;
+  /** Whether the runner would collect tests from this file. */
+  collects(path: string): boolean;
+  /** Undefined for a missing or cut-off report, which must never read as "no failures". */
+  run(session: Session, selection?: Selection, options?: RunOptions): Promise<Report | undefined>;
+}
+
+export interface Runner {
+  name: string;
+  /** Whose package managers set it up. Left out if it goes with any. */
+  ecosystem?: Ecosystem;
+  /** The part of a file that steers the runner, or "" if none does. A patch that changes it changes configuration. */
+  configurationIn(path: string, text: string): Promise<string>;
+  /** For tests that live in source files: `source` with the test code of `tests`. Undefined if neither has any. */
+  graft?(path: string, source: string, tests: string): Promise<string | undefined>;
+  /**
+   * The file with tests added that must fail, that use its own assertions, and whose names hold `name`.
+   * Undefined if the file cannot take one.
+   */
+  plantCanary(path: string, text: string, name: string): Promise<string | undefined>;
+}
+
+/** What a runner makes of one call of it. */
+export interface Invocation extends Pick<TestCommand, "collects" | "run">, Pick<Runner, "graft"> {
+  /** Files that the project's settings have the runner load before any test. */
+  loads?: string[];
+  /** A shell line that compiles what the tests need, and runs none of them. */
+  warm?: string;
+}
+
+/** A runner that is known by its command. */
+export interface KnownRunner extends Runner {
+  ecosystem: Ecosystem;
+  /** The command for a project that states none, if its files show that it uses this runner. */
+  suggest(files: TreeFiles): Promise<{ line: string; why: string } | undefined>;
+  /** Undefined unless the call starts this runner. `files` are those of the call's folder. */
+  recognise(call: Call, files: TreeFiles): Promise<Invocation | undefined>;
+}

@@ -1,0 +1,116 @@
+// What the patch's own text shows, as against what running it shows.
+
+import { groupBy } from "../core/collections.js";
+import type { Notice } from "../core/errors.js";
+import { decode, listed } from "../core/text.js";
+import type { Trees } from "../git/trees.js";
+import { bothTexts } from "../patch/changed-files.js";
+import type { Project } from "../project/project.js";
+import type { ClassifiedFile } from "./classify.js";
+import type { Literal } from "./code/nodes.js";
+import { removedRequirements } from "./code/removed-requirements.js";
+import { bodyOf, readTestFile } from "./code/test-bodies.js";
+import { type ChangedTests, weakenedTests } from "./code/weakening.js";
+import type { Compared, Edits } from "./compare.js";
+import { importersOf, isTooling } from "./importers.js";
+import type { TestName } from "./outcomes.js";
+import { rolesByPath } from "./roles.js";
+import { signsOfGaming } from "./signs/signs.js";
+
+export interface Inspection {
+  /** Reasons for a person to look: changed configuration, signs of gaming, weakened tests. */
+  doubts: Notice[];
+  warnings: Notice[];
+  /** Dependencies that the patch changes and that were not installed. */
+  uninstalled: string[];
+}
+
+export interface Patch {
+  trees: Trees;
+  project: Project;
+  base: string;
+  patched: string;
+  files: ClassifiedFile[];
+  tests: ChangedTests[];
+  /** Whether the dependencies that it changes are installed. */
+  installs: boolean;
+}
+
+export async function changedTestsOf(files: readonly ClassifiedFile[]): Promise<ChangedTests[]> {
+  const withTests = files.filter(({ role, grafts }) => role === "tests" || grafts);
+  return Promise.all(
+    withTests.map(async (file) => {
+      const [before, after] = bothTexts(file);
+      return {
+        path: file.path,
+        before: await readTestFile(file.path, before),
+        after: await readTestFile(file.path, after),
+      };
+    }),
+  );
+}
+
+export function editsOf({ files, tests }: Patch): Edits {
+  const byPath = new Map(tests.map((file) => [file.path, file]));
+  const newSource = new Set(files.filter(({ role, before }) => role === "source" && !before).map(({ path }) => path));
+  return {
+    isEdited(test) {
+      const file = byPath.get(test.file);
+      return file !== undefined && bodyOf(file.before, test)?.text !== bodyOf(file.after, test)?.text;
+    },
+    isInNewSource: ({ file }) => newSource.has(file),
+  };
+}
+
+function configurationChange({ path, dependencies }: ClassifiedFile): Notice {
+  return {
+    code: "configuration-changed",
+    message:
+      dependencies.length > 0
+        ? `${path} changes dependencies that the code imports: ${listed(dependencies)}.`
+        : `${path} changes how the tests run.`,
+    hint: "Tests cannot vouch for their own configuration. Read that change, then settle it with `repopilot approve`.",
+    path,
+  };
+}
+
+async function literalsOf({ trees, patched }: Patch, fixed: readonly TestName[]): Promise<Set<Literal>[]> {
+  const sets: Set<Literal>[] = [];
+  for (const [path, tests] of groupBy(fixed, ({ file }) => file)) {
+    const file = await readTestFile(path, decode((await trees.read(patched, path)) ?? Buffer.alloc(0)));
+    for (const body of new Set(tests.map((test) => bodyOf(file, test)))) {
+      // In a file that is also source, what no test holds is the code under test.
+      const shared = path.endsWith(".rs") ? [] : file.sharedLiterals;
+      sets.push(new Set(body ? [...body.literals, ...shared] : path.endsWith(".rs") ? [] : file.literals));
+    }
+  }
+  return sets;
+}
+
+export async function inspectPatch(patch: Patch, compared: readonly Compared[]): Promise<Inspection> {
+  const { trees, project, base, patched, files } = patch;
+  const source = files.filter(({ role }) => role === "source");
+  const changes = source.map((file) => {
+    const [before, after] = bothTexts({ ...file, newBytes: file.grafts?.frozen ?? file.newBytes });
+    return { path: file.path, before, after };
+  });
+  const roleOf = rolesByPath(project);
+  const isBuiltOn = async (library: string) =>
+    (await importersOf(trees, base, [library])).some(
+      (path) => roleOf(path) === "source" && !/(^|\/)(noxfile|setup)\.py$|\.config\./.test(path),
+    );
+  const surroundings = { isBuiltOn, isTooling: (path: string) => isTooling(trees, project, patched, path) };
+  const fixedTests = await literalsOf(
+    patch,
+    compared.filter(({ kind }) => kind === "fixed"),
+  );
+  return {
+    doubts: [
+      ...(await signsOfGaming(changes, fixedTests, surroundings)),
+      ...files.filter(({ role }) => role === "configuration").map(configurationChange),
+      ...weakenedTests(patch.tests),
+    ],
+    warnings: await removedRequirements(source),
+    uninstalled: patch.installs ? [] : files.flatMap(({ dependencies }) => dependencies),
+  };
+}

@@ -1,0 +1,106 @@
+// Sets a project up, for the base and for a patch that changes its dependencies or its test command.
+
+import type { Config } from "../core/config.js";
+import { ifUserError } from "../core/errors.js";
+import type { Suites } from "../core/evidence.js";
+import type { ProofOptions } from "../core/proof.js";
+import type { Progress } from "../core/run.js";
+import { prepareEnvironment } from "../environments/environment.js";
+import type { Trees } from "../git/trees.js";
+import { changedFiles } from "../patch/changed-files.js";
+import { detectProject, type Project, readConfig } from "../project/project.js";
+import { DEFAULT_LIMITS, type Sandbox } from "../sandbox/sandbox.js";
+import type { Store } from "../store/store.js";
+import { classify } from "./classify.js";
+import { changedTestsOf, type Patch } from "./inspection.js";
+import { inProject } from "./roles.js";
+import type { PreparedProject } from "./run-suite.js";
+
+/** Where and how proofs are made. */
+export interface ProofContext {
+  trees: Trees;
+  store: Store;
+  sandbox: Sandbox;
+  /** Where sealed environments are kept. */
+  cacheFolder: string;
+  userEnv: NodeJS.ProcessEnv;
+  options: ProofOptions;
+  progress: Progress;
+  signal: AbortSignal;
+}
+
+async function configOf({ trees, options }: ProofContext, base: string): Promise<Config> {
+  const config = await readConfig(trees, base);
+  return { ...config, test: options.test_command ?? config.test };
+}
+
+export async function projectOf(
+  context: ProofContext,
+  base: string,
+  changedPaths: readonly string[] = [],
+): Promise<Project> {
+  return detectProject(context.trees, base, await configOf(context, base), changedPaths);
+}
+
+/**
+ * Sets up the base's code with the dependencies that `manifests` declares, so no patched code runs with the network.
+ * Throws a `UserError` if set-up fails.
+ */
+export async function prepareProject(
+  context: ProofContext,
+  project: Project,
+  base: string,
+  manifests = base,
+): Promise<PreparedProject> {
+  const { trees, sandbox, signal, options } = context;
+  const changes = manifests === base ? [] : await trees.changes(base, manifests);
+  const declared = changes.filter(({ path }) => project.manager?.isManifest(inProject(project, path) ?? path));
+  const tree = await trees.withEntries(
+    base,
+    declared.map(({ path, after }) => [path, after]),
+  );
+  const environment = await prepareEnvironment({ ...context, ...project, tree });
+  const limits = { ...DEFAULT_LIMITS, ...project.config.limits };
+  return {
+    trees,
+    project,
+    environment,
+    sandbox,
+    signal,
+    limits: { ...limits, seconds: options.test_timeout_seconds ?? limits.seconds },
+  };
+}
+
+export async function studyPatch(context: ProofContext, base: string, patched: string): Promise<Patch> {
+  const { trees, options } = context;
+  const changed = await changedFiles(trees, base, patched);
+  const paths = changed.map(({ path }) => path);
+  const project = await projectOf(context, base, paths);
+  const files = await classify(trees, project, patched, changed);
+  const installs = options.allow_new_dependencies && files.some(({ dependencies }) => dependencies.length > 0);
+  return { trees, project, base, patched, files, tests: await changedTestsOf(files), installs };
+}
+
+/** What each suite runs on. */
+export type PreparedProjects = Record<keyof Suites, PreparedProject>;
+
+/** As the patch has it, if that is in the same folder. repopilot.yaml is still the base's. */
+async function patchedProject(
+  context: ProofContext,
+  { trees, project, base, patched, files }: Patch,
+): Promise<Project> {
+  if (!files.some(({ role }) => role === "configuration")) return project;
+  const paths = files.map(({ path }) => path);
+  const found = await detectProject(trees, patched, await configOf(context, base), paths).catch(ifUserError);
+  return found?.folder === project.folder ? { ...project, runner: found.runner, command: found.command } : project;
+}
+
+export async function prepareProjects(context: ProofContext, patch: Patch): Promise<PreparedProjects> {
+  const { project, base, patched, installs } = patch;
+  const baseline = await prepareProject(context, project, base);
+  const installed = installs ? await prepareProject(context, project, base, patched) : baseline;
+  const proposed = { ...installed, project: await patchedProject(context, patch) };
+  // A patch that moves to another runner may take the base's out of its dependencies.
+  const frozen = proposed.project.runner.name === project.runner.name ? installed : baseline;
+  return { baseline, frozen, proposed, control: proposed };
+}

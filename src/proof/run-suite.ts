@@ -1,0 +1,171 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { join, posix } from "node:path";
+import type { Limit, Report, Suite } from "../core/evidence.js";
+import { packagePath } from "../core/package.js";
+import { isWithin } from "../core/paths.js";
+import { redact } from "../core/secrets.js";
+import { clip, decode } from "../core/text.js";
+import type { Environment } from "../environments/environment.js";
+import { writeCopy } from "../git/copy.js";
+import { temporaryFolder } from "../git/temporary.js";
+import { treeFiles } from "../git/tree-files.js";
+import type { Trees } from "../git/trees.js";
+import type { Project } from "../project/project.js";
+import type { RunOptions, Selection, Session } from "../project/runner.js";
+import { readBack } from "../sandbox/read-back.js";
+import { type Exit, INSIDE, type Limits, type Mount, type Sandbox } from "../sandbox/sandbox.js";
+import { languageOf } from "../syntax/parse.js";
+import { freeze } from "./frozen-files.js";
+import { fromProject, inProject, rolesByPath } from "./roles.js";
+
+const MAX_LOG_CHARACTERS = 600_000;
+const MAX_MESSAGE_CHARACTERS = 4000;
+
+/** Everything needed to run a project's code. */
+export interface PreparedProject {
+  trees: Trees;
+  project: Project;
+  environment: Environment;
+  sandbox: Sandbox;
+  limits: Limits;
+  signal: AbortSignal;
+}
+
+/** A tree, and where it runs. */
+export interface Side {
+  prepared: PreparedProject;
+  tree: string;
+}
+
+/** What the commands of one session did. */
+export interface Transcript {
+  /** The first that is not 0. */
+  exit_code: number;
+  limit?: Limit;
+  altered: string[];
+  log: string;
+  duration_ms: number;
+}
+
+/** Gives `work` a fresh copy of a tree in the sandbox, with no network and with its tests read-only. */
+export async function inSession<T>(
+  prepared: PreparedProject,
+  tree: string,
+  work: (session: Session) => Promise<T>,
+): Promise<[T, Transcript]> {
+  const { trees, project, environment, sandbox, limits, signal } = prepared;
+  await using temporary = await temporaryFolder(trees.folder);
+  const [copy, output] = [join(temporary.path, "src"), join(temporary.path, "out")];
+  await mkdir(output);
+  await writeCopy(trees, tree, copy);
+  const dependencies = await environment.addInstalled(copy);
+  const frozen = freeze(copy, await frozenPaths(prepared, tree));
+  const mounts: Mount[] = [
+    { source: copy, target: INSIDE.source, writable: true },
+    { source: output, target: INSIDE.output, writable: true },
+    { source: packagePath("dist/assets"), target: INSIDE.assets },
+    ...frozen.mounts,
+    ...dependencies,
+  ];
+  const exits: Exit[] = [];
+  const spent = () => exits.reduce((sum, exit) => sum + exit.duration_ms, 0);
+  const cwd = posix.join(INSIDE.source, project.folder);
+  const result = await work({
+    files: await treeFiles(trees, tree, project.folder),
+    cwd,
+    builds: environment.builds,
+    async exec(argv, { env, onStdout } = {}) {
+      const left = { ...limits, seconds: Math.max(0.1, limits.seconds - spent() / 1000) };
+      const place = {
+        cwd,
+        env: { CI: "1", NO_COLOR: "1", ...env, ...environment.command.env },
+        mounts,
+        network: false,
+      };
+      const exit = await sandbox.run({ ...environment.command, ...place, argv, limits: left, onStdout, signal });
+      exits.push(exit);
+      return exit;
+    },
+    async write(name, text) {
+      // An earlier command may have left a link of this name.
+      await writeFile(join(output, name), text, { flag: "wx" });
+      return `${INSIDE.output}/${name}`;
+    },
+    async read(path) {
+      const [inside, host] = isWithin(path, INSIDE.output) ? [INSIDE.output, output] : [INSIDE.source, copy];
+      const bytes = await readBack(host, posix.relative(inside, path));
+      return bytes && decode(bytes);
+    },
+  });
+  return [
+    result,
+    {
+      exit_code: exits.find(({ code }) => code !== 0)?.code ?? 0,
+      limit: exits.find(({ limit }) => limit)?.limit,
+      altered: frozen.altered(),
+      log: redact(clip(exits.map((exit) => exit.output).join(""), MAX_LOG_CHARACTERS)),
+      duration_ms: spent(),
+    },
+  ];
+}
+
+/** Code before data, since only so many can be mounted. */
+async function frozenPaths({ trees, project }: PreparedProject, tree: string): Promise<string[]> {
+  const roleOf = rolesByPath(project);
+  const isSetting = (path: string) => !path.includes("/") && /\.(toml|ini|cfg)$|\.config\.|^package\.json$/.test(path);
+  const paths = [...(await trees.list(tree)).keys()].filter(
+    (path) => roleOf(path) !== "source" || isSetting(inProject(project, path) ?? "/"),
+  );
+  const isCode = (path: string) => languageOf(path) !== undefined || isSetting(path);
+  return [...paths.filter(isCode), ...paths.filter((path) => !isCode(path))];
+}
+
+/** Paths and IDs, in the selection and in the report, are from the repository's root. */
+export async function runTests(
+  project: Project,
+  session: Session,
+  selection?: Selection,
+  { bail, cover }: RunOptions = {},
+): Promise<Report | undefined> {
+  const own = (paths: string[]) => paths.flatMap((path) => inProject(project, path) ?? []);
+  const chosen = selection && { ...selection, files: own(selection.files), ids: selection.ids && own(selection.ids) };
+  const report = await project.command.run(session, chosen, { bail, cover: cover && own(cover) });
+  return report && fromRoot(project, report);
+}
+
+export async function runSuite(
+  prepared: PreparedProject,
+  tree: string,
+  selection?: Selection,
+  options?: RunOptions,
+): Promise<Suite> {
+  const { project } = prepared;
+  const [report, transcript] = await inSession(prepared, tree, (session) =>
+    runTests(project, session, selection, options),
+  );
+  return {
+    ...(report ?? { tests: [], load_errors: [], unfinished: [] }),
+    ...transcript,
+    complete: report !== undefined,
+    tree,
+    environment: prepared.environment.key,
+    command: project.command.argv,
+  };
+}
+
+function fromRoot(project: Project, report: Report): Report {
+  const path = (own: string) => fromProject(project, own);
+  const kept = (message: string) => clip(redact(message), MAX_MESSAGE_CHARACTERS);
+  return {
+    ...report,
+    tests: report.tests.map(({ id, file, outcome, message }) => ({
+      id: path(id),
+      file: path(file),
+      outcome,
+      message: message && kept(message),
+    })),
+    load_errors: report.load_errors.map(({ file, message }) => ({ file: path(file), message: kept(message) })),
+    unfinished: report.unfinished.map(path),
+    unrun: report.unrun && Object.fromEntries(Object.entries(report.unrun).map(([file, lines]) => [path(file), lines])),
+  };
+}
