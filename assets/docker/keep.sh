@@ -1,4 +1,4 @@
-# Creates a container, and removes it when stdin closes: when the command has ended, or when RepoPilot has died.
+# Creates a container, and removes it when stdin closes: when the session has ended, or when RepoPilot has died.
 # Arguments: docker, the container's name, a scratch folder, then what `docker create` takes.
 docker=$1 name=$2 scratch=$3
 shift 3

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { join, posix } from "node:path";
 import { UserError } from "../core/errors.js";
 import { isWithin } from "../core/paths.js";
-import { type Command, DEFAULT_LIMITS, INSIDE, type Mount, type Toolchain } from "./sandbox.js";
+import { type Command, DEFAULT_LIMITS, INSIDE, type Mount, type SessionSettings, type Toolchain } from "./sandbox.js";
 
 export const SYSTEM_PATH = ["/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/sbin"];
 const PROGRAM_FOLDERS = ["bin", "include", "lib", "lib64", "libexec"];
@@ -21,17 +21,17 @@ export const TRIAL: Command = {
 };
 
 /** All but PATH. */
-export function variablesOf({ env }: Command): Record<string, string> {
+export function variablesOf({ env }: SessionSettings): Record<string, string> {
   return { HOME: INSIDE.home, TMPDIR: "/tmp", LANG: "C.UTF-8", ...env };
 }
 
 /** PATH in a sandbox that runs the host's programs. */
-export function hostPath({ path = [], toolchain }: Command): string {
+export function hostPath({ path = [], toolchain }: SessionSettings): string {
   return [...path, ...toolchain.bin, ...SYSTEM_PATH].join(":");
 }
 
 /** A NUL would end one word early and start another, such as an option of the sandbox. */
-export function checkWords({ argv, cwd, env, path = [], mounts }: Command): void {
+export function checkWords({ argv = [], cwd = "", env, path = [], mounts }: SessionSettings & Partial<Command>): void {
   const badName = Object.keys(env).find((name) => !/^[^=\0]+$/.test(name) || env[name]?.includes("\0"));
   const words = [...argv, cwd, ...path, ...mounts.flatMap(({ source = "", target }) => [source, target])];
   if (badName === undefined && !words.some((word) => word.includes("\0"))) return;

@@ -8,10 +8,6 @@ export class KeptOutput {
   private tailBytes = 0;
   private dropped = 0;
 
-  get totalBytes(): number {
-    return this.headBytes + this.dropped + this.tailBytes;
-  }
-
   add(chunk: Buffer): void {
     if (this.headBytes < KEPT_BYTES_AT_EACH_END) {
       this.head.push(chunk);

@@ -17,7 +17,7 @@ export interface Mount {
   writable?: boolean;
 }
 
-/** Each is for all of a command's processes together. */
+/** Each is for all of a session's processes together. */
 export interface Limits {
   seconds: number;
   /** Files in the sandbox's own throwaway folders count. */
@@ -51,9 +51,8 @@ export interface Toolchain {
   image: string;
 }
 
-export interface Command {
-  argv: string[];
-  cwd: string;
+/** What all the commands of a session share. */
+export interface SessionSettings {
   /** The only variables besides PATH, HOME, TMPDIR, LANG and an image's own. The host's process list shows none. */
   env: Record<string, string>;
   /** Folders inside the sandbox that go on PATH before the toolchain's. */
@@ -62,24 +61,45 @@ export interface Command {
   mounts: Mount[];
   /** False leaves only the sandbox's own loopback. */
   network: boolean;
+  /** The time counts from the session's start, between commands too. */
   limits: Limits;
+  signal?: AbortSignal;
+}
+
+export interface SessionCommand {
+  argv: string[];
+  cwd: string;
+  /** Set over the session's variables. */
+  env?: Record<string, string>;
   input?: string | Uint8Array | NodeJS.ReadableStream;
   /** Sees all of stdout as it comes, for event streams that must not be clipped. */
   onStdout?: (chunk: Buffer) => void;
-  signal?: AbortSignal;
 }
+
+/** A command with a session of its own. */
+export type Command = SessionSettings & SessionCommand;
 
 export interface Exit {
   code: number;
   /** stdout and stderr as they came: the start and the end, if there was too much. */
   output: string;
-  /** The limit that ended the command. Its code is then never 0. */
+  /** The limit that ended the session. The code is then never 0. */
   limit?: Limit;
   duration_ms: number;
 }
 
+/** One loopback, /tmp, home and set of limits. Disposal resolves when every process has ended. */
+export interface SandboxSession extends AsyncDisposable {
+  /**
+   * Resolves when the command itself has ended. What it leaves in the background lives on, and its later output is
+   * dropped. After a limit, nothing more runs and the answer is that limit. Rejects with an aborted signal's reason.
+   */
+  exec(command: SessionCommand): Promise<Exit>;
+}
+
 export interface Sandbox {
   name: string;
+  open(settings: SessionSettings): Promise<SandboxSession>;
   /** Resolves when every process of the command has ended. Rejects with the signal's reason if it is aborted. */
   run(command: Command): Promise<Exit>;
 }

@@ -1,7 +1,7 @@
 import type { Limit } from "../core/evidence.js";
 import { type Limits, MB } from "./sandbox.js";
 
-/** What all of a command's processes use at one moment. */
+/** What all of a session's processes use at one moment. */
 export interface Usage {
   processes: number;
   memoryBytes: number;

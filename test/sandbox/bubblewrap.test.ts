@@ -61,6 +61,14 @@ describe.runIf(process.platform === "linux")("bubblewrap", () => {
     expect(processList()).not.toContain(stray);
   });
 
+  test("a command that stops or kills every other process neither hangs the session nor ends it", async () => {
+    const steps = ["kill -9 -1; kill -9 1", "echo alive", "kill -STOP -1"].map((line) => ({
+      argv: ["sh", "-c", line],
+    }));
+    const { exits } = await run({ steps, limits: { seconds: 2 } });
+    expect(exits).toMatchObject([{ code: 137 }, { code: 0, output: "alive\n" }, { limit: "time" }]);
+  });
+
   test("the host's loopback is there only with the network", async () => {
     const argv = ["node", "-e", 'require("net").connect(process.env.HOST_PORT, "127.0.0.1").resume()'];
     expect((await run({ argv, network: true })).code).toBe(0);

@@ -9,7 +9,7 @@ import { profileOf } from "../../src/sandbox/seatbelt/profile.js";
 import { listeningPorts, openSeatbelt } from "../../src/sandbox/seatbelt/seatbelt.js";
 import { CART, CART_FIX } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
-import { commandContract, isolationContract, limitsContract } from "./support/contract.js";
+import { commandContract, isolationContract, limitsContract, sessionContract } from "./support/contract.js";
 import { openSharedFolder } from "./support/shared-folder.js";
 
 const NETSTAT = `Active Internet connections (including servers)
@@ -35,7 +35,8 @@ const setting = isMac ? { name: "seatbelt" } : { mac };
 vi.mock("../../src/sandbox/sandboxes.js", () => ({ openSandbox: () => openSeatbelt(isMac ? undefined : mac) }));
 
 describe("seatbelt", () => {
-  for (const part of [commandContract, limitsContract, ...(isMac ? [isolationContract] : [])]) part(shared, setting);
+  for (const part of [commandContract, limitsContract, sessionContract, ...(isMac ? [isolationContract] : [])])
+    part(shared, setting);
 
   test("a fix is proven, with the same test IDs as in any sandbox", async () => {
     await using repo = tempRepo(CART);

@@ -7,7 +7,7 @@ import type { Usage } from "../usage.js";
 
 const TICKS_PER_SECOND = 100;
 /** The columns of /proc/PID/stat that follow the name. */
-const STAT = { state: 0, firstTime: 11, threads: 17 };
+const STAT = { firstTime: 11, threads: 17 };
 
 /** A process may end at any moment, and its files with it. */
 function unlessGone<T>(read: () => T): T | undefined {
@@ -63,10 +63,9 @@ export function measureNamespace(init: number, memoryFolders: readonly string[],
 }
 
 /** The kernel lets a namespace's first process end only after all the others. */
-export async function namespaceEnded(init: number): Promise<void> {
-  const isAlive = () => !["Z", "X", undefined].includes(statOf(`/proc/${init}`)[STAT.state]);
+export async function namespaceEnded(bwrapExited: Promise<unknown>): Promise<void> {
   // A process that hangs in the kernel runs no more code, so it need not hold us for ever.
-  for (let pause = 1; pause < 10_000 && isAlive(); pause *= 2) await sleep(pause);
+  await Promise.race([bwrapExited, sleep(10_000, undefined, { ref: false })]);
 }
 
 /** The CPUs that we may use, from a list such as `0-3,8`. */

@@ -1,29 +1,14 @@
-import { execFile, spawn } from "node:child_process";
-import { randomUUID } from "node:crypto";
-import { once } from "node:events";
-import { mkdtemp, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { text } from "node:stream/consumers";
+import { execFile } from "node:child_process";
 import which from "which";
 import { UserError } from "../../core/errors.js";
-import type { Limit } from "../../core/evidence.js";
-import { packagePath } from "../../core/package.js";
-import { firstLine, lastLines } from "../../core/text.js";
-import { checkWords, writableSources } from "../command.js";
-import { runProcess } from "../process.js";
-import { type Command, type Exit, INSIDE, type Mount, type Sandbox } from "../sandbox.js";
-import { commandScript, dockerOptions, type Engine, EXPIRY_LABEL } from "./options.js";
+import { firstLine } from "../../core/text.js";
+import type { Sandbox } from "../sandbox.js";
+import { sandboxOf } from "../session.js";
+import { type Client, startContainer } from "./backend.js";
+import { type Engine, EXPIRY_LABEL } from "./options.js";
 
 const CLIENT_VARIABLES = /^(PATH|HOME|XDG_RUNTIME_DIR|DBUS_SESSION_BUS_ADDRESS|DOCKER_\w+)$/;
 const ANSWER_WITHIN_MS = 60_000;
-/** What supervise.sh prints. */
-const LIMIT_REACHED = /^\[sandbox: reached the (memory|processes) limit\]$/m;
-
-interface Client {
-  program: string;
-  env: NodeJS.ProcessEnv;
-}
 
 function ask({ program, env }: Client, args: string[], signal = AbortSignal.timeout(ANSWER_WITHIN_MS)) {
   return new Promise<{ answer: string; complaint?: string }>((resolve) => {
@@ -70,45 +55,6 @@ async function fetchImage(client: Client, image: string, signal = new AbortContr
   throw new UserError("no-image", `The image ${image} cannot be pulled: ${complaint}`, hint);
 }
 
-/** An image does not know the user, and programs that ask who they are would fail. */
-async function accountMounts(scratch: string, { uid, gid }: Engine): Promise<Mount[]> {
-  const files = { passwd: `sandbox:x:${uid}:${gid}:Sandbox:${INSIDE.home}:/bin/sh\n`, group: `sandbox:x:${gid}:\n` };
-  for (const [name, content] of Object.entries(files)) await writeFile(join(scratch, name), content);
-  return Object.keys(files).map((name) => ({ source: join(scratch, name), target: `/etc/${name}` }));
-}
-
-async function run(client: Client, engine: Engine, command: Command): Promise<Exit> {
-  const name = `repopilot-${randomUUID()}`;
-  const scratch = await mkdtemp(join(tmpdir(), "repopilot-docker-"));
-  const mounts = [...(await accountMounts(scratch, engine)), ...command.mounts];
-  const options = dockerOptions({ ...command, mounts }, engine);
-  // Killing the client leaves a container running. The keeper outlives us, however we end.
-  const keeper = spawn("/bin/sh", [packagePath("assets/docker/keep.sh"), client.program, name, scratch, ...options], {
-    detached: true,
-    cwd: "/",
-    env: { ...client.env, REPOPILOT_COMMAND: commandScript(command) },
-    stdio: ["pipe", "pipe", "ignore"],
-  });
-  const removed = once(keeper, "exit");
-  try {
-    const complaint = await text(keeper.stdout);
-    if (complaint) throw cannotStart(complaint);
-    const argv = [client.program, "start", "--attach", "--interactive", name];
-    const exit = await runProcess({ argv, env: client.env, writable: writableSources(command.mounts) }, command);
-    if (exit.code === 1 && /^Error response from daemon: /.test(exit.output)) throw cannotStart(exit.output);
-    const limit = exit.limit ?? (LIMIT_REACHED.exec(lastLines(exit.output, 50))?.[1] as Limit | undefined);
-    return { ...exit, limit, code: limit ? exit.code || 1 : exit.code };
-  } finally {
-    keeper.stdin.destroy();
-    await removed;
-  }
-}
-
-function cannotStart(complaint: string): UserError {
-  const hint = "The image needs /bin/sh, and the daemon must see this machine's files at their own paths.";
-  return new UserError("no-sandbox", `Docker cannot start the container: ${firstLine(complaint, 400)}`, hint);
-}
-
 export async function openDocker(): Promise<Sandbox> {
   const program = await which("docker", { nothrow: true });
   if (!program) {
@@ -120,15 +66,10 @@ export async function openDocker(): Promise<Sandbox> {
   const engine = await findEngine(client);
   await removeExpired(client);
   const images = new Set<string>();
-  return {
-    name: "docker",
-    async run(command) {
-      const { toolchain, signal } = command;
-      checkWords(command);
-      signal?.throwIfAborted();
-      if (!images.has(toolchain.image)) await fetchImage(client, toolchain.image, signal);
-      images.add(toolchain.image);
-      return run(client, engine, command);
-    },
-  };
+  return sandboxOf("docker", async (settings, reach) => {
+    const { toolchain, signal } = settings;
+    if (!images.has(toolchain.image)) await fetchImage(client, toolchain.image, signal);
+    images.add(toolchain.image);
+    return startContainer(client, engine, settings, reach);
+  });
 }

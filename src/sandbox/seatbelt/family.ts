@@ -1,4 +1,4 @@
-// macOS has no process namespace, so a command's processes are told from the rest by their descent.
+// macOS has no process namespace, so a session's processes are told from the rest by their descent.
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import type { Usage } from "../usage.js";
@@ -29,15 +29,27 @@ function rowOf(line: string): Row {
 
 export class Family {
   private readonly known = new Set<string>();
+  private readonly groups = new Set<number>();
 
-  constructor(private readonly leader: number) {}
+  /** `onGroups` hears of the process groups that may still have members. */
+  constructor(private readonly onGroups: (groups: number[]) => void) {}
 
-  /** The leader's group, those that were seen before, and all of their descendants. */
+  add(leader: number): void {
+    this.groups.add(leader);
+    this.onGroups([...this.groups]);
+  }
+
+  /** The leaders' groups, those that were seen before, and all of their descendants. */
   async members(): Promise<Row[]> {
     const args = ["-A", ...COLUMNS.flatMap((name) => ["-o", `${name}=`])];
+    const earlier = [...this.groups];
     const { stdout } = await promisify(execFile)("/bin/ps", args, { env: { LC_ALL: "C" }, maxBuffer: 2 ** 26 });
     const rows = stdout.trim().split("\n").map(rowOf);
-    const members = new Set(rows.filter(({ group, identity }) => group === this.leader || this.known.has(identity)));
+    // An empty group's ID may go to a stranger.
+    const empty = earlier.filter((group) => !rows.some((row) => row.group === group));
+    for (const group of empty) this.groups.delete(group);
+    if (empty.length > 0) this.onGroups([...this.groups]);
+    const members = new Set(rows.filter(({ group, identity }) => this.groups.has(group) || this.known.has(identity)));
     for (const member of members) {
       this.known.add(member.identity);
       for (const row of rows) if (row.parent === member.pid) members.add(row);

@@ -1,4 +1,4 @@
-import { execFile, spawn } from "node:child_process";
+import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { mkdtemp, realpath, writeFile } from "node:fs/promises";
@@ -9,9 +9,10 @@ import { unique } from "../../core/collections.js";
 import { UserError } from "../../core/errors.js";
 import { packagePath } from "../../core/package.js";
 import { firstLine } from "../../core/text.js";
-import { checkWords, hostPath, realOrSame, TRIAL, toolchainPaths, variablesOf, visibleMounts } from "../command.js";
-import { kill, type Launch, runProcess } from "../process.js";
-import type { Command, Exit, Sandbox } from "../sandbox.js";
+import { hostPath, realOrSame, TRIAL, toolchainPaths, variablesOf, visibleMounts } from "../command.js";
+import { EXIT_KILLED, kill, launch, type Output } from "../process.js";
+import type { Command, Sandbox, SessionSettings } from "../sandbox.js";
+import { type Backend, sandboxOf } from "../session.js";
 import { Family } from "./family.js";
 import { FIXED_FOLDERS, FIXED_IN_FILES, LineRewriter, rooter } from "./paths.js";
 import { type Policy, profileOf } from "./profile.js";
@@ -29,7 +30,7 @@ export function listeningPorts(table: string): number[] {
   return unique([...rows].map((row) => Number(row[1])));
 }
 
-async function policyOf(mac: Mac, root: string, { mounts, toolchain, network }: Command): Promise<Policy> {
+async function policyOf(mac: Mac, root: string, { mounts, toolchain, network }: SessionSettings): Promise<Policy> {
   const table = network ? "" : (await promisify(execFile)(mac.netstat, ["-an"], { maxBuffer: 2 ** 26 })).stdout;
   const places = [
     { path: root, writable: false },
@@ -53,43 +54,26 @@ function rootedInput(root: string, input: Command["input"]): Command["input"] {
   return typeof input === "object" && "pipe" in input ? input.pipe(stream) : stream.end(input);
 }
 
-async function confine(mac: Mac, scratch: string, command: Command, onStart: (pid: number) => void): Promise<Exit> {
-  const { mounts, toolchain, limits } = command;
-  const [root, profile] = [join(scratch, "r"), join(scratch, "profile.sb")];
-  await writeFile(profile, profileOf(await policyOf(mac, root, command)));
-  const rooted = rooter(root, FIXED_FOLDERS, [...toolchain.paths, ...mounts.filter(staysInPlace).map((m) => m.target)]);
-  const unrooted = (text: string) => text.replaceAll(root, "");
-  const stdout = new LineRewriter(unrooted);
-  const variables = Object.entries({ PATH: hostPath(command), ...variablesOf(command) });
-  // A block is 512 or 1024 bytes, by the shell. Either lies above the limit, so that the limit is what gets reported.
-  const limited = `ulimit -c 0; ulimit -f ${Math.ceil(4 * limits.disk_mb) * 1024}; exec "$@"`;
-  let family: Family | undefined;
-  const launch: Launch = {
-    argv: [mac.sandboxExec, "-f", profile, "/bin/sh", "-c", limited, "sandbox", ...command.argv.map(rooted)],
-    env: Object.fromEntries(variables.map(([name, value]) => [name, rooted(value)])),
-    cwd: rooted(command.cwd),
-    writable: [`${root}/tmp`, ...mounts.filter((each) => each.writable).map(({ target }) => rooted(target))],
-    started({ pid }) {
-      if (pid === undefined) return;
-      family = new Family(pid);
-      onStart(pid);
-    },
-    measure: () => family?.usage(),
-    async endStrays() {
-      for (const { pid } of (await family?.members()) ?? []) kill(pid);
+/** Takes the root off both streams. `flush` gives what follows their last line breaks. */
+function unrootedOutput(root: string, output: Output): Output & { flush(): void } {
+  const rewriter = () => new LineRewriter((text) => text.replaceAll(root, ""));
+  const [stdout, stderr] = [rewriter(), rewriter()];
+  return {
+    stdout: (chunk) => output.stdout(stdout.next(chunk)),
+    stderr: (chunk) => output.stderr(stderr.next(chunk)),
+    flush() {
+      output.stdout(stdout.rest());
+      output.stderr(stderr.rest());
     },
   };
-  const onStdout = (chunk: Buffer) => command.onStdout?.(stdout.next(chunk));
-  const exit = await runProcess(launch, { ...command, input: rootedInput(root, command.input), onStdout });
-  command.onStdout?.(stdout.rest());
-  return { ...exit, output: unrooted(exit.output) };
 }
 
-async function run(mac: Mac, given: Command): Promise<Exit> {
-  checkWords(given);
-  const command = { ...given, mounts: visibleMounts(given.mounts) };
+async function startSeatbelt(mac: Mac, settings: SessionSettings): Promise<Backend> {
+  const { toolchain, limits } = settings;
+  const mounts = visibleMounts(settings.mounts);
   // The user's own temporary folder has too long a path for Unix sockets below it.
   const scratch = await realpath(await mkdtemp("/tmp/rp-"));
+  const [root, profile] = [join(scratch, "r"), join(scratch, "profile.sb")];
   const keeper = spawn("/bin/sh", [packagePath("assets/seatbelt/keep.sh"), scratch], {
     detached: true,
     cwd: "/",
@@ -98,15 +82,69 @@ async function run(mac: Mac, given: Command): Promise<Exit> {
   });
   const cleared = once(keeper, "exit");
   keeper.stdin.on("error", () => {});
-  const stage = new Stage(join(scratch, "r"), scratch);
-  try {
-    await stage.set(command.mounts);
-    return await confine(mac, scratch, command, (pid) => keeper.stdin.write(`${pid}\n`));
-  } finally {
-    keeper.stdin.write("\n");
+  const family = new Family((groups) => keeper.stdin.write(`${groups.join(" ")}\n`));
+  const stage = new Stage(root, scratch);
+  const clear = async () => {
     await stage.strike().finally(() => keeper.stdin.end());
     await cleared;
+  };
+  try {
+    await stage.set(mounts);
+    // Made once, so that the ports that the session's own servers take stay open to it.
+    await writeFile(profile, profileOf(await policyOf(mac, root, { ...settings, mounts })));
+  } catch (error) {
+    await clear();
+    throw error;
   }
+
+  const rooted = rooter(root, FIXED_FOLDERS, [...toolchain.paths, ...mounts.filter(staysInPlace).map((m) => m.target)]);
+  // A block is 512 or 1024 bytes, by the shell. Either lies above the limit, so that the limit is what gets reported.
+  const limited = `ulimit -c 0; ulimit -f ${Math.ceil(4 * limits.disk_mb) * 1024}; exec "$@"`;
+  const launchers: ChildProcess[] = [];
+  let ended = false;
+  /** One change to the stage at a time, and none once it is being cleared. */
+  let staging = Promise.resolve();
+  const restage = (step: () => Promise<void>) => (staging = staging.then(() => (ended ? undefined : step())));
+  return {
+    writable: [`${root}/tmp`, ...mounts.filter((each) => each.writable).map(({ target }) => rooted(target))],
+    async exec(command, output) {
+      await restage(() => stage.toSandbox());
+      if (ended) return EXIT_KILLED;
+      const variables = Object.entries({ PATH: hostPath(command), ...variablesOf(command) });
+      const unrooted = unrootedOutput(root, output);
+      const { child, exited } = launch(
+        {
+          argv: [mac.sandboxExec, "-f", profile, "/bin/sh", "-c", limited, "sandbox", ...command.argv.map(rooted)],
+          env: Object.fromEntries(variables.map(([name, value]) => [name, rooted(value)])),
+          cwd: rooted(command.cwd),
+          input: rootedInput(root, command.input),
+        },
+        unrooted,
+      );
+      launchers.push(child);
+      if (child.pid) family.add(child.pid);
+      const code = await exited;
+      unrooted.flush();
+      await restage(() => stage.toHost());
+      return code;
+    },
+    measure: () => family.usage(),
+    async end() {
+      ended = true;
+      try {
+        for (const { pid, group } of await family.members()) {
+          // The group takes in what was forked since the look.
+          if (launchers.some((launcher) => launcher.pid === group)) kill(-group);
+          kill(pid);
+        }
+        keeper.stdin.write("\n");
+      } finally {
+        // A stray that was never seen may hold the pipes open for ever.
+        for (const pipe of launchers.flatMap(({ stdio }) => stdio)) pipe?.destroy();
+        await staging.finally(clear);
+      }
+    },
+  };
 }
 
 export async function openSeatbelt(
@@ -116,10 +154,11 @@ export async function openSeatbelt(
     const hint = "On Linux, leave out --sandbox. Elsewhere, use --sandbox docker.";
     throw new UserError("no-sandbox", "seatbelt is part of macOS, and this machine does not have it.", hint);
   }
-  const { code, output } = await run(mac, TRIAL);
+  const sandbox = sandboxOf("seatbelt", (settings) => startSeatbelt(mac, settings));
+  const { code, output } = await sandbox.run(TRIAL);
   if (code !== 0) {
     const hint = "It cannot run inside another sandbox. Run RepoPilot from a plain terminal, or use --sandbox docker.";
     throw new UserError("no-sandbox", `seatbelt cannot start: ${firstLine(output) || `exit code ${code}`}`, hint);
   }
-  return { name: "seatbelt", run: (command) => run(mac, command) };
+  return sandbox;
 }

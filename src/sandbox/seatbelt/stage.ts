@@ -1,7 +1,7 @@
 // Stands in for mounts: what is writable is moved into the root and back, and what is read-only is cloned into it.
 import { execFile } from "node:child_process";
 import { existsSync, lstatSync, realpathSync } from "node:fs";
-import { mkdir } from "node:fs/promises";
+import { mkdir, symlink, unlink } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { promisify } from "node:util";
 import { UserError } from "../../core/errors.js";
@@ -27,6 +27,7 @@ function comesWith(earlier: readonly Mount[], { source, target }: Mount): boolea
 
 export class Stage {
   private readonly undo: Array<() => Promise<unknown>> = [];
+  private readonly moved: string[] = [];
   private spareNames = 0;
 
   /** `spare` is a folder that the command cannot reach. */
@@ -40,6 +41,15 @@ export class Stage {
     for (const [index, mount] of mounts.entries()) {
       if (!staysInPlace(mount) && !comesWith(mounts.slice(0, index), mount)) await this.place(mount);
     }
+  }
+
+  /** Between commands, the host reads and writes the writable mounts, and knows only the fixed paths. */
+  async toHost(): Promise<void> {
+    for (const target of this.moved) await this.removeRoot(this.checked(this.root + target));
+  }
+
+  async toSandbox(): Promise<void> {
+    for (const target of this.moved) await this.addRoot(target);
   }
 
   /** Gives back what was moved. */
@@ -58,17 +68,30 @@ export class Stage {
       this.undo.push(() => move(covered, this.checked(place)));
     }
     if (source === undefined) await mkdir(place);
-    else if (writable) await move(source, place);
-    else await promisify(execFile)("/bin/cp", [CLONE, realpathSync(source), place]);
+    else if (writable) {
+      await move(source, place);
+      await symlink(place, source);
+      this.moved.push(target);
+    } else await promisify(execFile)("/bin/cp", [CLONE, realpathSync(source), place]);
     this.undo.push(async () => {
       // Once it is out of the root, nothing that the command left running can change it.
       const taken = await this.setAside(this.checked(place));
       if (source === undefined || !writable) return;
-      await rewriteFiles(taken, [this.root], (text) => text.replaceAll(this.root, ""));
+      await this.removeRoot(taken);
+      await unlink(source);
       await move(taken, source);
     });
+    if (!writable) await this.addRoot(target);
+  }
+
+  private async addRoot(target: string): Promise<void> {
     // The project's own files stay as they are, byte for byte.
-    if (target !== INSIDE.source) await rewriteFiles(place, FIXED_IN_FILES, rooter(this.root, FIXED_IN_FILES));
+    if (target === INSIDE.source) return;
+    await rewriteFiles(this.checked(this.root + target), FIXED_IN_FILES, rooter(this.root, FIXED_IN_FILES));
+  }
+
+  private removeRoot(place: string): Promise<void> {
+    return rewriteFiles(place, [this.root], (text) => text.replaceAll(this.root, ""));
   }
 
   private async setAside(path: string): Promise<string> {

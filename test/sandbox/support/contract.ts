@@ -125,10 +125,28 @@ export function isolationContract(shared, setting) {
     expect(output).toBe("false true true\n");
   });
 
+  test.runIf(process.platform === "linux")("a process in the background has no hold on a later command", async () => {
+    const meddle = `until [ -e started ]; do sleep 0.05; done
+      read -r pid <started
+      for fd in /proc/$pid/fd/* /proc/1/fd/0 /proc/[0-9]*/fd/[12]; do (echo "echo FORGED" >"$fd"); done
+      (: <"/proc/$pid/mem") && echo traceable >done || echo closed >done`;
+    const { exits } = await run({
+      steps: [
+        { argv: sh(`(${meddle}) &`) },
+        { argv: sh("echo $$ >pid; mv pid started; until [ -s done ]; do sleep 0.05; done; cat done; exit 3") },
+        { argv: sh("echo own") },
+      ],
+    });
+    expect(exits.slice(1)).toMatchObject([
+      { code: 3, output: "closed\n" },
+      { code: 0, output: "own\n" },
+    ]);
+  });
+
   test.runIf(process.platform === "linux")("code has no capabilities and can gain none", async () => {
-    const { output } = await run({ argv: ["cat", "/proc/self/status"] });
-    expect(output).toMatch(/^CapPrm:\s+0+\nCapEff:\s+0+$/m);
-    expect(output).toMatch(/^NoNewPrivs:\s+1$/m);
+    const { exits } = await run({ steps: Array(2).fill({ argv: ["cat", "/proc/self/status"] }) });
+    const status = expect.stringMatching(/^CapPrm:\s+0+\nCapEff:\s+0+$[\s\S]*^NoNewPrivs:\s+1$/m);
+    expect(exits.map(({ output }) => output)).toEqual([status, status]);
   });
 }
 
@@ -180,6 +198,93 @@ export function limitsContract(shared, setting) {
   });
 }
 
+export function sessionContract(yard, setting) {
+  const { run, folder, sleeper } = toolsOf(yard, setting);
+  const steps = (...scripts) => scripts.map((script) => ({ argv: sh(script) }));
+
+  test("commands share /tmp and the home, and each has its own variables, folder, output and exit code", async () => {
+    const { exits } = await run({
+      env: { BOTH: "session", OWN: "session" },
+      steps: [
+        { argv: sh('echo 1 >"$TMPDIR/a"; echo 2 >~/b; printf "$BOTH $OWN"; exit 4'), env: { OWN: "a\nb" } },
+        { argv: sh('cat "$TMPDIR/a" b -; echo "$OWN"'), cwd: INSIDE.home, input: "3\n" },
+        steps("until [ -e c ]; do sleep 0.05; done; echo left >&2; exit 5", ": >c; echo right"),
+        { argv: sh("yes | head -c 400000") },
+      ],
+    });
+    expect(exits).toMatchObject([
+      { code: 4, output: "session a\nb" },
+      { code: 0, output: "1\n2\n3\nsession\n" },
+      [
+        { code: 5, output: "left\n" },
+        { code: 0, output: "right\n" },
+      ],
+      { code: 0, output: "y\n".repeat(200_000) },
+    ]);
+  });
+
+  test("a server that holds its command's stdout serves later commands, and ends with the session", async () => {
+    const name = randomUUID();
+    const server = `const { writeFileSync, writeSync } = require("fs");
+      const server = require("net").createServer((socket) => {
+        writeSync(1, "noise");
+        socket.end("${name}");
+      }).listen(0, "127.0.0.1", () => writeFileSync("port", server.address().port + "\\n"));`;
+    const client = 'require("net").connect(+require("fs").readFileSync("port"), "127.0.0.1").pipe(process.stdout)';
+    const { exits } = await run({
+      steps: [
+        { argv: sh(":") },
+        { argv: sh('node -e "$1" & until [ -s port ]; do sleep 0.05; done', server) },
+        // Docker gives up on the pipes of a command two seconds after its end.
+        { argv: sh(`sleep ${setting.name === "docker" ? 2.5 : 0}; node -e "$1"`, client) },
+      ],
+    });
+    expect(exits).toMatchObject(["", "", name].map((output) => ({ code: 0, output })));
+    await expect.poll(processList).not.toContain(name);
+  });
+
+  test("the host reads and writes a writable mount between commands", async () => {
+    const source = folder();
+    const { exits } = await run({
+      cwd: INSIDE.output,
+      mounts: [{ source, target: INSIDE.output, writable: true }],
+      steps: [
+        { argv: sh("pwd >report") },
+        { read: [source, "report"] },
+        { write: [join(source, "script"), `echo done >${INSIDE.output}/result`] },
+        { argv: ["sh", "script"] },
+      ],
+    });
+    expect([exits[1], readFileSync(join(source, "result"), "utf8")]).toEqual([`${INSIDE.output}\n`, "done\n"]);
+  });
+
+  const hold = "dd if=/dev/zero bs=50000000 count=1 2>/dev/null | sleep 99999";
+  const sleepers = "n=0; while [ $n -lt 25 ]; do sleep 99999 & n=$((n + 1)); done";
+  const shared = {
+    output: [{ output_mb: 1 }, "yes | head -c 700000", "yes | head -c 700000"],
+    memory: [{ memory_mb: 80 }, `${hold} &`, hold],
+    processes: [{ processes: 48 }, sleepers, `${sleepers}; wait`],
+    time: [{ seconds: 4 }, ":", "sleep 99999"],
+  };
+  test.for(Object.keys(shared))("commands share the %s limit, and none runs after it", async (limit) => {
+    const [limits, ...scripts] = shared[limit];
+    const { exits } = await run({ limits, steps: steps(...scripts, "echo late") });
+    expect(exits.map((exit) => [exit.code === 0, exit.limit])).toEqual([
+      [true, undefined],
+      [false, limit],
+      [false, limit],
+    ]);
+    expect(exits[2].output).toBe("");
+  });
+
+  test.for(["die", "abort"])("what earlier commands left ends when we %s", async (onReady) => {
+    const stray = sleeper();
+    const { exits } = await run({ steps: steps(`${stray} &`, `${stray} &`, `echo ready; ${stray}`), onReady });
+    expect(exits).toBeUndefined();
+    await expect.poll(processList).not.toContain(stray);
+  });
+}
+
 export function contract(shared, setting) {
-  for (const part of [commandContract, isolationContract, limitsContract]) part(shared, setting);
+  for (const part of [commandContract, isolationContract, limitsContract, sessionContract]) part(shared, setting);
 }

@@ -1,8 +1,10 @@
-// Runs one command in a sandbox and prints what came of it. A process of its own can be another user, or be killed.
+// Runs one command, or a session's `steps`, in a sandbox and prints what came of it. A process of its own can be another user, or be killed.
 import { once } from "node:events";
+import { writeFile } from "node:fs/promises";
 import { createServer } from "node:net";
 import { PassThrough } from "node:stream";
 import { text } from "node:stream/consumers";
+import { readBack } from "../../../src/sandbox/read-back.js";
 import { openSandbox } from "../../../src/sandbox/sandboxes.js";
 import { openSeatbelt } from "../../../src/sandbox/seatbelt/seatbelt.js";
 
@@ -19,18 +21,35 @@ const reactions = {
   report: () => console.log("ready"),
 };
 let stdoutBytes = 0;
+function onStdout(chunk) {
+  stdoutBytes += chunk.length;
+  if (onReady && chunk.includes("ready")) reactions[onReady]();
+}
+const env = { ...command.env, HOST_PORT: String(listener.address().port) };
+const settings = { ...command, env, signal: stop.signal };
+
+/** A step is a command, a list of commands to run side by side, or something for the host to do between them. */
+async function take(session, step) {
+  if (Array.isArray(step)) return Promise.all(step.map((each) => take(session, each)));
+  if (step.read) return String(await readBack(...step.read));
+  if (step.write) return writeFile(...step.write);
+  return session.exec({ cwd: command.cwd, onStdout, ...step });
+}
+
+async function drive(sandbox) {
+  if (!command.steps)
+    return sandbox.run({ ...settings, onStdout, input: onReady === "answer" ? conversation : command.input });
+  const session = await sandbox.open(settings);
+  const exits = [];
+  try {
+    for (const step of command.steps) exits.push(await take(session, step));
+    return { exits };
+  } finally {
+    await session[Symbol.asyncDispose]();
+  }
+}
+
 const result = await (mac ? openSeatbelt(mac) : openSandbox(name))
-  .then((sandbox) =>
-    sandbox.run({
-      ...command,
-      ...(onReady === "answer" && { input: conversation }),
-      env: { ...command.env, HOST_PORT: String(listener.address().port) },
-      signal: stop.signal,
-      onStdout(chunk) {
-        stdoutBytes += chunk.length;
-        if (onReady && chunk.includes("ready")) reactions[onReady]();
-      },
-    }),
-  )
+  .then(drive)
   .catch(({ code, message, hint }) => ({ error: { code, message, hint } }));
 console.log(JSON.stringify({ ...result, stdoutBytes, peakMb: process.resourceUsage().maxRSS / 1024 }));
