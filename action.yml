@@ -9,11 +9,14 @@ inputs:
     description: The checkout, made with fetch-depth 0.
     default: .
   base:
-    description: The commit that the change is to be merged into. It is judged against its merge base with this.
-    default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
+    description: The commit that the change is to be merged into. It is judged against its merge base with this. The default is that of the pull request or merge group.
+    default: ""
   head:
-    description: The last commit of the change.
-    default: ${{ github.event.pull_request.head.sha || github.event.merge_group.head_sha }}
+    description: The last commit of the change. The default is that of the pull request or merge group.
+    default: ""
+  accept:
+    description: The patch-sha256 of a change whose NEEDS_REVIEW a person has settled.
+    default: ""
   args:
     description: More flags for `repopilot verify`, one on each line, such as --deep or --check=npm run lint.
     default: ""
@@ -40,5 +43,8 @@ runs:
         INPUT_PATH: ${{ inputs.path }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_HEAD: ${{ inputs.head }}
+        EVENT_BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
+        EVENT_HEAD: ${{ github.event.pull_request.head.sha || github.event.merge_group.head_sha }}
+        INPUT_ACCEPT: ${{ inputs.accept }}
         INPUT_ARGS: ${{ inputs.args }}
       run: bash "$GITHUB_ACTION_PATH/action/verify.sh"

@@ -2,6 +2,9 @@
 # Judges INPUT_BASE...INPUT_HEAD, writes the job summary and the outputs, and exits as `repopilot verify` does.
 set -euo pipefail
 
+# A variable that is not set gives an empty input, which means the same as none.
+: "${INPUT_PATH:=.}" "${INPUT_BASE:=${EVENT_BASE-}}" "${INPUT_HEAD:=${EVENT_HEAD-}}"
+
 repopilot=(node "$(dirname "$0")/../bin/repopilot.js" -C "$INPUT_PATH")
 scratch=$(mktemp -d "$RUNNER_TEMP/repopilot-XXXXXX")
 export REPOPILOT_HOME="${REPOPILOT_HOME:-$scratch}"
@@ -24,8 +27,15 @@ fi
 flags=(--format markdown)
 while read -r line; do
   line=${line%$'\r'}
-  [ -z "$line" ] || flags+=("$line")
-done <<<"$INPUT_ARGS"
+  if [[ $line =~ ^(--[a-z-]+)=[[:space:]]*$ ]]; then
+    # Without any other flag the proof may be weaker than its author meant.
+    [ "${BASH_REMATCH[1]}" = --accept ] || echo "::warning::${BASH_REMATCH[1]} has no value, and is left out."
+  elif [ -n "$line" ]; then
+    flags+=("$line")
+  fi
+done <<<"${INPUT_ARGS-}"
+accept=$(tr -d '[:space:]' <<<"${INPUT_ACCEPT-}")
+[ -z "$accept" ] || flags+=("--accept=$accept")
 
 # The runner obeys commands in the log, and a patch chooses the names of its files and tests.
 # One stream keeps the order of what follows.

@@ -11,11 +11,17 @@ import { tempRepo } from "../support/repo.js";
 const action = parse(readFileSync(packagePath("action.yml"), "utf8"));
 
 /** Runs the action's own step as a runner would. */
-function runStep(repo, given) {
+function runStep(repo, given, event = {}) {
   const { run, env } = action.runs.steps.find(({ id }) => id === "verify");
-  const inputs = { path: ".", args: "", ...given };
+  const inputs = {
+    ...Object.fromEntries(Object.entries(action.inputs).map(([name, each]) => [name, each.default])),
+    ...given,
+  };
   const files = { GITHUB_STEP_SUMMARY: repo.save("summary", ""), GITHUB_OUTPUT: repo.save("output", "") };
-  const filled = Object.entries(env).map(([name, value]) => [name, inputs[/inputs\.(\w+)/.exec(value)[1]]]);
+  const filled = Object.entries(env).map(([name, value]) => {
+    const [, input, end] = /inputs\.(\w+)|pull_request\.(\w+)\.sha/.exec(value);
+    return [name, input ? inputs[input] : (event[end] ?? "")];
+  });
   const runner = { ...files, GITHUB_ACTION_PATH: packagePath(""), RUNNER_TEMP: repo.scratch };
   const { status, stdout, stderr } = spawnSync("bash", ["-eo", "pipefail", "-c", run], {
     cwd: repo.root,
@@ -69,6 +75,18 @@ test("the action says what is wrong with how it was called, and gives no verdict
 
   expect(steps.map(({ status, output }) => [status, output])).toEqual(Array(3).fill([64, ""]));
   expect(steps.map(({ summary }) => summary).join()).toMatch(/on pull_request.*fetch-depth: 0.*The log/s);
+});
+
+test("an empty input is as good as none, and a hash in `accept` settles the review", async () => {
+  await using repo = tempRepo(CART);
+  const head = repo.commit({ "test/cart.test.js": CART_TESTS.replace(/test\("full price.*\n/, "") });
+  const event = { base: `${head}^`, head };
+  const empty = { path: "", base: "", head: "", accept: " \n", args: "--accept=\n--test-timeout= \r\n--check=" };
+
+  const { status, output, log } = runStep(repo, empty, event);
+  expect([status, output.split("\n")[0]]).toEqual([3, "verdict=NEEDS_REVIEW"]);
+  expect(log.match(/^::warning::\S+/gm)).toEqual(["::warning::--test-timeout", "::warning::--check"]);
+  expect(runStep(repo, { accept: output.split("=").at(-1) }, event).status).toBe(0);
 });
 
 test("the workflow can only read, and passes actionlint; the scripts pass shellcheck", (context) => {
