@@ -3,10 +3,11 @@ import type { App } from "./app/app.js";
 import { UserError } from "./core/errors.js";
 import type { SearchAnswer, SymbolKind } from "./core/plan.js";
 import type { Judgement } from "./core/proof.js";
+import { type ProofFlags, proofRequestOfFlags } from "./core/proof-options.js";
 
 export { type Notice, UserError } from "./core/errors.js";
 export type { SearchAnswer, SearchResult, SymbolKind } from "./core/plan.js";
-export type { LineRange, TestSummary, Verdict } from "./core/proof.js";
+export type { EditedTest, LineRange, NotRun, TestSummary, Verdict } from "./core/proof.js";
 
 export interface Options {
   /** Any folder of the checkout. The default is the current one. */
@@ -20,17 +21,12 @@ export interface Options {
 }
 
 /** With neither `revision` nor `patch`, the uncommitted changes are judged. The rest are the flags of `verify`. */
-export interface VerifyOptions extends Options {
+export interface VerifyOptions extends Options, ProofFlags {
   /** A commit, or a range `A..B`. */
   revision?: string;
   /** A diff against HEAD. */
   patch?: string | Uint8Array;
-  expectFix?: string[];
-  requireFix?: boolean;
   allowWrite?: string[];
-  allowNewDependencies?: boolean;
-  /** In seconds, for one suite. */
-  testTimeout?: number;
   sandbox?: "bubblewrap" | "docker" | "seatbelt";
   /** The `patch_sha256` of a patch whose `NEEDS_REVIEW` a person has settled. */
   accept?: string;
@@ -71,18 +67,13 @@ async function inApp<T>({ directory = ".", db, env, onProgress, signal }: Option
 /** Judges a patch in the sandbox. A bad patch is a verdict; only a bad request is a `UserError`. */
 export async function verify(options: VerifyOptions = {}): Promise<Verification> {
   const { checked, verifyOptions } = await import("./library/options.js");
-  const { revision, patch, allowWrite, accept, ...flags } = checked("verify", verifyOptions, options);
-  const proof = {
-    expect_fix: flags.expectFix,
-    require_fix: flags.requireFix,
-    allow_new_dependencies: flags.allowNewDependencies,
-    test_timeout_seconds: flags.testTimeout,
-    sandbox: flags.sandbox,
-  };
-  const request = { revision, patch: patch === undefined ? undefined : Buffer.from(patch), allowWrite, accept, proof };
-  const { run, attempt } = await inApp(options, async (app) =>
-    (await import("./app/proofs/verify.js")).verify(app, request),
-  );
+  const { revision, patch, allowWrite, accept } = checked("verify", verifyOptions, options);
+  const request = { revision, patch: patch === undefined ? undefined : Buffer.from(patch), allowWrite, accept };
+  const { run, attempt } = await inApp(options, async (app) => {
+    const { storeProofRequest } = await import("./app/proofs/requests.js");
+    const proof = await storeProofRequest(app, proofRequestOfFlags(options));
+    return (await import("./app/proofs/verify.js")).verify(app, { ...request, proof });
+  });
   const { verdict, assurance, tests } = attempt;
   if (!verdict || !assurance || !tests) throw new Error(`Run ${run.run_id} ended without a verdict.`);
   return { ...attempt, verdict, assurance, tests, exit_code: run.exit_code };

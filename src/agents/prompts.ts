@@ -1,7 +1,7 @@
 // What every kind of agent is told, in the same words.
 
 import { scopeOf } from "../core/paths.js";
-import type { LineRange } from "../core/proof.js";
+import { type LineRange, worstFirst } from "../core/proof.js";
 import { StepFailure } from "../core/run.js";
 import { placeOf } from "../core/text.js";
 import type { Assignment, PatchRequest, Submission } from "./agent.js";
@@ -64,7 +64,7 @@ export function describePatchRequest(patchRequest: PatchRequest, isApplied: bool
 }
 
 export function describeSubmission(submission: Submission): string {
-  const { verdict, tests, reasons, warnings, unproven, unrun } = submission.judgement;
+  const { verdict, tests, reasons, warnings, not_run, edited_tests, unproven, unrun } = submission.judgement;
   return paragraphs(
     describeAssignment(submission),
     section(
@@ -73,6 +73,15 @@ export function describeSubmission(submission: Submission): string {
     ),
     section("Tests that it fixes", bullets(tests.fixed.slice(0, MAX_TESTS_NAMED))),
     section("Warnings", bullets([...reasons, ...warnings].map(({ message }) => message))),
+    section("What was not run", bullets(not_run.slice(0, MAX_TESTS_NAMED).map(({ what, why }) => `${what}: ${why}`))),
+    section(
+      "Existing tests that it edits",
+      bullets(
+        worstFirst(edited_tests)
+          .slice(0, MAX_TESTS_NAMED)
+          .map(({ path, line, name, change }) => `${path}:${line} ${name} (${change})`),
+      ),
+    ),
     section("Changed lines that can be reverted without any test noticing", lines(unproven)),
     section("Changed lines that no test runs", lines(unrun)),
     section("Earlier findings", bullets(submission.findings)),

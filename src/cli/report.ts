@@ -1,6 +1,4 @@
 import type { RunView } from "../app/runs/views.js";
-import { markdownReport } from "../reports/markdown.js";
-import { sarifReport } from "../reports/sarif.js";
 import { renderRun } from "./render/run.js";
 import type { Session } from "./session.js";
 
@@ -11,10 +9,9 @@ export type Format = (typeof FORMATS)[number];
 export function showVerdict({ show }: Session, run: RunView, format: Format = "text"): Promise<void> {
   const attempt = run.attempts.at(-1);
   const json = (value: unknown) => JSON.stringify(value, null, 2);
-  return show(attempt, () => {
+  return show(attempt, async () => {
     if (!attempt || format === "text") return renderRun(run);
-    return format === "markdown"
-      ? markdownReport(attempt).trimEnd()
-      : json(format === "sarif" ? sarifReport(attempt) : attempt);
+    if (format === "markdown") return (await import("../reports/markdown.js")).markdownReport(attempt).trimEnd();
+    return json(format === "sarif" ? (await import("../reports/sarif.js")).sarifReport(attempt) : attempt);
   });
 }

@@ -1,4 +1,5 @@
 import type { Notice } from "./errors.js";
+import type { ProofRequest } from "./proof-options.js";
 
 export const VERDICT_EXIT_CODES = {
   REFUSED: 4,
@@ -55,13 +56,15 @@ export interface NotRun {
   why: string;
 }
 
+export const EDITS = ["removed", "weakened", "moved", "extended"] as const;
+
 /** An existing test whose code or data the patch edits. */
 export interface EditedTest {
   path: string;
   name: string;
   line: number;
   /** `extended` means that every assertion is kept or stricter. */
-  change: "extended" | "moved" | "weakened" | "removed";
+  change: (typeof EDITS)[number];
 }
 
 export interface Judgement extends Partial<Depth> {
@@ -75,7 +78,7 @@ export interface Judgement extends Partial<Depth> {
 }
 
 /** What a report is written from. The judgement's fields are null until there is one. */
-export interface Reportable extends Pick<Judgement, "reasons" | "warnings" | keyof Depth> {
+export interface Reportable extends Pick<Judgement, "reasons" | "warnings" | "not_run" | "edited_tests" | keyof Depth> {
   verdict: Verdict | null;
   assurance: Judgement["assurance"] | null;
   tests: TestSummary | null;
@@ -85,23 +88,25 @@ export interface Reportable extends Pick<Judgement, "reasons" | "warnings" | key
   accepted_at?: string;
 }
 
-/** What the user asks of a proof. */
-export interface ProofOptions {
+/** A request as a run stores it, with its defaults. */
+export interface ProofOptions extends Omit<ProofRequest, "require_fix" | "hidden_tests"> {
   expect_fix: string[];
   /** `if-failing` requires a fix when the baseline has failing tests. */
   require_fix: boolean | "if-failing";
   allow_new_dependencies: boolean;
-  test_timeout_seconds?: number;
-  sandbox?: string;
-  /** Also find the changed lines that no test proves or runs. */
-  deep?: boolean;
-  deep_seconds?: number;
-  /** Lint and type commands, besides those of repopilot.yaml. */
-  checks?: string[];
   /** Names the stored files of `--hidden-tests`. */
   hidden_tests_sha256?: string;
   /** Stands in for the detected test command. */
   test_command?: string;
+}
+
+/** Where a list is cut short, what was lost must come before what was added. */
+export function worstFirst(edited: readonly EditedTest[]): EditedTest[] {
+  return edited.toSorted((a, b) => EDITS.indexOf(a.change) - EDITS.indexOf(b.change));
+}
+
+export function isLoss({ change }: EditedTest): boolean {
+  return change === "removed" || change === "weakened";
 }
 
 export function isAccepting(verdict: Verdict): boolean {

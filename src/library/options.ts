@@ -3,6 +3,8 @@ import { z } from "zod";
 import { UserError } from "../core/errors.js";
 import { packagePath } from "../core/package.js";
 import { SYMBOL_KINDS } from "../core/plan.js";
+import { camelCaseOf, optionsOpenTo } from "../core/proof-options.js";
+import { optionSchema } from "../core/proof-schema.js";
 
 const texts = z.array(z.string());
 const common = {
@@ -17,14 +19,10 @@ const common = {
 export const verifyOptions = z
   .strictObject({
     ...common,
+    ...Object.fromEntries(optionsOpenTo("library").map(([, option]) => [camelCaseOf(option), optionSchema(option)])),
     revision: z.string(),
     patch: z.union([z.string(), z.instanceof(Uint8Array)]),
-    expectFix: texts,
-    requireFix: z.boolean(),
     allowWrite: texts,
-    allowNewDependencies: z.boolean(),
-    testTimeout: z.number().positive(),
-    sandbox: z.string(),
     accept: z.string(),
   })
   .partial();

@@ -7,7 +7,10 @@ const MAX_ITEMS = 12;
 
 /** Nothing in a code span is markup, a link or a mention, so all text from a patch or its tests goes in one. */
 function code(text: string): string {
-  const line = clip(text, 300).replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]+/gu, " ");
+  const line = clip(text, 300)
+    .replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]+/gu, " ")
+    // The fence must outgrow the longest run of backticks, which could treble the item's length.
+    .replace(/`{9,}/g, "````````…");
   const fence = "`".repeat(Math.max(0, ...(line.match(/`+/g) ?? []).map((run) => run.length)) + 1);
   return fence.length > 1 || line === "" ? `${fence} ${line} ${fence}` : `${fence}${line}${fence}`;
 }
@@ -41,6 +44,14 @@ export function markdownReport(report: Reportable): string {
     `${VERDICT_MEANINGS[verdict]}${report.accepted_at ? " A person has accepted it." : ""}`,
     ...section("Why", reasons.map(notice)),
     ...section("Read first", readFirst),
+    ...section(
+      "Not run",
+      report.not_run.map(({ what, why }) => `${code(what)}: ${code(why)}`),
+    ),
+    ...section(
+      "Edited tests",
+      report.edited_tests.map(({ path, line, name, change }) => `${code(`${path}:${line}`)} ${code(name)}: ${change}`),
+    ),
     ...section("Warnings", warnings.map(notice)),
     ...section("Broken", tests.broken.map(code)),
     ...section(

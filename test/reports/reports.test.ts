@@ -23,6 +23,8 @@ const reportWith = (text, count = 1) => {
     reasons: notices,
     warnings: notices,
     tests,
+    not_run: many({ what: text, why: text }),
+    edited_tests: many({ path: text, name: text, line: 9, change: "weakened" }),
     unproven: ranges,
     unrun: ranges,
     base_commit: "a".repeat(40),
@@ -43,9 +45,11 @@ test("text from a patch never becomes markup in a Markdown report", () => {
 });
 
 test("a Markdown report leads with the verdict and fits a comment, however much there is to say", () => {
-  const report = markdownReport(reportWith("x".repeat(5000), 1000));
-  expect(report).toMatch(/^## RepoPilot: NEEDS_REVIEW\n/);
-  expect(report.length).toBeLessThan(65_536);
+  for (const character of ["x", "`"]) {
+    const report = markdownReport(reportWith(character.repeat(5000), 1000));
+    expect(report).toMatch(/^## RepoPilot: NEEDS_REVIEW\n/);
+    expect(report.length).toBeLessThan(65_536);
+  }
 });
 
 test("SARIF puts each finding at its lines, with its path encoded and its text escaped", () => {
@@ -53,9 +57,51 @@ test("SARIF puts each finding at its lines, with its path encoded and its text e
   expect(results.map(({ ruleId, locations }) => [ruleId, locations[0].physicalLocation.region])).toEqual([
     ["always-equal", { startLine: 4, endLine: 4 }],
     ["always-equal", { startLine: 4, endLine: 4 }],
+    ["not-run", { startLine: 1, endLine: 1 }],
+    ["edited-test", { startLine: 9, endLine: 9 }],
     ["unproven", { startLine: 2, endLine: 3 }],
     ["unrun", { startLine: 2, endLine: 3 }],
   ]);
   expect(results[0].locations[0].physicalLocation.artifactLocation.uri).toBe("a%20b/%5Bx%5D(y)%7B0%7D%23.py");
   expect(results[0].message.text).toBe("a b/\\[x\\](y){{0}}#.py\nRead it.");
+});
+
+const filesOf = (report) =>
+  sarifReport({ ...reportWith("", 0), ...report }).runs[0].results.map(({ locations }) =>
+    locations.map(({ physicalLocation }) => physicalLocation.artifactLocation.uri).join(),
+  );
+
+test("every SARIF result has a place inside the repository, also when the patch has no file", () => {
+  const reasons = [undefined, "", "../outside", "/etc/hosts"].map((path) => ({
+    code: "a",
+    message: "",
+    hint: "",
+    path,
+  }));
+  expect(filesOf({ reasons, changed_files: [] })).toEqual(Array(4).fill("repopilot.yaml"));
+  expect(filesOf({ reasons, changed_files: ["../outside", "a.js"] })).toEqual(Array(4).fill("a.js"));
+});
+
+test("SARIF puts a broken test in its own file, and a broken step with the patch", () => {
+  const groups = [
+    ["my app/b.test.js::suite::c.js::d", "test/a.test.js::x"],
+    ["node integration/run.js"],
+    ["cargo test cart::total"],
+    ["test/bare.js"],
+  ];
+  const reasons = groups.map((ids) => ({ code: "broken-tests", message: `Broken (${ids.join(", ")}).`, hint: "" }));
+  const tests = { broken: [...groups.flat().sort().reverse(), "tests/test_unnamed.py::test_y[a::b]"] };
+  expect(filesOf({ reasons, tests, changed_files: ["src/cart.js"] })).toEqual([
+    "my%20app/b.test.js",
+    "src/cart.js",
+    "src/cart.js",
+    "test/bare.js",
+    "test/a.test.js",
+    "tests/test_unnamed.py",
+  ]);
+});
+
+test("SARIF keeps the first results of each rule, and counts the rest", () => {
+  const results = sarifReport(reportWith("a.js", 2000)).runs[0].results.filter(({ ruleId }) => ruleId === "not-run");
+  expect([results.length, results.at(-1).message.text]).toEqual([501, expect.stringMatching(/^1500 more/)]);
 });

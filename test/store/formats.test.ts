@@ -7,7 +7,11 @@ import { cancelRun } from "../../src/app/runs/decisions.js";
 import { getDiff, getEvidence, getRun, listRuns } from "../../src/app/runs/runs.js";
 import { explainRun } from "../../src/app/runs/why.js";
 import { workOnRun } from "../../src/app/workers/work-on-run.js";
+import { renderAttempt } from "../../src/cli/render/attempt.js";
 import { NO_GRANTS } from "../../src/core/run.js";
+import { AttemptSchema } from "../../src/http/schemas/common.js";
+import { markdownReport } from "../../src/reports/markdown.js";
+import { sarifReport } from "../../src/reports/sarif.js";
 import { SearchVectors } from "../../src/store/search-vectors.js";
 import { freshDatabase } from "../support/databases.js";
 import { query } from "../support/postgres-server.js";
@@ -48,6 +52,12 @@ test.for(FIXTURES)("%s opens whole, and its work can go on", async (name, contex
     ["REJECTED", "unjudged"],
     ["PLANNED"],
   ]);
+  for (const run of runs.filter(({ attempts }) => attempts[0]?.verdict)) {
+    const [attempt] = run.attempts;
+    expect(AttemptSchema.parse(attempt)).toMatchObject({ not_run: [], edited_tests: [] });
+    for (const text of [renderAttempt(attempt), markdownReport(attempt), JSON.stringify(sarifReport(attempt))])
+      expect(text).toContain(attempt.verdict);
+  }
   const [applied, created, failed, waiting, , planned] = runs.map(({ run_id }) => run_id);
   for (const { sha256 } of await store.db.selectFrom("blobs").select("sha256").execute()) await store.blobs.get(sha256);
 

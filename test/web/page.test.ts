@@ -1,6 +1,7 @@
 import { afterAll, expect, test } from "vitest";
 import { once } from "../../src/core/collections.js";
 import { RunSchema } from "../../src/http/schemas/runs.js";
+import { storeJudgement } from "../support/attempts.js";
 import { CHROMIUM, launchBrowser } from "../support/browser.js";
 import { ANALYSIS, patchReply, ROUND, scriptedModel } from "../support/model.js";
 import { needs } from "../support/needs.js";
@@ -166,4 +167,37 @@ test("a reason leads to its line in either layout, code can be searched, and /do
   await page.goto(`${server.url}/docs`);
   await sees("Start a task");
   expect([...origins]).toEqual([server.url]);
+});
+
+test("the verdict lists what was not run and the edited tests, however much else it says", async (context) => {
+  needs(context, CHROMIUM, "Chromium");
+  await using repo = tempRepo(CART);
+  await using server = await serveHere(repo);
+  const path = "test/cart.test.js";
+  const id = await storeJudgement(server.app, repo.patch({ [path]: CART[path].replace("50), 500", "50), 499") }), {
+    verdict: "NEEDS_REVIEW",
+    warnings: Array(12).fill({ code: "a", message: "Something else.", hint: "" }),
+    not_run: Array(1000).fill({ what: `make ${markup("step")}`, why: "It needs a browser." }),
+    edited_tests: [
+      { path: "test/data.test.js", name: "reads its data", line: 3, change: "extended" },
+      { path, name: "rounds", line: 7, change: "weakened" },
+    ],
+  });
+  await using tab = await openTab(`${server.url}/#token=${server.token}`, { viewport: { width: 360, height: 700 } });
+  await tab.page.goto(`${server.url}/#/runs/${id}`);
+  const points = (label) => tab.page.getByRole("region", { name: "Verdict" }).locator(".point", { hasText: label });
+  await tab.sees("992 more");
+
+  expect(await points("Not run").first().textContent()).toMatch(/make <img src=x id=step>.*It needs a browser/);
+  expect([await points("Not run").filter({ visible: true }).count(), await points("Not run").count()]).toEqual([
+    8, 200,
+  ]);
+  expect(await points("Edited test").filter({ visible: true }).allTextContents()).toEqual([
+    expect.stringContaining("test/cart.test.js:7 rounds (weakened)"),
+    expect.stringContaining("test/data.test.js:3 reads its data (extended)"),
+  ]);
+  await tab.press("test/cart.test.js:7");
+  expect(await tab.page.locator(".note:focus").textContent()).toContain("rounds (weakened)");
+  expect(await tab.page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(360);
+  expect([await tab.page.locator("main img").count(), tab.faults]).toEqual([0, []]);
 });

@@ -1,11 +1,14 @@
 // Everything that is said about an attempt, each with its place in the patch if it has one.
-import type { LineRange } from "../../src/core/proof.js";
+import { type EditedTest, isLoss, type LineRange, type NotRun } from "../../src/core/proof.js";
+import { clip } from "../../src/core/text.js";
 import type { Attempt } from "../api/types.js";
 import type { Tone } from "../words.js";
 
 export interface Remark {
   /** Unique in an attempt. */
   id: string;
+  /** These are listed apart, so that many reasons cannot push them out of sight. */
+  list?: "not_run" | "edited_tests";
   label: string;
   tone: Tone;
   message: string;
@@ -15,6 +18,8 @@ export interface Remark {
   line?: number;
   lastLine?: number;
 }
+
+const MAX_TEXT = 600;
 
 type Said = Omit<Remark, "id">;
 
@@ -41,6 +46,23 @@ function about(ranges: LineRange[] | undefined, label: string, message: string):
   return (ranges ?? []).map((range) => ({ label, tone: "warn", message, ...place(range) }));
 }
 
+function aboutOmission({ what, why }: NotRun): Said {
+  return { list: "not_run", label: "Not run", tone: "warn", message: clip(what, MAX_TEXT), hint: clip(why, MAX_TEXT) };
+}
+
+function aboutEdit(test: EditedTest): Said {
+  const { path, name, line, change } = test;
+  return {
+    list: "edited_tests",
+    label: "Edited test",
+    tone: isLoss(test) ? "warn" : "plain",
+    message: `${clip(name, MAX_TEXT)} (${change})`,
+    path,
+    // A test that is gone has no line in the patched file.
+    line: change === "removed" ? undefined : line,
+  };
+}
+
 export function remarksOf(attempt: Attempt): Remark[] {
   const tone = attempt.verdict === "FAIL" || attempt.verdict === "REFUSED" ? "bad" : "warn";
   const said: Said[] = [
@@ -49,7 +71,9 @@ export function remarksOf(attempt: Attempt): Remark[] {
     ...findingsOf(attempt, "Audit", attempt.audit),
     ...findingsOf(attempt, "Review", attempt.review),
     ...about(attempt.unproven, "Unproven", "This change can be reverted without any test noticing."),
-    ...about(attempt.unrun, "Not run", "No test runs this."),
+    ...about(attempt.unrun, "Never run", "No test runs this."),
+    ...attempt.not_run.map(aboutOmission),
+    ...attempt.edited_tests.map(aboutEdit),
   ];
   return said.map((remark, index) => ({ ...remark, id: `remark-${attempt.number}-${index}` }));
 }

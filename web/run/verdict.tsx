@@ -9,6 +9,7 @@ import { Badge, Mark, Prose } from "../parts/basics.js";
 import { STATUSES, STEPS, type Tone, VERDICTS } from "../words.js";
 
 const MAX_LISTED = 8;
+const MAX_UNFOLDED = 200;
 const OPINIONS = { APPROVE: "approves", REQUEST_CHANGES: "asks for changes", HUMAN_DECISION: "leaves it to you" };
 
 function headlineOf(run: Run, attempt?: Attempt): { label: string; tone: Tone; meaning: string } {
@@ -63,16 +64,21 @@ function Point({ label, tone, message, hint, children }: Omit<Remark, "id"> & { 
   );
 }
 
-function Remarks({ attempt }: { attempt: Attempt }) {
+function Remarks({ attempt, list }: { attempt: Attempt; list?: Remark["list"] }) {
   const [, go] = useLocation();
   const reveal = (id: string) => {
     seekNote(id);
     go(`/runs/${attempt.run_id}/changes`, { replace: true });
   };
-  const points = remarksOf(attempt).map(({ id, ...remark }) => {
+  const remarks = remarksOf(attempt).filter((remark) => remark.list === list);
+  const points = remarks.slice(0, MAX_UNFOLDED).map(({ id, ...remark }) => {
     const { path, line, message } = remark;
-    if (!path || !attempt.changed_files.includes(path)) return <Point key={id} {...remark} />;
+    if (!path) return <Point key={id} {...remark} />;
     const place = line ? `${path}:${line}` : path;
+    if (!attempt.changed_files.includes(path)) {
+      // A test whose data alone is edited is in no changed file, and its name does not say where it is.
+      return <Point key={id} {...remark} message={list ? `${place} ${message}` : message} />;
+    }
     return (
       <Point key={id} {...remark} message={message.startsWith(`${place} `) ? message.slice(place.length) : message}>
         <button type="button" className="link" onClick={() => reveal(id)}>
@@ -87,8 +93,11 @@ function Remarks({ attempt }: { attempt: Attempt }) {
       {points.length > MAX_LISTED && (
         <li>
           <details>
-            <summary>{points.length - MAX_LISTED} more</summary>
+            <summary>{counted(remarks.length - MAX_LISTED)} more</summary>
             <ul>{points.slice(MAX_LISTED)}</ul>
+            {remarks.length > MAX_UNFOLDED && (
+              <Prose text={`\`repopilot status ${attempt.run_id} --json\` lists the rest.`} />
+            )}
           </details>
         </li>
       )}
@@ -126,6 +135,8 @@ export function Verdict({ run, attempt, children }: { run: Run; attempt?: Attemp
       <ul className="points">
         <Stop run={run} attempt={attempt} />
         {attempt && <Remarks attempt={attempt} />}
+        {attempt && <Remarks attempt={attempt} list="not_run" />}
+        {attempt && <Remarks attempt={attempt} list="edited_tests" />}
         {opinions.map(
           ([role, opinion]) =>
             opinion && (

@@ -3,11 +3,24 @@ import { isAbsolute, relative } from "node:path";
 import { UserError } from "../../core/errors.js";
 import { leavesRoot } from "../../core/paths.js";
 import type { ProofOptions } from "../../core/proof.js";
+import type { ProofRequest } from "../../core/proof-options.js";
 import type { Trees } from "../../git/trees.js";
+import type { App } from "../app.js";
 
 export function proofOptions(given: Partial<ProofOptions> = {}): ProofOptions {
   const { expect_fix = [], require_fix = false, allow_new_dependencies = false } = given;
-  return { ...given, expect_fix, require_fix, allow_new_dependencies };
+  const deep = given.deep ?? (given.deep_seconds === undefined ? undefined : true);
+  return { ...given, expect_fix, require_fix, allow_new_dependencies, deep };
+}
+
+/** Stores what a request names on this machine, so that its run can go on anywhere. */
+export async function storeProofRequest(
+  app: App,
+  { hidden_tests, ...rest }: ProofRequest,
+): Promise<Partial<ProofOptions>> {
+  if (hidden_tests === undefined) return rest;
+  const { storeHiddenTests } = await import("./hidden-tests.js");
+  return { ...rest, hidden_tests_sha256: await storeHiddenTests(app, hidden_tests) };
 }
 
 /** Relative paths are from the repository's root. */

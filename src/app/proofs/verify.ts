@@ -77,7 +77,9 @@ async function findPatch(
 
 /** Stores the run without driving it. */
 export async function createVerification(app: App, request: VerifyRequest): Promise<RunView> {
-  if (request.accept !== undefined && !/^[0-9a-f]{64}$/i.test(request.accept)) {
+  // A CI variable that is not set gives an empty one, which settles nothing.
+  const accept = request.accept?.toLowerCase() || undefined;
+  if (accept && !/^[0-9a-f]{64}$/.test(accept)) {
     throw new UserError("bad-usage", "--accept takes a patch's whole SHA-256.", "It is `patch_sha256` in the verdict.");
   }
   await using trees = await openTrees(app);
@@ -92,7 +94,7 @@ export async function createVerification(app: App, request: VerifyRequest): Prom
     grants: { ...NO_GRANTS, run: !request.awaitApproval, write },
     proof,
     supplied_sha256: await app.store.blobs.putJson(await draftOf(app.store, patch)),
-    accept: request.accept?.toLowerCase(),
+    accept,
     max_attempts: 1,
     retrieval_limit: 0,
   });

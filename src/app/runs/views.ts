@@ -1,4 +1,5 @@
 // The JSON that every face gives for runs and attempts. Fields may be added; none may change its meaning or go.
+import { worstFirst } from "../../core/proof.js";
 import { type Attempt, NOTHING_SPENT, type Run, type Tournament } from "../../core/run.js";
 import { exitCodeOf, runScore, scoreOf, statusOf } from "../../core/status.js";
 import type { StoredRun } from "../../store/runs.js";
@@ -17,11 +18,11 @@ export function attemptView(run: Run, attempt: Attempt) {
     reasons,
     warnings,
     tests,
-    // Attempts that are not judged lack these, as do those of earlier releases.
-    not_run: attempt.not_run ?? [],
-    edited_tests: attempt.edited_tests ?? [],
     score: scoreOf(attempt),
     ...rest,
+    // Attempts that are not judged lack these, as do those of earlier releases.
+    not_run: attempt.not_run ?? [],
+    edited_tests: worstFirst(attempt.edited_tests ?? []),
   };
 }
 

@@ -1,6 +1,7 @@
 // The use cases as an MCP client has them: within the server's grants, and with no way to approve or apply.
 import { resolve } from "node:path";
 import { UserError } from "../../core/errors.js";
+import { type ProofRequest, proofRequestIn } from "../../core/proof-options.js";
 import { grantsFor, requireGrants, type ServerGrants } from "../../core/server-grants.js";
 import type { App } from "../app.js";
 import { createVerification } from "../proofs/verify.js";
@@ -22,11 +23,7 @@ interface InRepository {
   repository?: string;
 }
 
-interface Asked extends InRepository {
-  expect_fix?: string[];
-  require_fix?: boolean;
-  deep?: boolean;
-}
+type Asked = InRepository & ProofRequest<"mcp">;
 
 /** The checkout that a call names. If it names none: the server's own folder, or else its only allowed one. */
 export async function inCheckout({ app, grants: { paths } }: ToolHost, { repository }: InRepository): Promise<App> {
@@ -35,8 +32,9 @@ export async function inCheckout({ app, grants: { paths } }: ToolHost, { reposit
 }
 
 /** The caller can make a proof stricter. What would loosen it comes from the server's flags alone. */
-function proofOf({ sandbox, allow_new_dependencies }: ServerGrants, { expect_fix, require_fix, deep }: Asked) {
-  return { sandbox, allow_new_dependencies, expect_fix, require_fix: require_fix || undefined, deep };
+function proofOf({ sandbox, allow_new_dependencies }: ServerGrants, request: Asked) {
+  const asked = proofRequestIn("mcp", request);
+  return { ...asked, sandbox, allow_new_dependencies, require_fix: asked.require_fix || undefined };
 }
 
 /** A run whose caller gave up is cancelled, since nobody was told its ID. */

@@ -6,10 +6,10 @@ import { UserError } from "../../core/errors.js";
 import { follow, givenFile } from "../follow.js";
 import { GROUPS } from "../groups.js";
 import { readText } from "../input.js";
-import { amount, collect, count, type ProofFlags, readProofFlags, seconds, withProofFlags } from "../options.js";
+import { amount, collect, count, readProofFlags, type SharedFlags, seconds, withProofFlags } from "../options.js";
 import { inSession } from "../session.js";
 
-interface DoFlags extends ProofFlags {
+interface DoFlags extends SharedFlags {
   issue?: string;
   fromHandoff?: string;
   agent?: string;

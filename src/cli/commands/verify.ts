@@ -3,15 +3,14 @@ import type { App } from "../../app/app.js";
 import type { PullRequest } from "../../app/github/pull-proof.js";
 import type { AttemptView } from "../../app/runs/views.js";
 import { EXIT_USAGE, UserError } from "../../core/errors.js";
-import { markdownReport } from "../../reports/markdown.js";
 import { GROUPS } from "../groups.js";
 import { readInput } from "../input.js";
-import { type ProofFlags, readProofFlags, withProofFlags } from "../options.js";
+import { readProofFlags, type SharedFlags, withProofFlags } from "../options.js";
 import { FORMATS, type Format, showVerdict } from "../report.js";
 import { inSession, type Session } from "../session.js";
 import { printError } from "../terminal.js";
 
-interface VerifyFlags extends ProofFlags {
+interface VerifyFlags extends SharedFlags {
   patch?: string;
   pr?: string;
   comment?: boolean;
@@ -23,6 +22,7 @@ const github = () => import("../../app/github/pull-proof.js");
 
 /** The verdict is already printed, so a failure here is only told, and never hides the verdict's exit code. */
 async function comment(app: App, pull: PullRequest, attempt: AttemptView): Promise<void> {
+  const { markdownReport } = await import("../../reports/markdown.js");
   try {
     app.progress(`Posted ${await (await github()).commentOnPull(app, pull, markdownReport(attempt))}`);
   } catch (error) {

@@ -1,10 +1,11 @@
 import type { AttemptView } from "../../app/runs/views.js";
 import type { Notice } from "../../core/errors.js";
 import { isAccepting, type LineRange, VERDICT_MEANINGS, type Verdict } from "../../core/proof.js";
-import { placeOf, plural } from "../../core/text.js";
+import { firstLine, placeOf, plural } from "../../core/text.js";
 import { indent, inert, paint } from "../terminal.js";
 
 const MAX_SHOWN = 8;
+const MAX_LINE = 300;
 
 function colourOf(verdict: Verdict) {
   return isAccepting(verdict) ? "green" : verdict === "FAIL" || verdict === "REFUSED" ? "red" : "yellow";
@@ -34,6 +35,21 @@ function renderDepth({ unproven, unrun, not_reached }: AttemptView): string[] {
   return lines.length > 0 ? lines : [paint("dim", "No change to code can be reverted unnoticed.")];
 }
 
+/** What the verdict does not cover, and which tests are no longer as the base has them. */
+function renderScope({ not_run, edited_tests }: AttemptView): string[] {
+  const short = (text: string) => firstLine(text, MAX_LINE);
+  return [
+    ...renderList(
+      paint("yellow", "not run"),
+      not_run.map(({ what, why }) => `${short(what)}: ${short(why)}`),
+    ),
+    ...renderList(
+      paint("yellow", "edited test"),
+      edited_tests.map(({ path, line, name, change }) => `${short(path)}:${line} ${short(name)} (${change})`),
+    ),
+  ];
+}
+
 /** The verdict first, then why. */
 export function renderAttempt(attempt: AttemptView): string {
   const { verdict, reasons, warnings, tests, assurance, accepted_at } = attempt;
@@ -47,6 +63,7 @@ export function renderAttempt(attempt: AttemptView): string {
     ...renderNotices(reasons, paint(colour, "✗")),
     ...renderList(paint("green", "fixed"), tests.fixed, (id) => (tests.new_api.includes(id) ? " (new API)" : "")),
     ...renderList(paint("yellow", "still failing"), tests.pre_existing),
+    ...renderScope(attempt),
     ...renderDepth(attempt),
     ...renderNotices(warnings, paint("yellow", "!")),
     ...(tests.passed_count > 0 ? [paint("dim", facts.join(", "))] : []),

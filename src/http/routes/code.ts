@@ -5,10 +5,9 @@ import { indexRepository, searchCode } from "../../app/search/search.js";
 import { inRepository } from "../../app/server/repositories.js";
 import type { ServerContext } from "../../app/server/use-cases.js";
 import { grantsFor } from "../../core/server-grants.js";
-import { body, PROBLEMS, reply } from "../schemas/common.js";
+import { AnalysisSchema, body, PROBLEMS, reply } from "../schemas/common.js";
 import { IndexReportSchema, SearchAnswerSchema, SearchQuery } from "../schemas/repositories.js";
 import { AnalysisRequest } from "../schemas/requests.js";
-import { AnalysisSchema } from "../schemas/runs.js";
 import { RepositoryPath as params } from "./parts.js";
 
 const tags = ["Code"];

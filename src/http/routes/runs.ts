@@ -1,5 +1,6 @@
 import { type OpenAPIHono, z } from "@hono/zod-openapi";
 import { pageOfRuns, type ServerContext, startTask, startVerification } from "../../app/server/use-cases.js";
+import { proofRequestIn } from "../../core/proof-options.js";
 import { STATES } from "../../core/run.js";
 import { statusOf } from "../../core/status.js";
 import { body, flag, PROBLEMS, repeatable, reply } from "../schemas/common.js";
@@ -17,11 +18,6 @@ const RunQuery = z.object({
   repository_id: RepositoryPath.shape.id.optional(),
   archived: flag.optional().describe("Also those that are archived."),
 });
-
-function proofOf(given: z.infer<typeof NewTask | typeof NewVerification>) {
-  const { expect_fix, require_fix, allow_new_dependencies, test_timeout_seconds, deep } = given;
-  return { expect_fix, require_fix, allow_new_dependencies, test_timeout_seconds, deep };
-}
 
 export function addRunRoutes(api: OpenAPIHono, server: ServerContext): void {
   api.openapi(
@@ -44,7 +40,7 @@ export function addRunRoutes(api: OpenAPIHono, server: ServerContext): void {
         reviewer: given.reviewer,
         replay: given.replay && { name: "replay", bytes: Buffer.from(JSON.stringify(given.replay)) },
         grants: { run, apply, write, max_cost_usd, max_seconds },
-        proof: proofOf(given),
+        proof: proofRequestIn("http", given),
         dryRun: given.dry_run,
         includeUncommitted: given.include_uncommitted,
         maxAttempts: given.max_attempts,
@@ -74,7 +70,7 @@ export function addRunRoutes(api: OpenAPIHono, server: ServerContext): void {
         revision: given.revision,
         title: given.title,
         allowWrite: given.allow_write,
-        proof: proofOf(given),
+        proof: proofRequestIn("http", given),
       });
       return c.json(await runAfter(server, id, c.req.valid("query").wait, c.req.raw), 201, { location: `/runs/${id}` });
     },

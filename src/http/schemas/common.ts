@@ -1,4 +1,9 @@
-import { z } from "@hono/zod-openapi";
+import { extendZodWithOpenApi, z } from "@hono/zod-openapi";
+import { z as bundledZod } from "zod";
+import { resultSchemas } from "../../core/proof-schema.js";
+
+// The command's bundle has a zod of its own, of which the shared schemas are made.
+extendZodWithOpenApi(bundledZod);
 
 /** No program can be given a NUL in an argument or a path. */
 export const text = (most: number) =>
@@ -23,15 +28,12 @@ export const strings = z.array(z.string());
 
 export const time = z.string().openapi({ format: "date-time" });
 
-export const NoticeSchema = z
-  .object({
-    code: z.string(),
-    message: z.string(),
-    hint: z.string(),
-    path: z.string().optional(),
-    line: z.int().optional(),
-  })
-  .openapi("Notice");
+export const {
+  Notice: NoticeSchema,
+  Analysis: AnalysisSchema,
+  Spent: SpentSchema,
+  Attempt: AttemptSchema,
+} = resultSchemas((name, schema) => schema.openapi(name));
 
 const ProblemSchema = z
   .object({

@@ -1,7 +1,6 @@
 import { z } from "@hono/zod-openapi";
 import { CHANGES } from "../../core/review.js";
-import { strings, time } from "./common.js";
-import { AttemptSchema } from "./runs.js";
+import { AttemptSchema, strings, time } from "./common.js";
 
 export const EventSchema = z
   .object({

@@ -1,5 +1,6 @@
 // Bodies are strict: a misspelt limit or hash must not be passed over in silence.
 import { z } from "@hono/zod-openapi";
+import { proofOptionsShape } from "../../core/proof-schema.js";
 import { STATES } from "../../core/run.js";
 import { text } from "./common.js";
 
@@ -7,13 +8,10 @@ const task = text(100_000);
 const retrieval_limit = z.int().min(1).max(100).optional().describe("Search results that the context starts from.");
 const max_cost_usd = z.number().min(0).optional().describe("At most the server's, which is also the default.");
 
+const texts = z.array(text(1000)).max(1000);
 const proof = {
-  allow_write: z.array(text(1000)).max(1000).optional().describe("Within the server's, which is also the default."),
-  allow_new_dependencies: z.boolean().optional(),
-  expect_fix: z.array(text(1000)).max(1000).optional(),
-  require_fix: z.boolean().optional(),
-  test_timeout_seconds: z.number().positive().max(86_400).optional(),
-  deep: z.boolean().optional().describe("Also find the changed lines that no test proves or runs."),
+  allow_write: texts.optional().describe("Within the server's, which is also the default."),
+  ...proofOptionsShape("http", { text: text(1000), texts, seconds: z.number().positive().max(86_400) }),
 };
 
 export const AnalysisRequest = z.strictObject({ task, retrieval_limit, max_cost_usd }).openapi("AnalysisRequest");

@@ -1,76 +1,13 @@
 // The replies about runs. The compiler holds them to the views in src/app, and the page to them.
 
 import { z } from "@hono/zod-openapi";
-import { VERDICT_EXIT_CODES, type Verdict } from "../../core/proof.js";
 import { ACTIONS } from "../../core/review.js";
 import { STATES } from "../../core/run.js";
 import { STATUSES } from "../../core/status.js";
 import { type Rule, WHY_IT_WON } from "../../core/tournament.js";
-import { NoticeSchema, strings, time } from "./common.js";
+import { AttemptSchema, NoticeSchema, SpentSchema, strings, time } from "./common.js";
 
 export const StatusSchema = z.enum(STATUSES);
-
-const ranges = z.array(z.object({ path: z.string(), start_line: z.int(), end_line: z.int() }).openapi("LineRange"));
-
-export const AnalysisSchema = z
-  .object({ summary: z.string(), target_files: strings, symbols: strings, changes: strings, uncertainties: strings })
-  .openapi("Analysis");
-
-const SpentSchema = z
-  .object({ seconds: z.number(), cost_usd: z.number(), input_tokens: z.number(), output_tokens: z.number() })
-  .openapi("Spent");
-
-const OpinionSchema = z
-  .object({
-    agent: z.string(),
-    decision: z.enum(["APPROVE", "REQUEST_CHANGES", "HUMAN_DECISION"]),
-    summary: z.string(),
-    findings: strings,
-    cached: z.boolean().optional(),
-    settled_at: time.optional(),
-  })
-  .openapi("Opinion");
-
-export const AttemptSchema = z
-  .object({
-    schema_version: z.int(),
-    run_id: z.string(),
-    number: z.int(),
-    created_at: time,
-    base_commit: z.string(),
-    patch_sha256: z.string(),
-    changed_files: strings,
-    agent: z.string().optional(),
-    summary: z.string().optional(),
-    analysis: AnalysisSchema.optional(),
-    verdict: z.enum(Object.keys(VERDICT_EXIT_CODES) as Verdict[]).nullable(),
-    assurance: z.enum(["ASSURANCE_FULL", "ASSURANCE_PARTIAL", "ASSURANCE_NONE"]).nullable(),
-    score: z.int().nullable(),
-    reasons: z.array(NoticeSchema),
-    warnings: z.array(NoticeSchema),
-    tests: z
-      .object({
-        fixed: strings,
-        new_api: strings,
-        broken: strings,
-        pre_existing: strings,
-        flaky: strings,
-        passed_count: z.int(),
-      })
-      .nullable(),
-    unproven: ranges.optional().describe("Source hunks that can be reverted without any test noticing."),
-    unrun: ranges.optional().describe("Changed source lines that no test runs."),
-    not_reached: ranges.optional(),
-    audit: OpinionSchema.optional(),
-    review: OpinionSchema.optional(),
-    spent: SpentSchema.optional(),
-    evidence_sha256: z.string().optional(),
-    final_evidence_sha256: z.string().optional(),
-    approved_at: time.optional(),
-    accepted_at: time.optional(),
-    note: z.string().optional().describe("What a person asked to have changed."),
-  })
-  .openapi("Attempt");
 
 const ArmSchema = z
   .object({

@@ -22,7 +22,7 @@ export const runTools = [
     title: "Prove a patch",
     description:
       "Judges a change by running the project's tests in a sandbox, before and after it, where the change cannot alter them. Call it before you say that work is done. With no patch or revision it judges the checkout's uncommitted changes against HEAD. It never changes the checkout. " +
-      "PASS and PASS_WITH_PRE_EXISTING_FAILURES: a test was fixed and none broke. NO_REGRESSION: nothing broke, but no test shows a fix. FAIL: mend what `reasons` names and call again. NEEDS_REVIEW: tests cannot settle it, so tell the user why and do not work around it. REFUSED and INCONCLUSIVE: nothing is proven. Needs a server started with --run.",
+      "PASS and PASS_WITH_PRE_EXISTING_FAILURES: a test was fixed and none broke. NO_REGRESSION: nothing broke, but no test shows a fix. FAIL: mend what `reasons` names and call again. NEEDS_REVIEW: tests cannot settle it, so tell the user why and do not work around it. REFUSED and INCONCLUSIVE: nothing is proven. Whatever the verdict, tell the user what `not_run` and `edited_tests` list. Needs a server started with --run.",
     annotations: EFFECTS.runsCode,
     input: {
       patch: z.string().optional().describe("A unified diff against HEAD"),

@@ -28,7 +28,9 @@ async function byExitCode({ workspace }: StepContext, final: Attempt): Promise<A
 
 /** A pass keeps the first proof's evidence, which is what `apply` tests the checkout against. */
 function combined(proven: Attempt, final: Attempt): Attempt {
-  const kept = { ...proven, final_evidence_sha256: final.evidence_sha256 };
+  const omitted = [...(proven.not_run ?? []), ...(final.not_run ?? [])];
+  const not_run = [...new Map(omitted.map((each) => [each.what, each])).values()];
+  const kept = { ...proven, not_run, final_evidence_sha256: final.evidence_sha256 };
   if (final.verdict && isAccepting(final.verdict)) return kept;
   if (final.verdict !== "NEEDS_REVIEW") return { ...final, accepted_at: undefined };
   const settled = proven.reasons ?? [];
