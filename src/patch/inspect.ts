@@ -7,6 +7,7 @@ import { findSecrets } from "../core/secrets.js";
 import { listed } from "../core/text.js";
 import { type Change, isRegular, MODE, type Trees } from "../git/trees.js";
 import { bothTexts, type ChangedFile, changedFiles } from "./changed-files.js";
+import { collisions } from "./collisions.js";
 import { excessOfContent, excessOfFiles, MAX_CHANGED_FILES, MAX_PATCH_BYTES, TOO_MANY_BYTES } from "./limits.js";
 import { EMPTY_PATCH, readPatch } from "./read.js";
 
@@ -45,6 +46,7 @@ export async function inspectTree(
   if (diff.length > MAX_PATCH_BYTES) return { diff: Buffer.alloc(0), paths, refusals: [TOO_MANY_BYTES] };
   const refusals = [
     ...outOfScope(paths, allowWrite),
+    ...(await newCollisions(trees, base, tree, changes)),
     ...(await escapingLinks(trees, base, tree, changes)),
     ...addedSecrets(await changedFiles(trees, base, tree)),
   ];
@@ -71,6 +73,12 @@ export function outOfScope(paths: readonly string[], allowWrite: readonly string
   if (outside.length === 0) return [];
   const message = `The patch changes ${listed(outside)}, outside the allowed paths (${listed(allowWrite)}).`;
   return [{ code: "out-of-scope", message, hint: "Leave those files alone, or allow them with --allow-write." }];
+}
+
+async function newCollisions(trees: Trees, base: string, tree: string, changes: readonly Change[]): Promise<Notice[]> {
+  if (changes.every(({ before }) => before)) return [];
+  const [before, after] = await Promise.all([trees.list(base), trees.list(tree)]);
+  return collisions(before.keys(), after.keys());
 }
 
 async function linksIn(trees: Trees, tree: string): Promise<Map<string, string>> {

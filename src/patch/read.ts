@@ -2,8 +2,9 @@ import type { Notice } from "../core/errors.js";
 import { firstLine } from "../core/text.js";
 import { GitError } from "../git/git.js";
 import type { Trees } from "../git/trees.js";
-import { MAX_PATCH_BYTES, TOO_MANY_BYTES } from "./limits.js";
-import { repairs } from "./repair.js";
+import { excessOfParts, MAX_PATCH_BYTES, TOO_MANY_BYTES } from "./limits.js";
+import { linesOf, repairs } from "./repair.js";
+import { partsOf } from "./series.js";
 
 export const EMPTY_PATCH: Notice = {
   code: "empty-patch",
@@ -20,12 +21,34 @@ export async function readPatch(
   if (given.length > MAX_PATCH_BYTES) return { refusal: TOO_MANY_BYTES };
   if (/^\s*$/.test(given.toString("latin1"))) return { refusal: EMPTY_PATCH };
   const listing = await trees.list(base);
+  const parts = partsOf(linesOf(given), (path) => listing.has(path));
+  const excess = excessOfParts(parts.length);
+  if (excess) return { refusal: excess };
+  let tree = base;
+  for (const [index, part] of parts.entries()) {
+    const applied = await applyPart(trees, tree, part);
+    if ("complaint" in applied) {
+      const place = parts.length > 1 ? ` at part ${index + 1} of ${parts.length}` : "";
+      return { refusal: explain(applied.complaint, given, place) };
+    }
+    tree = applied.tree;
+  }
+  return { tree };
+}
+
+/** The complaint is git's, of the most faithful reading. */
+async function applyPart(
+  trees: Trees,
+  base: string,
+  lines: readonly string[],
+): Promise<{ tree: string } | { complaint: string }> {
+  const listing = await trees.list(base);
   const files = {
     hasPath: (path: string) => listing.has(path),
     endsInCrlf: async (path: string) => (await trees.read(base, path))?.includes("\r\n") ?? false,
   };
   let complaint: string | undefined;
-  for await (const { patch, flags } of repairs(given, files)) {
+  for await (const { patch, flags } of repairs(lines, files)) {
     try {
       return { tree: await trees.apply(base, patch, flags) };
     } catch (error) {
@@ -33,10 +56,10 @@ export async function readPatch(
       complaint ??= error.stderr;
     }
   }
-  return { refusal: explain(complaint ?? "", given) };
+  return { complaint: complaint ?? "" };
 }
 
-function explain(complaint: string, given: Buffer): Notice {
+function explain(complaint: string, given: Buffer, place: string): Notice {
   const cause = firstLine(complaint.replace(/^warning: .*\n/gm, "").replace(/^(error|fatal): /, ""));
   if (/invalid path/.test(complaint)) {
     const hint = "A patch may change only files inside the repository, and nothing in .git.";
@@ -53,12 +76,12 @@ function explain(complaint: string, given: Buffer): Notice {
         ? ""
         : ": it has no LF line ends";
     const hint = "Give a unified diff, as `git diff --no-color --binary` writes it.";
-    return { code: "not-a-patch", message: `The text holds no diff that can be read${cause}.`, hint };
+    return { code: "not-a-patch", message: `The text holds no diff that can be read${place}${cause}.`, hint };
   }
   const isPadded = /^\+\+\+ [^\t\n]* \r?$/m.test(given.toString("latin1"));
   return {
     code: "does-not-apply",
-    message: `The patch does not apply to the base: ${isPadded ? "spaces were added at the ends of its lines." : cause}`,
+    message: `The patch does not apply to the base${place}: ${isPadded ? "spaces were added at the ends of its lines." : cause}`,
     hint: "Make it against this commit with `git diff --binary`. Its context lines must match exactly.",
   };
 }

@@ -1,6 +1,7 @@
 // Undoes what editors, Windows and chat windows do to a patch. Context is never changed.
 // All text here is latin1, which maps bytes to characters one to one.
 import { isFileHeader, recount } from "./recount.js";
+import { startsCommit } from "./series.js";
 
 export interface Repair {
   patch: Buffer;
@@ -10,18 +11,22 @@ export interface Repair {
 
 const FILE_START = /^(diff |--- \S)/;
 
+/** The lines of a patch, out of whatever it was saved or pasted in. */
+export function linesOf(given: Buffer): string[] {
+  const text = given.toString("latin1").replace(/^\xef\xbb\xbf/, "");
+  // A patch of a CRLF file has plain line ends on its headers; one that was saved as CRLF has none.
+  const savedAsCrlf = /^[ \t]*(?:diff --git|\+\+\+) [^\r\n]*(\r?)\n/m.exec(text)?.[1] === "\r";
+  return unwrap((savedAsCrlf ? text.replaceAll("\r\n", "\n") : text).replace(/\n$/, "").split("\n"));
+}
+
 /**
  * The ways to read a patch, the most faithful first. `hasPath` tells whether the base has a file or folder, and
  * `endsInCrlf` whether a file of the base uses CRLF.
  */
 export async function* repairs(
-  given: Buffer,
+  lines: readonly string[],
   base: { hasPath(path: string): boolean; endsInCrlf(path: string): Promise<boolean> },
 ): AsyncGenerator<Repair> {
-  const text = given.toString("latin1").replace(/^\xef\xbb\xbf/, "");
-  // A patch of a CRLF file has plain line ends on its headers; one that was saved as CRLF has none.
-  const savedAsCrlf = /^[ \t]*(?:diff --git|\+\+\+) [^\r\n]*(\r?)\n/m.exec(text)?.[1] === "\r";
-  const lines = unwrap((savedAsCrlf ? text.replaceAll("\r\n", "\n") : text).replace(/\n$/, "").split("\n"));
   const hasPrefixes = !lacksPrefixes(lines, base.hasPath);
   const recounted = recount(lines);
   const prefixes = hasPrefixes ? [] : ["-p0"];
@@ -47,7 +52,9 @@ function unwrap(lines: string[]): string[] {
   if (indent && lines.some((line) => FILE_START.test(line))) return lines;
   const dedented = indent ? lines.map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line)) : lines;
   const isFence = (line: string) => /^(```|~~~)/.test(line);
-  if (!dedented.slice(0, start).some(isFence)) return dedented;
+  // A fence after the start of a mail is part of its message.
+  const opening = dedented.slice(0, start).find((line) => isFence(line) || startsCommit(line));
+  if (!isFence(opening ?? "")) return dedented;
   let inside = false;
   const fenced = dedented.filter((line) => {
     if (isFence(line)) inside = !inside;
