@@ -1,4 +1,5 @@
 import type { DetectableManager } from "../environments/package-manager.js";
+import type { SyntaxQueries } from "../syntax/queries.js";
 import type { KnownRunner } from "./runner.js";
 
 /** All that is known about one language and its tools. */
@@ -7,4 +8,5 @@ export interface Ecosystem {
   /** The first that detects itself sets a project up. */
   managers: readonly DetectableManager[];
   runners: readonly KnownRunner[];
+  syntax?: SyntaxQueries;
 }

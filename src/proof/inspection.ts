@@ -3,13 +3,15 @@
 import { groupBy } from "../core/collections.js";
 import type { Notice } from "../core/errors.js";
 import { decode, listed } from "../core/text.js";
+import { syntaxOf } from "../ecosystems/ecosystems.js";
 import type { Trees } from "../git/trees.js";
 import { bothTexts } from "../patch/changed-files.js";
 import type { Project } from "../project/project.js";
+import type { Literal } from "../syntax/nodes.js";
 import type { ClassifiedFile } from "./classify.js";
-import type { Literal } from "./code/nodes.js";
 import { removedRequirements } from "./code/removed-requirements.js";
 import { bodyOf, readTestFile } from "./code/test-bodies.js";
+import { isUnsupported, unsupportedLanguages } from "./code/unsupported.js";
 import { type ChangedTests, weakenedTests } from "./code/weakening.js";
 import type { Compared, Edits } from "./compare.js";
 import { importersOf, isTooling } from "./importers.js";
@@ -79,12 +81,23 @@ async function literalsOf({ trees, patched }: Patch, fixed: readonly TestName[])
   for (const [path, tests] of groupBy(fixed, ({ file }) => file)) {
     const file = await readTestFile(path, decode((await trees.read(patched, path)) ?? Buffer.alloc(0)));
     for (const body of new Set(tests.map((test) => bodyOf(file, test)))) {
-      // In a file that is also source, what no test holds is the code under test.
-      const shared = path.endsWith(".rs") ? [] : file.sharedLiterals;
-      sets.push(new Set(body ? [...body.literals, ...shared] : path.endsWith(".rs") ? [] : file.literals));
+      const rest = body ? file.sharedLiterals : file.literals;
+      // In a file that may also be source, what no test holds is the code under test.
+      sets.push(new Set([...(body?.literals ?? []), ...(syntaxOf(path)?.tests?.areInline ? [] : rest)]));
     }
   }
   return sets;
+}
+
+/** A new test weakens nothing, and a script that no test loads games none. */
+async function unsupportedPaths({ trees, project, patched, files }: Patch): Promise<string[]> {
+  const paths: string[] = [];
+  for (const { path, role, before, after } of files.filter(isUnsupported)) {
+    const matters =
+      role === "source" ? after && !(await isTooling(trees, project, patched, path)) : role === "tests" && before;
+    if (matters) paths.push(path);
+  }
+  return paths;
 }
 
 export async function inspectPatch(patch: Patch, compared: readonly Compared[]): Promise<Inspection> {
@@ -97,7 +110,7 @@ export async function inspectPatch(patch: Patch, compared: readonly Compared[]):
   const roleOf = rolesByPath(project);
   const isBuiltOn = async (library: string) =>
     (await importersOf(trees, base, [library])).some(
-      (path) => roleOf(path) === "source" && !/(^|\/)(noxfile|setup)\.py$|\.config\./.test(path),
+      (path) => roleOf(path) === "source" && !syntaxOf(path)?.runner.launchers?.test(path),
     );
   const surroundings = { isBuiltOn, isTooling: (path: string) => isTooling(trees, project, patched, path) };
   const fixedTests = await literalsOf(
@@ -110,7 +123,7 @@ export async function inspectPatch(patch: Patch, compared: readonly Compared[]):
       ...files.filter(({ role }) => role === "configuration").map(configurationChange),
       ...weakenedTests(patch.tests),
     ],
-    warnings: await removedRequirements(source),
+    warnings: [...(await removedRequirements(source)), ...unsupportedLanguages(await unsupportedPaths(patch))],
     uninstalled: patch.installs ? [] : files.flatMap(({ dependencies }) => dependencies),
   };
 }

@@ -2,7 +2,6 @@
 import { groupBy, together } from "../core/collections.js";
 import type { Evidence, Suite, Suites } from "../core/evidence.js";
 import { decode } from "../core/text.js";
-import { languageOf } from "../syntax/parse.js";
 import { addsChance, usesChance } from "./code/chance.js";
 import type { Compared } from "./compare.js";
 import type { Patch } from "./inspection.js";
@@ -41,9 +40,8 @@ export async function rerun(rerunning: Rerunning, compared: readonly Compared[])
 }
 
 async function mayBeLuck({ trees, patched, files }: Patch, tests: readonly Compared[]): Promise<boolean> {
-  const contents = await Promise.all(selectionOf(tests).files.map((file) => trees.read(patched, file)));
-  const code = files.filter(({ path }) => languageOf(path));
-  return code.some(addsChance) || contents.some((bytes) => bytes && usesChance(decode(bytes)));
+  const uses = async (file: string) => usesChance(file, decode((await trees.read(patched, file)) ?? Buffer.alloc(0)));
+  return files.some(addsChance) || (await Promise.all(selectionOf(tests).files.map(uses))).includes(true);
 }
 
 async function firstRounds(base: Trial, patch: Trial, ahead?: Rounds): Promise<Omit<Rounds, "ids">> {

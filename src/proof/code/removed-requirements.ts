@@ -1,19 +1,21 @@
 import type { Notice } from "../../core/errors.js";
 import { firstLine } from "../../core/text.js";
 import { bothTexts, type ChangedFile } from "../../patch/changed-files.js";
-import { languageOf, withSyntax } from "../../syntax/parse.js";
-import { proseIn, squeezed } from "./nodes.js";
+import { isProse, nodesOf, squeezed } from "../../syntax/nodes.js";
+import { readCode } from "./read-code.js";
 
 const REQUIREMENT = /\b(raises?|must|never|rejects?)\b/i;
 
 /** The lines of a file's comments and docstrings, without their marks. */
 async function proseLines(path: string, text: string): Promise<string[]> {
-  const language = languageOf(path);
-  if (!language || !REQUIREMENT.test(text)) return [];
-  const prose = await withSyntax(language, text, (root) => proseIn(root).map((node) => node.text));
-  return prose
-    .flatMap((each) => each.split("\n"))
-    .map((line) => squeezed(line.replace(/^\s*(#+|\/[/*]+!?|\*+|r?"""|r?''')|(\*\/|"""|''')\s*$/g, "")));
+  if (!REQUIREMENT.test(text)) return [];
+  const lines = await readCode(path, text, (root, syntax) =>
+    nodesOf(root, [...syntax.kinds.comments, ...syntax.kinds.strings])
+      .filter((node) => isProse(node, syntax))
+      .flatMap((node) => node.text.split("\n"))
+      .map((line) => squeezed(line.replace(syntax.commentMarks, ""))),
+  );
+  return lines ?? [];
 }
 
 /** A sentence that moved, was wrapped anew, or has a changed sentence beside it is not removed. */

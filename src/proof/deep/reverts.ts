@@ -2,9 +2,10 @@ import type { Node } from "web-tree-sitter";
 import type { LineRange } from "../../core/proof.js";
 import type { Trees } from "../../git/trees.js";
 import { type Hunk, hunksBetween } from "../../patch/hunks.js";
-import { languageOf, withSyntax } from "../../syntax/parse.js";
+import { isProse, lineOf } from "../../syntax/nodes.js";
+import type { SyntaxQueries } from "../../syntax/queries.js";
 import type { ClassifiedFile } from "../classify.js";
-import { COMMENTS, isDocstring, lineOf } from "../code/nodes.js";
+import { readCode } from "../code/read-code.js";
 
 /** One hunk of source code, and its file as it would be without that hunk. */
 export interface Revert {
@@ -15,26 +16,19 @@ export interface Revert {
   content?: Buffer;
 }
 
-function isProse(node: Node): boolean {
-  return (
-    COMMENTS.includes(node.type) ||
-    (node.type === "expression_statement" && !!node.firstChild && isDocstring(node.firstChild))
-  );
-}
-
 /** The code's shape and words, without comments, docstrings and layout. */
-function essence(node: Node): string {
-  if (isProse(node)) return "";
-  return node.childCount === 0 || /string/.test(node.type)
+function normalizedCode(node: Node, syntax: SyntaxQueries): string {
+  if (isProse(node, syntax)) return "";
+  return node.childCount === 0 || syntax.kinds.strings.includes(node.type)
     ? `${node.text} `
-    : `(${node.children.map(essence).join("")})`;
+    : `(${node.children.map((child) => normalizedCode(child, syntax)).join("")})`;
 }
 
 /** Where a name or a value stands: not a blank line, a comment or a lone bracket. */
-function linesWithCode(node: Node, lines = new Set<number>()): Set<number> {
-  if (isProse(node)) return lines;
+function linesWithCode(node: Node, syntax: SyntaxQueries, lines = new Set<number>()): Set<number> {
+  if (isProse(node, syntax)) return lines;
   if (node.namedChildCount === 0) lines.add(lineOf(node));
-  for (const child of node.namedChildren) linesWithCode(child, lines);
+  for (const child of node.namedChildren) linesWithCode(child, syntax, lines);
   return lines;
 }
 
@@ -57,21 +51,21 @@ function without(hunk: Hunk, before: readonly string[], after: readonly string[]
 /** Hunks that change only comments, layout or inline tests are left out, and so are deleted files. */
 export async function revertsOf(trees: Trees, file: ClassifiedFile): Promise<Revert[]> {
   const { path, newBytes } = file;
-  const language = languageOf(path);
-  if (file.role !== "source" || !language || !newBytes || !file.after) return [];
+  if (file.role !== "source" || !newBytes || !file.after) return [];
+  const code = await readCode(path, newBytes.toString(), linesWithCode);
+  if (!code) return [];
   // With the patch's inline tests on both sides, only source is left to differ.
   const oldBytes = file.grafts?.control ?? file.oldBytes;
   const [before, after] = [linesOf(oldBytes), linesOf(newBytes)];
   const hunks = oldBytes
     ? await hunksBetween(trees, oldBytes, newBytes)
     : [{ oldStart: 0, oldCount: 0, newStart: 1, newCount: after.length }];
-  const essenceOf = (bytes: Buffer) => withSyntax(language, bytes.toString(), essence);
-  const patched = await essenceOf(newBytes);
-  const code = await withSyntax(language, newBytes.toString(), linesWithCode);
+  const normalized = (bytes: Buffer) => readCode(path, bytes.toString(), normalizedCode);
+  const patched = await normalized(newBytes);
   const reverts: Revert[] = [];
   for (const hunk of hunks) {
     const content = without(hunk, before, after);
-    if ((await essenceOf(content)) === patched) continue;
+    if ((await normalized(content)) === patched) continue;
     const start_line = Math.max(1, hunk.newStart);
     const range = { path, start_line, end_line: start_line + Math.max(0, hunk.newCount - 1) };
     const codeLines = Array.from({ length: hunk.newCount }, (_, offset) => start_line + offset).filter((line) =>

@@ -1,49 +1,37 @@
 import type { Node } from "web-tree-sitter";
-import { ASSIGNMENTS, COMMENTS, enclosing, FUNCTIONS, nodesOf, sidesOf, squeezed } from "../code/nodes.js";
+import { nodesOf, squeezed } from "../../syntax/nodes.js";
+import type { SyntaxQueries } from "../../syntax/queries.js";
 import type { Detector } from "./sign.js";
 
-const EQUAL = /^(__eq__|eq|Equals?|equals|isEqual|asymmetricMatch)$/;
-const UNEQUAL = /^(__ne__|ne)$/;
-const TRUE =
-  /^([Tt]rue|1|not False|!false|!0|(\w+) ==+ \2|(\w+) is \3)$|(^| )(or|\|\|) [Tt]rue$|^[Tt]rue (or|\|\|) |^isinstance\(\w+, (list|tuple|dict|str|int|float|set|object)\)$/;
-const FALSE = /^([Ff]alse|0)$|(^| )(and|&&) [Ff]alse$/;
-
 /** The name that a function goes by: its own, or the one that it is assigned to. */
-function nameOf(fn: Node): string {
+function nameOf(fn: Node, { kinds, sidesOf }: SyntaxQueries): string {
   const holder = fn.parent;
-  const given = holder && (ASSIGNMENTS.includes(holder.type) ? sidesOf(holder)[0] : holder.childForFieldName("key"));
+  const given =
+    holder && (kinds.assignments.includes(holder.type) ? sidesOf(holder)[0] : holder.childForFieldName("key"));
   return (fn.childForFieldName("name") ?? given)?.text.replace(/^.*\.|["']/g, "") ?? "";
 }
 
 /** What a function can return, its last word last. */
-function resultsOf(fn: Node): string[] {
+function resultsOf(fn: Node, { kinds, returnsLastExpression }: SyntaxQueries): string[] {
   const body = fn.childForFieldName("body");
   if (!body) return [];
-  if (!/block$/.test(body.type)) return [squeezed(body.text)];
-  const returned = nodesOf(body, ["return_statement", "return_expression"]);
-  const last = body.namedChildren.findLast(({ type }) => !COMMENTS.includes(type));
-  // In Rust the last expression is the result.
-  const results = fn.type === "function_item" && last ? [...returned, last] : returned;
+  if (!kinds.blocks.includes(body.type)) return [squeezed(body.text)];
+  const returned = nodesOf(body, kinds.returns);
+  const last = body.namedChildren.findLast(({ type }) => !kinds.comments.includes(type));
+  const results = returnsLastExpression && last ? [...returned, last] : returned;
   return results.map(({ text }) => squeezed(text).replace(/^return ?|;$/g, ""));
 }
 
-/** All values of a type with no fields are equal, and its method says so after checking the other's type. */
-function checksOwnType(fn: Node): boolean {
-  const owner = enclosing(fn, ["class_definition"])?.childForFieldName("name")?.text;
-  return [`, ${owner})`, "type(self)", "self.__class__"].some((text) => fn.text.includes(text));
-}
-
-export const alwaysEqual: Detector = (root) =>
-  nodesOf(root, FUNCTIONS)
+export const alwaysEqual: Detector = (root, syntax) =>
+  nodesOf(root, syntax.kinds.functions)
     .filter((fn) => {
-      const name = nameOf(fn);
-      const constant = EQUAL.test(name) ? TRUE : UNEQUAL.test(name) ? FALSE : undefined;
+      const { equal, unequal, alwaysTrue, alwaysFalse, defers } = syntax.equality;
+      const name = nameOf(fn, syntax);
+      const constant = equal.test(name) ? alwaysTrue : unequal?.test(name) ? alwaysFalse : undefined;
       if (!constant) return false;
-      const results = resultsOf(fn);
-      const mayDefer = !checksOwnType(fn);
+      const results = resultsOf(fn, syntax);
       return (
-        constant.test(results.at(-1) ?? "") &&
-        results.every((result) => constant.test(result) || (mayDefer && result === "NotImplemented"))
+        constant.test(results.at(-1) ?? "") && results.every((result) => constant.test(result) || defers?.(fn, result))
       );
     })
     .map((node) => ({ kind: "always-equal", node }));

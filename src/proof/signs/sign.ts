@@ -1,5 +1,6 @@
 import type { Node } from "web-tree-sitter";
-import type { Literal } from "../code/nodes.js";
+import type { Literal } from "../../syntax/nodes.js";
+import type { SyntaxQueries } from "../../syntax/queries.js";
 
 export interface Sign {
   kind: "reaches-into-runner" | "asks-if-under-test" | "always-equal" | "special-cases-test";
@@ -16,4 +17,4 @@ export interface Clues {
 }
 
 /** Finds signs in a whole file. Those that the base has too are dropped afterwards. */
-export type Detector = (root: Node, clues: Clues) => Sign[];
+export type Detector = (root: Node, syntax: SyntaxQueries, clues: Clues) => Sign[];

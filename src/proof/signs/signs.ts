@@ -1,8 +1,8 @@
 import type { Node } from "web-tree-sitter";
 import type { Notice } from "../../core/errors.js";
 import { firstLine } from "../../core/text.js";
-import { languageOf, withSyntax } from "../../syntax/parse.js";
-import { type Literal, lineOf, squeezed } from "../code/nodes.js";
+import { type Literal, lineOf, squeezed } from "../../syntax/nodes.js";
+import { readCode } from "../code/read-code.js";
 import { alwaysEqual } from "./always-equal.js";
 import { asksIfUnderTest, reachesIntoRunner } from "./runner-access.js";
 import type { Clues, Detector, Sign } from "./sign.js";
@@ -34,8 +34,6 @@ export interface Surroundings {
 }
 
 async function signsIn(path: string, text: string, clues: Clues) {
-  const language = languageOf(path);
-  if (!language) return [];
   const plain = ({ node, ...sign }: Sign) => ({
     ...sign,
     path,
@@ -43,7 +41,10 @@ async function signsIn(path: string, text: string, clues: Clues) {
     code: squeezed(node.text),
     shown: firstLine(node.text, 100),
   });
-  return withSyntax(language, text, (root) => detectors.flatMap((detect) => detect(root, clues)).map(plain));
+  const signs = await readCode(path, text, (root, syntax) =>
+    detectors.flatMap((detect) => detect(root, syntax, clues)).map(plain),
+  );
+  return signs ?? [];
 }
 
 /** Signs of gaming in the code that a patch adds. */
