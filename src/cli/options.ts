@@ -30,7 +30,9 @@ export interface SharedFlags extends ProofFlags {
 
 function flagOf({ kind, flag, help }: ProofOption): Option {
   if (kind === "texts") return new Option(flag, `${help} (repeatable)`).argParser(collect);
-  return kind === "seconds" ? new Option(flag, help).argParser(seconds) : new Option(flag, help);
+  if (kind === "seconds") return new Option(flag, help).argParser(seconds);
+  // To commander, `--no-download` would turn off an option `download`.
+  return Object.assign(new Option(flag, help), { negate: false });
 }
 
 /** The options that `verify` and `do` share. */

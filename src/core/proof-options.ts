@@ -39,6 +39,11 @@ export const PROOF_OPTIONS = {
     help: "install the dependencies that the patch declares",
     closed: { to: ["mcp"], why: "An agent may not loosen the proof of its own patch." },
   },
+  no_download: {
+    kind: "switch",
+    flag: "--no-download",
+    help: "install no toolchain or server from conda-forge",
+  },
   checks: {
     kind: "texts",
     flag: "--check <command>",

@@ -26,6 +26,7 @@ export interface EnvironmentRequest {
   /** Where sealed environments are kept. */
   cacheFolder: string;
   userEnv: NodeJS.ProcessEnv;
+  options?: { no_download?: boolean };
   progress: Progress;
   signal: AbortSignal;
 }
@@ -77,7 +78,13 @@ async function inputsOf({ manager, config, trees }: EnvironmentRequest, files: T
 export async function prepareEnvironment(request: EnvironmentRequest): Promise<Environment> {
   const { trees, tree, folder, config, sandbox, userEnv, warm = [] } = request;
   const files = await treeFiles(trees, tree, folder);
-  const host = { env: userEnv, folder: join(trees.checkout.root, folder), usesImage: sandbox.name === "docker" };
+  const { cacheFolder, progress, signal, options } = request;
+  const host: Host = {
+    env: userEnv,
+    folder: join(trees.checkout.root, folder),
+    usesImage: sandbox.name === "docker",
+    downloads: { cacheFolder, progress, signal, policy: options?.no_download ? "forbidden" : "allowed" },
+  };
   const [recipe, ignored] = await Promise.all([
     recipeFor(request.manager, files, host),
     ignoredFiles(trees, config.copy),

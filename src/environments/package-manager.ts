@@ -1,6 +1,7 @@
 // Paths here are relative to the project's folder.
 import type { TreeFiles } from "../git/tree-files.js";
 import { INSIDE, type Toolchain } from "../sandbox/sandbox.js";
+import type { Host } from "./toolchains/tool.js";
 
 export type Ecosystem = "python" | "node" | "go" | "rust";
 
@@ -9,15 +10,7 @@ export const TOOLS = `${INSIDE.environment}/tools`;
 /** What set-up compiled. Each copy gets a throwaway copy of it. */
 export const BUILD_CACHE = "/repopilot/cache";
 
-/** What an environment may know of the machine. */
-export interface Host {
-  /** The user's variables, for finding toolchains and registries. They never reach a test. */
-  env: NodeJS.ProcessEnv;
-  /** The project's folder in the checkout, where version managers look for their files. */
-  folder: string;
-  /** The sandbox runs an image, so this machine's programs are not there and need not be installed. */
-  usesImage?: boolean;
-}
+export type { Host };
 
 /** Steps are shell lines. All but `builds` run once, with the network, in a copy of the base. */
 export interface Recipe {

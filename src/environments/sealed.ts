@@ -1,9 +1,10 @@
 // A sealed environment on disk: `env` and `src` are what set-up installed, and `cache` is what it compiled.
 import { execFile } from "node:child_process";
-import { cp, lstat, mkdir, readFile, utimes } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { cp, lstat, mkdir, readFile, rename, utimes, writeFile } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { promisify } from "node:util";
-import { ifMissing } from "../core/errors.js";
+import { hasCode, ifMissing } from "../core/errors.js";
 import { folderOf } from "../core/paths.js";
 import { INSIDE, type Mount } from "../sandbox/sandbox.js";
 import { BUILD_CACHE } from "./package-manager.js";
@@ -27,8 +28,22 @@ export interface Sealed extends Contents {
   place: string;
 }
 
-async function markUsed(place: string): Promise<void> {
+export async function markUsed(place: string): Promise<void> {
   await utimes(join(place, CONTENTS_FILE), new Date(), new Date()).catch(ifMissing);
+}
+
+export function isSealed(place: string): boolean {
+  return existsSync(join(place, CONTENTS_FILE));
+}
+
+/** Moves a whole folder into the cache in one step, so that nobody finds half of it. */
+export async function seal(made: string, place: string, contents: Partial<Contents>): Promise<void> {
+  const bytes = 1024 * Number.parseInt((await promisify(execFile)("du", ["-sk", made])).stdout, 10);
+  await writeFile(join(made, CONTENTS_FILE), JSON.stringify({ ...contents, bytes }));
+  // Another process may have sealed the same first.
+  await rename(made, place).catch((error) => {
+    if (!hasCode(error, "ENOTEMPTY", "EEXIST")) throw error;
+  });
 }
 
 export async function openSealed(place: string): Promise<Sealed | undefined> {

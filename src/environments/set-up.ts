@@ -1,8 +1,6 @@
-import { execFile } from "node:child_process";
-import { mkdir, readdir, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, readdir, rename, rm } from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
-import { promisify } from "node:util";
-import { hasCode, UserError } from "../core/errors.js";
+import { UserError } from "../core/errors.js";
 import { packagePath } from "../core/package.js";
 import { redact } from "../core/secrets.js";
 import { firstLine, lastLines } from "../core/text.js";
@@ -14,7 +12,7 @@ import type { Environment, EnvironmentRequest } from "./environment.js";
 import { copyIgnored, type IgnoredFile } from "./ignored-files.js";
 import { BUILD_CACHE } from "./package-manager.js";
 import { networkSettings } from "./registries.js";
-import { addInstalled, CONTENTS_FILE, type Contents, openSealed, type Sealed } from "./sealed.js";
+import { addInstalled, type Contents, openSealed, type Sealed, seal } from "./sealed.js";
 
 const SCRATCH_IN_NODE_MODULES = [".cache", ".tmp", ".vite", ".vite-temp"];
 
@@ -143,11 +141,6 @@ export async function setUp(job: Job, place: string): Promise<Sealed> {
       contents.files = [...contents.files, ...downloads];
     }
   }
-  contents.bytes = 1024 * Number.parseInt((await promisify(execFile)("du", ["-sk", made])).stdout, 10);
-  await writeFile(join(made, CONTENTS_FILE), JSON.stringify(contents));
-  // Another process may have sealed the same environment first.
-  await rename(made, place).catch((error) => {
-    if (!hasCode(error, "ENOTEMPTY", "EEXIST")) throw error;
-  });
+  await seal(made, place, contents);
   return (await openSealed(place)) ?? { ...contents, place };
 }

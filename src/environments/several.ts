@@ -4,6 +4,7 @@ import { isWithin, joinPaths } from "../core/paths.js";
 import { inFolder } from "../core/shell.js";
 import { filesIn } from "../git/tree-files.js";
 import type { PackageManager, Recipe } from "./package-manager.js";
+import { joinToolchains } from "./toolchains/provide.js";
 
 export interface Installation {
   folder: string;
@@ -30,11 +31,7 @@ export function severalManagers(installations: readonly Installation[]): Package
       const steps = (kind: "tools" | "setup" | "finish" | "builds") =>
         all((recipe) => recipe[kind].map((line) => inFolder(recipe.folder, line)));
       return {
-        toolchain: {
-          paths: all(({ toolchain }) => toolchain.paths),
-          bin: all(({ toolchain }) => toolchain.bin),
-          image: recipes[0]?.toolchain.image ?? "",
-        },
+        toolchain: joinToolchains(recipes.map(({ toolchain }) => toolchain)),
         version: all(({ version }) => [version]).join(", "),
         tools: steps("tools"),
         setup: steps("setup"),

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import { packageManagers } from "../../src/ecosystems/package-managers.js";
-import { allowsMinor } from "../../src/ecosystems/python/managers/interpreter.js";
+import { rangeOfSpecifier } from "../../src/ecosystems/python/managers/interpreter.js";
 import { overflow } from "../../src/environments/eviction.js";
-import { shownOf } from "../../src/environments/toolchains.js";
+import { shownOf } from "../../src/environments/toolchains/installed.js";
+import { meets, requirement } from "../../src/environments/toolchains/versions.js";
 
 const declared = (path, text) =>
   packageManagers
@@ -56,9 +57,14 @@ test.each([
   ["^3.11", [11, 12]],
   ["==3.10.*", [10]],
   ["~=3.11.2", [11]],
+  [">=2.7, !=3.0.*, !=3.1.*, !=3.9.*, !=3.11.*, <4", [10, 12]],
+  ["~3.9 || ^3.12", [9, 12]],
+  [">3.10", [10, 11, 12]],
   ["", [9, 10, 11, 12]],
-])("Python %j allows %j", (requirement, minors) => {
-  expect([9, 10, 11, 12].filter((minor) => allowsMinor(requirement, minor))).toEqual(minors);
+])("Python %j allows %j", (specifier, minors) => {
+  expect(
+    [9, 10, 11, 12].filter((minor) => meets(`3.${minor}.5`, requirement(rangeOfSpecifier(specifier), ""))),
+  ).toEqual(minors);
 });
 
 test("a tool that only checks types is not something that tests import", () => {

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { UserError } from "../../core/errors.js";
 import { VERSION } from "../../core/package.js";
 import { recipeFor } from "../../environments/environment.js";
+import type { Host } from "../../environments/package-manager.js";
 import { resolveCommit } from "../../git/checkout.js";
 import { gitText } from "../../git/git.js";
 import { treeFiles } from "../../git/tree-files.js";
@@ -37,10 +38,12 @@ async function examineProject(app: App, sandbox: string | undefined): Promise<Di
   const diagnosis = (name: string, lines: readonly string[] = [], hint?: string): Diagnosis[] =>
     lines.length > 0 ? [{ name, ok: true, detail: lines.join("; "), hint }] : [];
   const setUp = await examine("set-up", async () => {
-    const host = {
+    const { progress, signal } = app;
+    const host: Host = {
       env: app.env,
       folder: join(trees.checkout.root, folder),
       usesImage: sandbox?.toLowerCase() === "docker",
+      downloads: { cacheFolder: join(app.home, "environments"), policy: "planned", progress, signal },
     };
     const recipe = await recipeFor(manager, await treeFiles(trees, tree, folder), host);
     const tools = manager ? `${manager.name} on ${recipe.version}, because ${managerWhy}` : "no package manager";

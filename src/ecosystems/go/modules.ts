@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import { BUILD_CACHE, type Dependency, type DetectableManager } from "../../environments/package-manager.js";
-import { probeAny, shownOf } from "../../environments/toolchains.js";
+import { provideTool } from "../../environments/toolchains/provide.js";
 import { INSIDE } from "../../sandbox/sandbox.js";
+import { GO, goRequirements } from "./toolchain.js";
 
 export function modulePath(goMod: string | undefined): string | undefined {
   return /^module\s+"?([^\s"]+)/m.exec(goMod ?? "")?.[1];
@@ -24,14 +25,9 @@ export const goModules: DetectableManager = {
   dependencies: (path, text) => (["go.mod", "go.work"].includes(posix.basename(path)) ? requirements(text) : []),
 
   async recipe(files, host) {
-    const attempts = [{ program: "go", env: { GOTOOLCHAIN: "local", GOFLAGS: "" } }];
-    const [root, version = "go1"] = await probeAny(host, attempts, ["env", "GOROOT", "GOVERSION"]);
+    const { toolchain, label: version, origin } = await provideTool(host, GO, await goRequirements(files));
     return {
-      toolchain: {
-        paths: root ? shownOf(host, root, ["bin/go", "bin/gofmt", "go.env", "lib/time", "pkg", "src"]) : [],
-        bin: root ? [`${root}/bin`] : [],
-        image: `golang:${/\d+(\.\d+)?/.exec(version)?.[0]}`,
-      },
+      toolchain,
       version,
       tools: [],
       setup: files.has("vendor/modules.txt") || !files.has("go.mod") ? [] : ["go mod download"],
@@ -43,6 +39,8 @@ export const goModules: DetectableManager = {
         GOCACHE: `${BUILD_CACHE}/go`,
         GOPATH: `${INSIDE.home}/go`,
         GOFLAGS: "-modcacherw -buildvcs=false",
+        // conda-forge's Go would look for conda-forge's compilers.
+        ...(origin === "conda-forge" && { CC: "cc", CXX: "c++" }),
       },
       offlineEnv: { GOPROXY: "off" },
       path: [],

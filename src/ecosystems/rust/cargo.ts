@@ -5,9 +5,9 @@ import { ifMissing } from "../../core/errors.js";
 import { optional, quoted } from "../../core/shell.js";
 import { dig, entriesOf, readToml } from "../../environments/manifests.js";
 import { BUILD_CACHE, type Dependency, type DetectableManager, type Host } from "../../environments/package-manager.js";
-import { probeAny, shownOf } from "../../environments/toolchains.js";
-import type { TreeFiles } from "../../git/tree-files.js";
+import { provideTool } from "../../environments/toolchains/provide.js";
 import { INSIDE } from "../../sandbox/sandbox.js";
+import { channelOf, rustRequirements, rustTool } from "./toolchain.js";
 
 const CARGO_HOME = `${INSIDE.environment}/cargo`;
 const IMAGE_TOOLCHAIN = `${INSIDE.environment}/rust`;
@@ -55,13 +55,6 @@ async function mirrors({ env }: Host): Promise<string> {
   return stringify({ source: dig(settings, "source") ?? {}, registries: Object.fromEntries(registries) });
 }
 
-/** Only a channel's name is taken from the project: its toolchain file can also name a program to run. */
-async function channelOf(files: TreeFiles): Promise<string | undefined> {
-  const text = (await files.text("rust-toolchain.toml")) ?? (await files.text("rust-toolchain"));
-  const channel = String(dig(readToml(text), "toolchain", "channel") ?? text ?? "").trim();
-  return /^\w[\w.-]*$/.test(channel) ? channel : undefined;
-}
-
 /** An image's cargo is rustup, which would try to install what the project's toolchain file names, on a read-only disk. */
 function chooseInImage(channel: string | undefined): string {
   const sysroot = "RUSTUP_AUTO_INSTALL=0 rustc --print sysroot";
@@ -83,18 +76,9 @@ export const cargo: DetectableManager = {
 
   async recipe(files, host) {
     const channel = await channelOf(files);
-    const usual = { program: "rustc", neutral: true, env: { RUSTUP_AUTO_INSTALL: "0" } };
-    const attempts = [...(channel ? [{ ...usual, env: { ...usual.env, RUSTUP_TOOLCHAIN: channel } }] : []), usual];
-    const [[root], [version = "rustc 1"]] = await Promise.all([
-      probeAny(host, attempts, ["--print", "sysroot"]),
-      probeAny(host, attempts, ["--version"]),
-    ]);
+    const { toolchain, label: version } = await provideTool(host, rustTool(channel), await rustRequirements(files));
     return {
-      toolchain: {
-        paths: root ? shownOf(host, root, ["bin/cargo", "bin/rustc", "bin/rustdoc", "lib"]) : [],
-        bin: root ? [`${root}/bin`] : [],
-        image: `rust:${/\d+(\.\d+)?/.exec(version)?.[0]}`,
-      },
+      toolchain,
       version,
       tools: [
         `mkdir -p ${CARGO_HOME} && printf %s ${quoted(await mirrors(host))} > ${CARGO_HOME}/config.toml`,

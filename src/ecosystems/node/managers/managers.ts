@@ -1,28 +1,15 @@
-import { readdir } from "node:fs/promises";
-import { dirname, join } from "node:path";
 import { shellLine } from "../../../core/shell.js";
 import { type DetectableManager, type Host, type Recipe, TOOLS } from "../../../environments/package-manager.js";
-import { probeAny, shownOf } from "../../../environments/toolchains.js";
+import { provideTool } from "../../../environments/toolchains/provide.js";
 import type { TreeFiles } from "../../../git/tree-files.js";
 import { nodeBuilds, redirectBuildInfo, relinkFolders } from "./builds.js";
 import { nodeDependencies } from "./dependencies.js";
 import { declaredIn, readPackageJson } from "./package-json.js";
+import { NODE, nodeRequirements } from "./runtime.js";
 import { workspaceMembers } from "./workspaces.js";
 
 const MANIFEST =
   /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|\.(npmrc|yarnrc(\.yml)?|pnpmfile\.cjs)|patches\/[^/]*\.patch|\.yarn\/(releases|plugins|patches)\/.*)$/;
-const OWN_PARTS = ["bin/node", "bin/npm", "bin/npx", "lib/node_modules/npm", "include/node"];
-
-/** nvm switches versions only in a shell, so the one that the project names is looked up among those installed. */
-async function pinnedNodes(files: TreeFiles, { env }: Host): Promise<string[]> {
-  const pin = /^v?(\d+(\.\d+)*)/.exec((await files.text(".nvmrc")) ?? (await files.text(".node-version")) ?? "")?.[1];
-  const folder = join(env.NVM_DIR ?? join(env.HOME ?? "/", ".nvm"), "versions/node");
-  const installed = pin ? await readdir(folder).catch(() => []) : [];
-  return installed
-    .filter((name) => `${name}.`.startsWith(`v${pin}.`))
-    .sort((a, b) => b.localeCompare(a, "en", { numeric: true }))
-    .map((name) => join(folder, name, "bin/node"));
-}
 
 interface Installer {
   program: string;
@@ -33,14 +20,7 @@ interface Installer {
 }
 
 async function recipeOf(files: TreeFiles, host: Host, { program, from, flags, env }: Installer): Promise<Recipe> {
-  const attempts = [...(await pinnedNodes(files, host)), "node"].map((node) => ({
-    program: node,
-    env: { NODE_OPTIONS: "" },
-  }));
-  const [node, version = "lts"] = await probeAny(host, attempts, [
-    "-p",
-    "process.execPath + '\\n' + process.versions.node",
-  ]);
+  const { toolchain, label: version } = await provideTool(host, NODE, await nodeRequirements(files));
   const packages = [
     ...(await workspaceMembers(files)),
     { folder: "", manifest: readPackageJson(await files.text("package.json")) },
@@ -48,12 +28,8 @@ async function recipeOf(files: TreeFiles, host: Host, { program, from, flags, en
   const needsInstall =
     packages.length > 1 || packages.some(({ manifest }) => Object.keys(declaredIn(manifest)).length > 0);
   return {
-    toolchain: {
-      paths: node ? shownOf(host, dirname(dirname(node)), OWN_PARTS) : [],
-      bin: node ? [dirname(node)] : [],
-      image: `node:${version.split(".")[0]}`,
-    },
-    version: `node ${version}`,
+    toolchain,
+    version,
     tools: from
       ? [shellLine("npm", "install", "--global", "--force", "--no-audit", "--no-fund", "--prefix", TOOLS, from)]
       : [],

@@ -10,10 +10,11 @@ import {
   type Recipe,
   TOOLS,
 } from "../../../environments/package-manager.js";
+import { provideTool } from "../../../environments/toolchains/provide.js";
 import type { TreeFiles } from "../../../git/tree-files.js";
 import { INSIDE } from "../../../sandbox/sandbox.js";
 import { pythonDependencies, REQUIREMENTS_FILE } from "./dependencies.js";
-import { findInterpreter } from "./interpreter.js";
+import { PYTHON, pythonRequirements } from "./interpreter.js";
 import { type Pyproject, readPyproject } from "./pyproject.js";
 import { forTests, isPackage, requirementsOf } from "./requirements.js";
 
@@ -49,12 +50,12 @@ interface Installer {
 }
 
 async function recipeOf(files: TreeFiles, host: Host, installer: Installer): Promise<Recipe> {
-  const { toolchain, version, program } = await findInterpreter(files, host);
+  const { toolchain, label: version, installation } = await provideTool(host, PYTHON, await pythonRequirements(files));
   const pyproject = readPyproject(await files.text("pyproject.toml"));
   const found = host.usesImage ? null : await which("uv", { path: host.env.PATH, nothrow: true });
   // A version manager's shim would not work inside.
   const ownUv = found && !found.includes("/shims/") ? await realpath(found) : undefined;
-  const python = quoted(program);
+  const python = quoted(installation?.program ?? "python3");
   const getUv = ownUv
     ? [`mkdir -p ${TOOLS}/bin && ln -sf ${quoted(ownUv)} ${TOOLS}/bin/uv`]
     : installer.needsUv
