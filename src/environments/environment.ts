@@ -100,7 +100,10 @@ export async function prepareEnvironment(request: EnvironmentRequest): Promise<E
     own: config.setup,
     after: [...(config.setup ? [] : recipe.setup), ...warm, ...recipe.finish],
   };
+  const history = await trees.history();
   const sealedKey = hashJson([
+    // Set-up may take the package's version from a tag. With the commit here, each commit would install afresh.
+    history?.tags.map(({ ref, commit }) => [ref, commit, commit === history.commit]) ?? [],
     VERSION,
     sandbox.name,
     folder,
@@ -118,7 +121,7 @@ export async function prepareEnvironment(request: EnvironmentRequest): Promise<E
   }
   const builds = [...sealed.builds, ...(config.build ?? recipe.builds)];
   return {
-    key: hashJson([sealedKey, builds, ignored]),
+    key: hashJson([sealedKey, history, builds, ignored]),
     command,
     builds,
     async addInstalled(copy) {

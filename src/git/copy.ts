@@ -1,31 +1,26 @@
 import { constants, existsSync } from "node:fs";
-import { chmod, copyFile, mkdir, readFile, realpath, stat, writeFile } from "node:fs/promises";
+import { chmod, copyFile, mkdir, readFile, realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { together } from "../core/collections.js";
 import { ifMissing, UserError } from "../core/errors.js";
 import { openCheckout } from "./checkout.js";
+import { writeHistory, writeLoneCommit } from "./copy-history.js";
 import { fields, git, ifRefused } from "./git.js";
 import { isRegular, MODE, PRISTINE, Trees } from "./trees.js";
 
 const LONGEST_POINTER = 1024;
-const FIXED_AUTHOR = Object.fromEntries(
-  ["AUTHOR", "COMMITTER"].flatMap((role) => [
-    [`GIT_${role}_NAME`, "RepoPilot"],
-    [`GIT_${role}_EMAIL`, "repopilot@localhost"],
-    [`GIT_${role}_DATE`, "2020-01-01T00:00:00Z"],
-  ]),
-);
 
 /**
- * Writes a tree into a new folder, with its submodules, its large files and a `.git` of one commit and no history.
+ * Writes a tree into a new folder, with its submodules, its large files and a `.git` with the base's history.
  * `keepsPointers` is for a copy that will be read back, where a large file would count as a change.
+ * `hasHistory` is false for one that leaves files out, since the history would show them.
  * Once sandboxed code has had the folder, git must never be run on that `.git` outside the sandbox.
  */
 export async function writeCopy(
   trees: Trees,
   tree: string,
   folder: string,
-  { keepsPointers = false } = {},
+  { keepsPointers = false, hasHistory = true } = {},
 ): Promise<void> {
   await mkdir(folder, { recursive: true });
   const init = [
@@ -36,24 +31,11 @@ export async function writeCopy(
     `--object-format=${trees.checkout.objectFormat}`,
   ];
   await git(init, { cwd: folder, env: PRISTINE });
+  const [history, gitFolder] = [hasHistory && (await trees.history()), join(folder, ".git")];
   await together([
-    writeFiles(trees, tree, folder, join(folder, ".git/index"), keepsPointers),
-    writeCommit(trees, tree, folder),
+    writeFiles(trees, tree, folder, join(gitFolder, "index"), keepsPointers),
+    history ? writeHistory(trees, history, tree, gitFolder) : writeLoneCommit(trees, tree, gitFolder),
   ]);
-}
-
-async function writeCommit(trees: Trees, tree: string, folder: string): Promise<void> {
-  const commit = await trees.gitText(["commit-tree", "-m", "Copy", tree], { env: FIXED_AUTHOR });
-  const pack = [
-    "pack-objects",
-    "--quiet",
-    "--revs",
-    "--window=0",
-    "--compression=1",
-    join(folder, ".git/objects/pack/pack"),
-  ];
-  await trees.git(pack, { input: `${commit}\n` });
-  await writeFile(join(folder, ".git/refs/heads/main"), `${commit}\n`);
 }
 
 async function writeFiles(
@@ -100,7 +82,7 @@ async function writeSubmodule(
 ): Promise<void> {
   const source = join(trees.checkout.root, path);
   if (!(await realpath(join(source, ".git")).catch(ifMissing))) return;
-  await using inner = await Trees.open(await openCheckout(source), trees.folder);
+  await using inner = await Trees.open(await openCheckout(source), trees.folder, trees);
   const tree = await inner.treeOf(commit).catch(ifRefused);
   if (!tree) {
     const hint = `Run \`git -C ${path} fetch\`.`;

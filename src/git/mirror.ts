@@ -6,7 +6,9 @@ import { UserError } from "../core/errors.js";
 import { hashJson } from "../core/hash.js";
 import { leavesRoot } from "../core/paths.js";
 import { firstLine } from "../core/text.js";
+import { openCheckout } from "./checkout.js";
 import { GitError, git, ifRefused } from "./git.js";
+import { readHistory } from "./history.js";
 import type { PackedCommit } from "./packed-commit.js";
 
 const FETCH_TIMEOUT_MS = 15 * 60_000;
@@ -17,16 +19,33 @@ const receipt = ({ commit }: PackedCommit) => `refs/repopilot/${commit}`;
 /** Checkouts of one remote share a mirror. `repository` tells apart those that have none. */
 export function mirrorName(repository: string, packedCommits: readonly PackedCommit[]): string {
   return hashJson(
-    packedCommits.map(({ path, object_format, remote }) => [path, object_format, remote?.url ?? repository]),
+    packedCommits.map(({ path, object_format, remote, history }) => [
+      path,
+      object_format,
+      remote?.url ?? [repository, history?.shallow],
+    ]),
   ).slice(0, 24);
 }
 
 export async function hasPackedCommit(mirror: string, packed: PackedCommit): Promise<boolean> {
   const cwd = join(mirror, packed.path);
   if (!existsSync(join(cwd, ".git"))) return false;
-  return (
-    (await git(["--git-dir=.git", "show-ref", "--verify", receipt(packed)], { cwd }).catch(ifRefused)) !== undefined
-  );
+  const found = await git(["--git-dir=.git", "show-ref", "--verify", receipt(packed)], { cwd }).catch(ifRefused);
+  return found !== undefined && (await tagUpdates(cwd, packed)).length === 0;
+}
+
+/** The lines for `git update-ref --stdin` that give the commit's history the checkout's tags, and no others. */
+async function tagUpdates(cwd: string, { commit, history }: PackedCommit): Promise<string[]> {
+  const checkout = await openCheckout(cwd);
+  const [now, wanted] = [
+    (await readHistory({ checkout, objects: checkout.objects }, commit)).tags,
+    history?.tags ?? [],
+  ];
+  const [had, kept] = [new Map(now.map(({ ref, oid }) => [ref, oid])), new Set(wanted.map(({ ref }) => ref))];
+  return [
+    ...now.filter(({ ref }) => !kept.has(ref)).map(({ ref }) => `delete ${ref}\n`),
+    ...wanted.filter(({ ref, oid }) => had.get(ref) !== oid).map(({ ref, oid }) => `update ${ref} ${oid}\n`),
+  ];
 }
 
 async function fetchCommits(
@@ -59,7 +78,11 @@ export async function unpackCommit(
   signal: AbortSignal,
 ): Promise<void> {
   const { path, commit, object_format, remote } = packed;
-  if (leavesRoot(path) || ![commit, ...(remote?.commits ?? [])].every((oid) => /^[0-9a-f]+$/.test(oid))) {
+  const { tags = [], shallow = [commit] } = packed.history ?? {};
+  const oids = [commit, ...(remote?.commits ?? []), ...shallow, ...tags.map(({ oid }) => oid)];
+  const isWellFormed =
+    oids.every((oid) => /^[0-9a-f]+$/.test(oid)) && tags.every(({ ref }) => /^refs\/tags\/[^ \n]+$/.test(ref));
+  if (leavesRoot(path) || !isWellFormed) {
     throw new UserError("record-changed", "The record of the run's code is malformed.", "Start a new run.");
   }
   const cwd = join(mirror, path);
@@ -67,6 +90,7 @@ export async function unpackCommit(
   await git(["init", "--quiet", "--template=", `--object-format=${object_format}`], { cwd });
   if (remote) await fetchCommits(cwd, remote, signal);
   if (pack) await git(["index-pack", "--stdin"], { cwd, input: pack, signal });
-  if (!remote) await appendFile(join(cwd, ".git/shallow"), `${commit}\n`);
+  if (!remote && shallow.length > 0) await appendFile(join(cwd, ".git/shallow"), `${shallow.join("\n")}\n`);
+  await git(["update-ref", "--stdin"], { cwd, input: (await tagUpdates(cwd, packed)).join("") });
   await git(["update-ref", receipt(packed), commit], { cwd });
 }

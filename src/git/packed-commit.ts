@@ -2,8 +2,10 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { UserError } from "../core/errors.js";
+import { hashJson } from "../core/hash.js";
 import { openCheckout } from "./checkout.js";
 import { fields, type GitOptions, git, gitText, ifRefused } from "./git.js";
+import { type History, inSource, objectsOf, readHistory, type Source, type Tag } from "./history.js";
 import { MODE } from "./trees.js";
 
 const MAX_PACK_MIB = 200;
@@ -18,8 +20,10 @@ export interface PackedCommit {
   object_format: string;
   /** Where the commit, or the ancestors that it was made on, can be fetched. */
   remote?: { url: string; commits: string[] };
-  /** Names the stored pack of what no remote has. With no remote, it holds the commit without its history. */
+  /** Names the stored pack of what no remote has. With no remote, it holds earlier commits without their files. */
   pack_sha256?: string;
+  /** Only for the checkout itself, and not from earlier versions. The pack holds the annotated tags. */
+  history?: Omit<History, "commit">;
 }
 
 export function isNetworkUrl(url: string): boolean {
@@ -46,14 +50,26 @@ async function findRemote(cwd: string, commit: string): Promise<PackedCommit["re
   return undefined;
 }
 
-async function makePack({ cwd, env }: GitOptions, commit: string, remote: PackedCommit["remote"]): Promise<Buffer> {
-  const bounds = remote ? remote.commits.map((pushed) => `^${pushed}`) : [`--shallow ${commit}`];
-  const input = `${[...bounds, commit].join("\n")}\n`;
-  const pack = await git(["pack-objects", "--quiet", "--revs", "--delta-base-offset", "--stdout"], { cwd, env, input });
+const annotatedIn = (tags: readonly Tag[] = []) =>
+  tags.filter(({ oid, commit }) => oid !== commit).map(({ oid }) => oid);
+
+/** Old files stay out of the store, since one that was deleted may hold a secret. */
+async function listObjects(source: Source, { commit, remote, history }: PackedCommit): Promise<Buffer> {
+  if (!remote) return objectsOf(source, { commit, tags: [], shallow: [commit], ...history }, 1);
+  const input = `${[commit, ...annotatedIn(history?.tags), ...remote.commits.map((pushed) => `^${pushed}`)].join("\n")}\n`;
+  return git(["rev-list", "--objects", "--stdin"], { ...inSource(source), input });
+}
+
+async function makePack(source: Source, packed: PackedCommit): Promise<Buffer> {
+  const input = await listObjects(source, packed);
+  const pack = await git(["pack-objects", "--quiet", "--delta-base-offset", "--stdout"], {
+    ...inSource(source),
+    input,
+  });
   if (pack.length <= MAX_PACK_MIB * 2 ** 20) return pack;
   throw new UserError(
     "code-too-large",
-    `More than ${MAX_PACK_MIB} MiB of ${cwd} would have to go through the store.`,
+    `More than ${MAX_PACK_MIB} MiB of ${source.checkout.root} would have to go through the store.`,
     "Push the commit to a remote that the workers can read.",
   );
 }
@@ -78,17 +94,25 @@ export interface Packing {
 
 /** The checkout's commit, and after it those of its submodules. Only reads the checkout. */
 export async function packCommit(root: string, commit: string, packing: Packing, path = ""): Promise<PackedCommit[]> {
-  const { root: cwd, objectFormat } = await openCheckout(join(root, path));
-  const source = { cwd, env: { GIT_OBJECT_DIRECTORY: path === "" ? packing.objects : undefined } };
-  if ((await git(["cat-file", "-e", commit], source).catch(ifRefused)) === undefined) {
+  const checkout = await openCheckout(join(root, path));
+  const source = { checkout, objects: (path === "" && packing.objects) || checkout.objects };
+  const cwd = checkout.root;
+  if ((await git(["cat-file", "-e", commit], inSource(source)).catch(ifRefused)) === undefined) {
     throw new UserError("base-missing", `${cwd} lacks the commit ${commit}.`, "Fetch it, or start a new run.");
   }
   const remote = packing.useRemotes ? await findRemote(cwd, commit) : undefined;
-  const pack_sha256 = remote?.commits.includes(commit)
-    ? undefined
-    : await packing.keep([commit, ...(remote?.commits ?? [])].join(" "), () => makePack(source, commit, remote));
-  const packedCommits: PackedCommit[] = [{ path, commit, object_format: objectFormat, remote, pack_sha256 }];
-  for (const inner of await checkedOutSubmodules(source, commit)) {
+  const packed: PackedCommit = { path, commit, object_format: checkout.objectFormat, remote };
+  if (path === "") {
+    const { tags, shallow } = await readHistory(source, commit);
+    packed.history = { tags, shallow };
+  }
+  if (!remote?.commits.includes(commit) || annotatedIn(packed.history?.tags).length > 0) {
+    packed.pack_sha256 = await packing.keep(hashJson([commit, remote?.commits, packed.history]), () =>
+      makePack(source, packed),
+    );
+  }
+  const packedCommits = [packed];
+  for (const inner of await checkedOutSubmodules(inSource(source), commit)) {
     packedCommits.push(...(await packCommit(root, inner.commit, packing, posix.join(path, inner.path))));
   }
   return packedCommits;

@@ -2,8 +2,11 @@ import { randomUUID } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
 import { devNull } from "node:os";
 import { join } from "node:path";
+import { once } from "../core/collections.js";
 import type { Checkout } from "./checkout.js";
 import { fields, type GitOptions, git, gitText } from "./git.js";
+import { type History, readHistory } from "./history.js";
+import { fetchMissingFiles, openFetchedObjects } from "./partial-clone.js";
 import { type TemporaryFolder, temporaryFolder } from "./temporary.js";
 
 export const MODE = { file: "100644", executable: "100755", link: "120000", submodule: "160000" } as const;
@@ -35,21 +38,34 @@ export function isRegular(entry: Entry | undefined): entry is Entry {
   return entry?.mode === MODE.file || entry?.mode === MODE.executable;
 }
 
+interface TreesOptions {
+  /** For what is worth keeping between commands. Without one, nothing is kept. */
+  cacheFolder?: string;
+  signal?: AbortSignal;
+}
+
 /** A throwaway repository that borrows the checkout's objects, so that making trees writes nothing to the user's. */
 export class Trees implements AsyncDisposable {
   private readonly listings = new Map<string, Promise<Map<string, Entry>>>();
+  private baseHistory?: () => Promise<History>;
   private batch?: { oids: string[]; blobs: Promise<Buffer[]> };
 
   private constructor(
     readonly checkout: Checkout,
     private readonly temporary: TemporaryFolder,
+    readonly cacheFolder: string,
+    private readonly fetched: string | undefined,
+    readonly signal: AbortSignal | undefined,
   ) {}
 
-  static async open(checkout: Checkout, temporaryRoot: string): Promise<Trees> {
-    const trees = new Trees(checkout, await temporaryFolder(temporaryRoot));
+  static async open(checkout: Checkout, temporaryRoot: string, options: TreesOptions = {}): Promise<Trees> {
+    const temporary = await temporaryFolder(temporaryRoot);
+    const { cacheFolder = join(temporary.path, "cache"), signal } = options;
+    const fetched = await openFetchedObjects(checkout, cacheFolder);
+    const trees = new Trees(checkout, temporary, cacheFolder, fetched, signal);
     await trees.git(["init", "--quiet", "--bare", "--template=", `--object-format=${checkout.objectFormat}`]);
     await mkdir(join(trees.objects, "info"), { recursive: true });
-    await writeFile(join(trees.objects, "info/alternates"), `${checkout.objects}\n`);
+    await writeFile(join(trees.objects, "info/alternates"), `${checkout.objects}\n${fetched ?? ""}\n`);
     return trees;
   }
 
@@ -58,8 +74,22 @@ export class Trees implements AsyncDisposable {
     return this.temporary.path;
   }
 
+  get gitFolder(): string {
+    return join(this.folder, "git");
+  }
+
   get objects(): string {
-    return join(this.folder, "git/objects");
+    return join(this.gitFolder, "objects");
+  }
+
+  /** Copies that are made from now on have this commit's history. */
+  setBase(commit: string): void {
+    this.baseHistory = once(() => readHistory(this, commit));
+  }
+
+  /** Read once, so that a tag that is made meanwhile cannot set two copies apart. */
+  async history(): Promise<History | undefined> {
+    return this.baseHistory?.();
   }
 
   git(args: readonly string[], options: Partial<GitOptions> = {}): Promise<Buffer> {
@@ -70,7 +100,10 @@ export class Trees implements AsyncDisposable {
     return gitText(args, this.options(options));
   }
 
-  treeOf(commit: string): Promise<string> {
+  /** In a partial clone, this also fetches the tree's files. */
+  async treeOf(commit: string): Promise<string> {
+    const { checkout, gitFolder, fetched, signal } = this;
+    if (fetched) await fetchMissingFiles(checkout, commit, { gitFolder, objects: fetched, signal });
     return this.gitText(["rev-parse", "--verify", `${commit}^{tree}`]);
   }
 
@@ -184,6 +217,6 @@ export class Trees implements AsyncDisposable {
   }
 
   private options(options: Partial<GitOptions>): GitOptions {
-    return { cwd: this.folder, ...options, env: { ...PRISTINE, GIT_DIR: join(this.folder, "git"), ...options.env } };
+    return { cwd: this.folder, ...options, env: { ...PRISTINE, GIT_DIR: this.gitFolder, ...options.env } };
   }
 }

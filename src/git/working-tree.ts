@@ -1,12 +1,26 @@
 // Between the user's files and trees. These use the user's own settings, so line ends and filters work as in their git.
+import { existsSync } from "node:fs";
 import { cp } from "node:fs/promises";
+import { join } from "node:path";
 import { ifMissing } from "../core/errors.js";
-import { type GitOptions, git, gitText } from "./git.js";
+import { fields, type GitOptions, git, gitText } from "./git.js";
 import { type Entry, MODE, type Trees } from "./trees.js";
 
 /** The user's repository, with new objects going to the throwaway one. */
 function inCheckout(trees: Trees, env: NodeJS.ProcessEnv = {}): GitOptions {
   return { cwd: trees.checkout.root, env: { GIT_OBJECT_DIRECTORY: trees.objects, ...env } };
+}
+
+async function isSparse(trees: Trees): Promise<boolean> {
+  if (!existsSync(join(trees.checkout.index, "../info/sparse-checkout"))) return false;
+  return (await gitText(["config", "--bool", "--default=false", "core.sparseCheckout"], inCheckout(trees))) === "true";
+}
+
+/** Those of these paths that a sparse checkout leaves out. */
+export async function sparseOmissions(trees: Trees, paths: readonly string[]): Promise<string[]> {
+  if (paths.length === 0 || !(await isSparse(trees))) return [];
+  const tagged = new Set(fields(await git(["ls-files", "-z", "-t"], inCheckout(trees))));
+  return paths.filter((path) => tagged.has(`S ${path}`));
 }
 
 /** The tree that `git add --all` would stage. The user's index is not touched. */
@@ -17,8 +31,11 @@ export async function snapshotWorkingTree(trees: Trees): Promise<string> {
   const options = inCheckout(trees, { GIT_INDEX_FILE: index });
   const quiet = ["splitIndex", "fsmonitor", "safecrlf"].flatMap((name) => ["-c", `core.${name}=false`]);
   const settings = [...quiet, "-c", "core.hooksPath=/dev/null"];
-  await git([...settings, "add", "--all"], options);
-  return gitText([...settings, "write-tree"], options);
+  // Without it, git passes over an edit outside a sparse checkout's folders.
+  const sparse = (await isSparse(trees)) ? ["--sparse"] : [];
+  await git([...settings, "add", "--all", ...sparse], options);
+  // A partial clone would fetch what it lacks, one file at a time.
+  return gitText([...settings, "write-tree", "--missing-ok"], options);
 }
 
 /** The ID that these bytes would get if they were added at this path. */

@@ -18,7 +18,7 @@ async function ship(repo) {
   const keep = async (_key, make) => app.store.blobs.put(await make());
   const parcels = await packCommit(repo.root, commit, { useRemotes: true, keep });
   const [mirror] = await Promise.all([1, 2].map(() => openMirror(app, repo.root, parcels)));
-  gitIn(mirror, "fsck", "--connectivity-only");
+  gitIn(mirror, "archive", commit);
   const packs = await Promise.all(parcels.flatMap(({ pack_sha256: hash }) => (hash ? app.store.blobs.get(hash) : [])));
   const objects = packs.map((pack) => pack.readUInt32BE(8));
   return { parcels, objects, mirror, history: gitIn(mirror, "log", "--format=%s", commit).split("\n") };
@@ -47,7 +47,7 @@ test.for([
   expect(withoutCredentials(url)).toBe(stored);
 });
 
-test("without a remote only the commit's own files travel, and its submodules'", async () => {
+test("without a remote the history travels, but only the commit's own files, and its submodules'", async () => {
   await using inner = tempRepo({ "lib.js": "inner" });
   await using repo = tempRepo({ "a.js": "1", "deleted.txt": "An old secret." });
   repo.commit({ "deleted.txt": null }, "Second");
@@ -56,7 +56,11 @@ test("without a remote only the commit's own files travel, and its submodules'",
 
   const { history, mirror, parcels, objects } = await ship(repo);
 
-  expect([history, objects]).toEqual([["Third"], [5, 3]]);
+  expect([history, objects]).toEqual([
+    ["Third", "Second", "Base"],
+    [7, 3],
+  ]);
+  expect(() => gitIn(mirror, "cat-file", "-e", repo.git("rev-parse", "HEAD~2:deleted.txt"))).toThrow();
   expect(gitIn(join(mirror, "vendor/lib"), "show", `${parcels[1].commit}:lib.js`)).toBe("inner");
 });
 
@@ -74,6 +78,21 @@ test("what was pushed comes from the remote, and only the rest goes through the 
   expect(await ship(repo)).toMatchObject({ objects: [], history: ["Base"] });
   repo.commit({ "a.js": "3" }, "Never pushed");
   expect(await ship(repo)).toMatchObject({ objects: [3], history: ["Never pushed", "Base"] });
+
+  repo.git("tag", "-a", "v1", "-m", "Release", "HEAD~1");
+  const { mirror, objects } = await ship(repo);
+  expect([objects, gitIn(mirror, "describe", repo.git("rev-parse", "HEAD"))]).toEqual([[4], repo.git("describe")]);
+});
+
+test("a worker has the tags that the checkout has now", async () => {
+  await using repo = tempRepo({ "a.js": "1" });
+  const tagsSent = async () => gitIn((await ship(repo)).mirror, "for-each-ref", "refs/tags");
+  repo.git("tag", "-a", "v1", "-m", "Release");
+  repo.commit({ "a.js": "2" });
+  expect(await tagsSent()).toBe(repo.git("for-each-ref", "refs/tags"));
+  repo.git("tag", "-d", "v1");
+  repo.git("tag", "v2");
+  expect(await tagsSent()).toBe(repo.git("for-each-ref", "refs/tags"));
 });
 
 test("a base that the checkout lacks, such as a pull request's, travels whole", async () => {

@@ -100,7 +100,7 @@ export async function openCopy(trees: Trees, tree: string, hidden: readonly stri
     tree,
     leftOut.map((each) => [each, undefined]),
   );
-  await writeCopy(trees, shown, path, { keepsPointers: true });
+  await writeCopy(trees, shown, path, { keepsPointers: true, hasHistory: false });
   await writeFile(excludes, BUILD_OUTPUT.join("\n"));
   const metadata = await metadataOf(path);
 

@@ -11,7 +11,10 @@ import { openSandbox } from "../../sandbox/sandboxes.js";
 import type { App } from "../app.js";
 
 export async function openTrees(app: App, folder = app.folder): Promise<Trees> {
-  return Trees.open(await openCheckout(folder), app.temporaryRoot);
+  return Trees.open(await openCheckout(folder), app.temporaryRoot, {
+    cacheFolder: join(app.home, "git"),
+    signal: app.signal,
+  });
 }
 
 /** HEAD, and the files as they are now. */
@@ -58,6 +61,7 @@ export async function openWorkspace(app: App, { spec }: Run, signal = app.signal
   const { store, progress } = app;
   const trees = await openTrees(app, spec.repository);
   const base = await treeOfBase(app, trees, spec.base);
+  trees.setBase(spec.base.commit);
   const place = { cacheFolder: join(app.home, "environments"), userEnv: app.env };
   return {
     store,

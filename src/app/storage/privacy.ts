@@ -16,6 +16,7 @@ const FOLDERS: Record<string, string> = {
   clones: "repositories that the server cloned",
   demo: "the demo's repositories",
   environments: "installed dependencies",
+  git: "the histories of recent bases, and files that partial clones lack",
   mirrors: "a worker's copies of repositories",
   models: "the embedding model",
   tmp: "copies of code, while a command runs",
