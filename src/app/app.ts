@@ -1,7 +1,9 @@
+import { realpath } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { hasCode, UserError } from "../core/errors.js";
-import type { Progress } from "../core/run.js";
+import { isWithin } from "../core/paths.js";
+import type { Progress, Run } from "../core/run.js";
 import { sweep } from "../git/temporary.js";
 import { parseLocation } from "../store/location.js";
 import { Store } from "../store/store.js";
@@ -29,6 +31,8 @@ export interface App extends AsyncDisposable {
   /** Safe to print: it holds no password. */
   storeLocation: string;
   store: Store;
+  /** The runs whose undo was cut off earlier, and was completed when this opened. */
+  justUndone: Run[];
   queue?: boolean;
   progress: Progress;
   signal: AbortSignal;
@@ -65,9 +69,10 @@ export async function openApp({
   const location = db ?? (env.REPOPILOT_DATABASE_URL || embeddedStoreOf(home));
   if (queue) requirePostgres(location, "Workers need");
   const store = await Store.open(location, { leaseMs });
+  let justUndone: Run[];
   try {
     await sweep(temporaryRoot);
-    await recoverCheckouts(store, progress);
+    justUndone = await recoverCheckouts(store, folder, progress);
   } catch (error) {
     await store[Symbol.asyncDispose]();
     throw error;
@@ -79,6 +84,7 @@ export async function openApp({
     temporaryRoot,
     storeLocation: store.location,
     store,
+    justUndone,
     queue,
     progress,
     signal,
@@ -86,15 +92,24 @@ export async function openApp({
   };
 }
 
-/** Whatever the command, no checkout stays half written after a crash. */
-async function recoverCheckouts(store: Store, progress: Progress): Promise<void> {
+/**
+ * Whatever the command, no checkout stays half written after a crash. One that cannot be mended stops only apply and
+ * undo, and only there. Returns the runs whose undo it completed.
+ */
+async function recoverCheckouts(store: Store, folder: string, progress: Progress): Promise<Run[]> {
+  const undone: Run[] = [];
   for (const stored of await store.runs.list({ states: ["APPLYING", "UNDOING"], includeArchived: true, limit: 100 })) {
-    const recovered = await (await import("../run/applying.js")).recover(store, stored).catch((error) => {
-      // One damaged journal must not stop every command of everyone who shares the store.
-      if (!hasCode(error, "record-changed")) throw error;
-      progress(`Run ${stored.run.id} was cut off in ${stored.run.spec.repository}, and its journal is damaged.`);
+    const { id, spec } = stored.run;
+    const recovered = await (await import("../run/undoing.js")).recover(store, stored).catch(async (error) => {
+      if (hasCode(error, "record-changed")) {
+        progress(`Run ${id} was cut off in ${spec.repository}, and its journal is damaged.`);
+      } else if (!(error instanceof UserError)) throw error;
+      else if (isWithin(await realpath(folder).catch(() => folder), spec.repository)) {
+        progress(`${error.message} ${error.hint}`);
+      }
     });
-    if (recovered)
-      progress(`Run ${stored.run.id}: ${recovered.run.stop_reason ?? "an undo that was cut off is now complete."}`);
+    if (recovered) progress(`Run ${id}: ${recovered.run.stop_reason ?? "an undo that was cut off is now complete."}`);
+    if (recovered?.run.state === "UNDONE") undone.push(recovered.run);
   }
+  return undone;
 }

@@ -62,3 +62,10 @@ export async function resolveRange(checkout: Checkout, revision: string): Promis
   const hint = "In a shallow clone, run `git fetch --unshallow`.";
   throw new UserError("no-base", `"${revision}" has no earlier commit to compare with.`, hint);
 }
+
+/** Changes when the user switches to another branch or stashes, and not when they commit on a branch. */
+export async function branchAndStash(cwd: string): Promise<string> {
+  const ask = (...args: string[]) => gitText(args, { cwd }).catch(ifRefused);
+  const head = (await ask("symbolic-ref", "--quiet", "HEAD")) ?? (await ask("rev-parse", "HEAD"));
+  return [head, await ask("rev-parse", "--verify", "--quiet", "refs/stash")].join(" ");
+}

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { verify } from "../../src/app/proofs/verify.js";
@@ -6,25 +6,9 @@ import { applyRun, undoRun } from "../../src/app/runs/drive.js";
 import { getRun } from "../../src/app/runs/runs.js";
 import { CART, CART_BUG, CART_FIX, CART_TESTS } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
+import { contents } from "./contents.js";
 
 const FIX = { "src/cart.js": CART_FIX };
-
-/** Every file's bytes and permissions, and every folder. */
-function contents(root) {
-  const paths = readdirSync(root, { recursive: true }).filter((path) => !path.startsWith(".git/"));
-  return Object.fromEntries(
-    paths.map((path) => {
-      const stats = lstatSync(join(root, path));
-      if (stats.isDirectory()) return [path, "folder"];
-      return [
-        path,
-        stats.isSymbolicLink()
-          ? readlinkSync(join(root, path))
-          : [readFileSync(join(root, path), "latin1"), stats.mode],
-      ];
-    }),
-  );
-}
 
 test("edits, additions, deletions, renames, modes, links and binary files are applied, and undone to the byte", async () => {
   await using repo = tempRepo({
@@ -57,7 +41,7 @@ test("edits, additions, deletions, renames, modes, links and binary files are ap
 
   expect((await applyRun(app, "last")).status).toBe("applied");
   expect(repo.git("diff", "--cached")).toBe("");
-  expect(contents(repo.root)["src/cart.js"]).toEqual([CART_FIX, 0o100600]);
+  expect(contents(repo.root)["src/cart.js"]).toMatchObject({ held: CART_FIX, mode: 0o100600 });
   repo.git("add", "--all");
   expect(`${repo.git("diff", "--cached", "--binary", "-M")}\n`).toBe(patch.toString());
   repo.git("reset", "--quiet");
@@ -159,4 +143,34 @@ test("kill -9 in the middle of an apply leaves none of the patch, and in the mid
   expect((await repo.cli("status", "--json")).json().state).toBe("UNDONE");
   expect(contents(repo.root)).toEqual(before);
   expect(readdirSync(join(repo.home, "tmp"))).toEqual([]);
+});
+
+test("content that a clean filter hides from git refuses the apply", async () => {
+  await using repo = tempRepo(CART);
+  await repo.verify(FIX);
+  repo.git("config", "filter.local.clean", "sed /LOCAL/d");
+  repo.write({ ".git/info/attributes": "cart.js filter=local\n", "src/cart.js": `${CART_BUG}// LOCAL\n` });
+  expect(repo.git("diff")).toBe("");
+  await using app = await repo.app();
+  await expect(applyRun(app, "last")).rejects.toMatchObject({
+    code: "hidden-by-filter",
+    message: expect.stringContaining("src/cart.js"),
+  });
+  expect(repo.read("src/cart.js")).toBe(`${CART_BUG}// LOCAL\n`);
+
+  // Other line ends hide nothing.
+  repo.git("config", "core.autocrlf", "input");
+  repo.write({ "src/cart.js": CART_BUG.replaceAll("\n", "\r\n") });
+  expect((await applyRun(app, "last")).status).toBe("applied");
+});
+
+test("an ignored file in the way is named, be it at the path, above it or below it", async () => {
+  await using repo = tempRepo({ ...CART, ".gitignore": "*.local\n", "site/index.html": "x" });
+  await repo.verify({ ...FIX, "a.local": "1\n", "b.local/new.txt": "2\n", site: "a file\n" });
+  await using app = await repo.app();
+  for (const path of ["a.local", "b.local", "site/deep/c.local"]) {
+    repo.write({ [path]: "mine\n" });
+    await expect(applyRun(app, "last")).rejects.toThrow(`in the place of your ${path}.`);
+    repo.write({ [path]: null });
+  }
 });

@@ -1,12 +1,13 @@
 import { UserError } from "../../core/errors.js";
-import { apply, undo } from "../../run/applying.js";
+import { apply } from "../../run/applying.js";
 import { drive } from "../../run/drive.js";
+import { undo } from "../../run/undoing.js";
 import type { StoredRun } from "../../store/runs.js";
 import type { App } from "../app.js";
 import { requireOwnCheckout } from "../server/repositories.js";
 import { pruneStore } from "../storage/retention.js";
 import { driveOnWorkers, isForWorkers } from "../workers/hand-over.js";
-import { findRun } from "./runs.js";
+import { findRun, repositoryHere } from "./runs.js";
 import { type RunView, runView } from "./views.js";
 import { openWorkspace } from "./workspace.js";
 
@@ -16,6 +17,7 @@ async function applyStored(app: App, stored: StoredRun): Promise<StoredRun> {
     throw new UserError("fake-run", message, "Start the job without --fake.");
   }
   await requireOwnCheckout(app, stored.run.spec.repository);
+  app.justUndone.length = 0;
   await using workspace = await openWorkspace(app, stored.run);
   return await apply(workspace, stored);
 }
@@ -48,6 +50,26 @@ export async function applyRun(app: App, name: string): Promise<RunView> {
   return runView(await applyStored(app, await findRun(app, name)));
 }
 
+/** The run that was applied last, which need not be the newest. */
+async function lastApplied(app: App): Promise<string> {
+  const repository = await repositoryHere(app);
+  // An undo that is repeated after it was cut off must not go on to take out a second patch.
+  const repeated = app.justUndone.find(({ spec }) => !repository || spec.repository === repository);
+  if (repeated) return repeated.id;
+  const { runs } = app.store;
+  const applied = await runs.list({ repository, states: ["APPLIED", "UNDOING"], includeArchived: true, limit: 1000 });
+  let last = { id: "last", at: "" };
+  for (const { run } of applied) {
+    const at = (await runs.events(run.id)).findLast(({ type }) => type === "applied")?.at ?? "";
+    if (at > last.at) last = { id: run.id, at };
+  }
+  return last.id;
+}
+
 export async function undoRun(app: App, name: string): Promise<RunView> {
-  return runView(await undo(app.store, await findRun(app, name)));
+  const stored = await findRun(app, name.toLowerCase() === "last" ? await lastApplied(app) : name);
+  const isDone = app.justUndone
+    .splice(0)
+    .some(({ id, version }) => id === stored.run.id && version === stored.run.version);
+  return runView(isDone ? stored : await undo(app.store, stored));
 }
