@@ -1,3 +1,4 @@
+import validRange from "semver/ranges/valid.js";
 import { z } from "zod";
 import type { DocumentKind } from "./documents.js";
 import { leavesRoot } from "./paths.js";
@@ -15,6 +16,33 @@ const line = z
   .refine((text) => !text.includes("\u00a0"), "has a no-break space, which a shell does not take for a space");
 const lines = z.union([line.transform((one) => [one]), z.array(line)], "must be a command, or a list of commands");
 
+const SERVICE_KINDS = ["postgresql", "mysql", "mariadb", "redis"] as const;
+export type ServiceKind = (typeof SERVICE_KINDS)[number];
+
+const word = z.union([z.string(), z.number()]).transform(String);
+const service = z.preprocess(
+  (value) => (typeof value === "string" ? { kind: value } : value),
+  z.strictObject({
+    kind: z.preprocess(
+      (kind) =>
+        String(kind)
+          .toLowerCase()
+          .replace(/^postgres$/, "postgresql"),
+      z.enum(SERVICE_KINDS),
+    ),
+    version: word.pipe(z.string().regex(/^\d+(\.\d+)*$/, "must be a version, such as 16")).optional(),
+    host: z
+      .string()
+      .regex(/^([A-Za-z_][\w-]*|127\.0\.0\.1)$/, "must be a name without dots, such as db")
+      .optional(),
+    port: z.int().min(1024).max(65535).optional(),
+    user: word.optional(),
+    password: word.optional(),
+    database: word.optional(),
+    extensions: z.array(z.enum(["pgvector", "postgis"])).optional(),
+  }),
+);
+
 const schema = z.strictObject({
   folder: inside.optional(),
   /** Run once, with the network, on the base. */
@@ -29,6 +57,15 @@ const schema = z.strictObject({
     .default({}),
   /** Ignored files that tests need. */
   copy: patterns,
+  /** In place of those that are detected. */
+  services: z.array(service).optional(),
+  /** Version ranges by tool, in place of what the project's files ask for. */
+  toolchains: z
+    .record(
+      z.string(),
+      z.string('must be in quotes, such as "3.10"').refine(validRange, "must be a version or a range"),
+    )
+    .optional(),
   /** Docker's image. */
   image: z
     .string()

@@ -1,6 +1,6 @@
 // The schemas of a proof's options and of its result, from which the faces derive their own.
 import { z } from "zod";
-import { EDITS, type Judgement, VERDICT_EXIT_CODES, type Verdict } from "./proof.js";
+import { EDITS, type Judgement, TOOL_ORIGINS, VERDICT_EXIT_CODES, type Verdict } from "./proof.js";
 import {
   type Face,
   type OpenTo,
@@ -66,6 +66,13 @@ export function resultSchemas(named: <T extends z.ZodType>(name: string, schema:
       .describe(
         "Existing tests whose code or data the patch edits. `extended` keeps every assertion, or a stricter one.",
       ),
+    environment: z
+      .object({
+        tools: z.array(z.object({ name: z.string(), version: z.string(), origin: z.enum(TOOL_ORIGINS) })),
+        dependencies_as_of: time.optional(),
+      })
+      .optional()
+      .describe("The toolchains and servers that tests ran on, and the date of their dependencies if not today."),
     unproven: ranges("With `deep`: source hunks that can be reverted without any test noticing."),
     unrun: ranges("With `deep`: changed source lines that no test runs."),
     not_reached: ranges("With `deep`: hunks that there was no time for."),

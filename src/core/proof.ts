@@ -67,7 +67,19 @@ export interface EditedTest {
   change: (typeof EDITS)[number];
 }
 
+export const TOOL_ORIGINS = ["machine", "conda-forge", "image"] as const;
+
+/** What the tests ran on. */
+export interface EnvironmentRecord {
+  /** Toolchains and servers. The version of one from an image is the image's name. */
+  tools: { name: string; version: string; origin: (typeof TOOL_ORIGINS)[number] }[];
+  /** Set if dependencies were resolved as of this time, and not today's. */
+  dependencies_as_of?: string;
+}
+
 export interface Judgement extends Partial<Depth> {
+  /** Left out when no test ran. */
+  environment?: EnvironmentRecord;
   verdict: Verdict;
   assurance: "ASSURANCE_FULL" | "ASSURANCE_PARTIAL" | "ASSURANCE_NONE";
   reasons: Notice[];

@@ -1,17 +1,23 @@
 // Dependencies are installed once, from the base, and then sealed: tests see them read-only.
 import { join, posix } from "node:path";
 import type { Config } from "../core/config.js";
+import { ifUserError, type Notice } from "../core/errors.js";
 import { hashJson } from "../core/hash.js";
 import { VERSION } from "../core/package.js";
+import type { EnvironmentRecord } from "../core/proof.js";
 import type { Progress } from "../core/run.js";
 import { type TreeFiles, textsOf, treeFiles } from "../git/tree-files.js";
 import type { Trees } from "../git/trees.js";
 import { type Command, INSIDE, type Mount, type Sandbox } from "../sandbox/sandbox.js";
+import { datedWarning } from "./dates.js";
 import { evict } from "./eviction.js";
 import { copyIgnored, ignoredFiles } from "./ignored-files.js";
 import { BUILD_CACHE, type Host, type PackageManager, type Recipe } from "./package-manager.js";
 import { addInstalled, openSealed } from "./sealed.js";
+import { prepareServices } from "./services/services.js";
 import { setUp } from "./set-up.js";
+import { unmetWarnings, upgradesFor } from "./toolchains/dependencies.js";
+import type { ChosenTool, Downloads } from "./toolchains/tool.js";
 
 export interface EnvironmentRequest {
   trees: Trees;
@@ -27,6 +33,8 @@ export interface EnvironmentRequest {
   cacheFolder: string;
   userEnv: NodeJS.ProcessEnv;
   options?: { no_download?: boolean };
+  /** Resolves dependencies as of this time. */
+  asOf?: string;
   progress: Progress;
   signal: AbortSignal;
 }
@@ -38,6 +46,12 @@ export interface Environment {
   command: Pick<Command, "toolchain" | "env" | "path">;
   /** Shell lines to run in each copy before its tests. */
   builds: string[];
+  /** Where its tests run: each session has the project's services. */
+  sandbox: Sandbox;
+  record: EnvironmentRecord;
+  warnings: Notice[];
+  /** Set if services were detected and cannot be had. */
+  missingServices?: Notice;
   /** Adds to a fresh copy what set-up made, and returns the mounts that complete it. */
   addInstalled(copy: string): Promise<Mount[]>;
 }
@@ -74,17 +88,12 @@ async function inputsOf({ manager, config, trees }: EnvironmentRequest, files: T
   return [manifests, trees.checkout.root, named.map((path) => path && files.oid(path))];
 }
 
-/** Throws a `UserError` if set-up fails. */
-export async function prepareEnvironment(request: EnvironmentRequest): Promise<Environment> {
+/** Installs, or finds in the cache. */
+async function install(request: EnvironmentRequest, machine: Host) {
   const { trees, tree, folder, config, sandbox, userEnv, warm = [] } = request;
   const files = await treeFiles(trees, tree, folder);
-  const { cacheFolder, progress, signal, options } = request;
-  const host: Host = {
-    env: userEnv,
-    folder: join(trees.checkout.root, folder),
-    usesImage: sandbox.name === "docker",
-    downloads: { cacheFolder, progress, signal, policy: options?.no_download ? "forbidden" : "allowed" },
-  };
+  const chosen: ChosenTool[] = [];
+  const host: Host = { ...machine, onChosen: (tool) => chosen.push(tool) };
   const [recipe, ignored] = await Promise.all([
     recipeFor(request.manager, files, host),
     ignoredFiles(trees, config.copy),
@@ -120,10 +129,51 @@ export async function prepareEnvironment(request: EnvironmentRequest): Promise<E
     await evict(request.cacheFolder, userEnv);
   }
   const builds = [...sealed.builds, ...(config.build ?? recipe.builds)];
+  const asked = (await recipe.askedByInstalled?.(join(place, "src", folder))) ?? [];
+  return { key: hashJson([sealedKey, history, builds, ignored]), command, builds, sealed, ignored, chosen, asked };
+}
+
+function recordOf(chosen: readonly ChosenTool[], image: string, asOf: string | undefined): EnvironmentRecord {
+  const tools = chosen.map(({ name, version = "", origin }): EnvironmentRecord["tools"][number] =>
+    origin === "machine" || origin === "conda-forge"
+      ? { name, version, origin }
+      : { name, version: image, origin: "image" },
+  );
+  const distinct = new Map(tools.map((tool) => [`${tool.name} ${tool.version}`, tool]));
+  return { tools: [...distinct.values()], ...(asOf && { dependencies_as_of: asOf }) };
+}
+
+/** Throws a `UserError` if set-up fails. */
+export async function prepareEnvironment(request: EnvironmentRequest): Promise<Environment> {
+  const { trees, tree, folder, config, sandbox, cacheFolder, progress, signal, options, asOf } = request;
+  const downloads: Downloads = {
+    cacheFolder,
+    progress,
+    signal,
+    policy: options?.no_download ? "forbidden" : "allowed",
+  };
+  const host = {
+    env: request.userEnv,
+    folder: join(trees.checkout.root, folder),
+    usesImage: sandbox.name === "docker",
+    stated: config.toolchains,
+    downloads,
+    asOf,
+  };
+  const first = await install(request, host);
+  const further = upgradesFor(first.chosen, first.asked);
+  // If no later toolchain can be had, a warning says what the first does not meet.
+  const upgraded = further.length > 0 ? await install(request, { ...host, further }).catch(ifUserError) : undefined;
+  const { key, command, builds, sealed, ignored, chosen, asked } = upgraded ?? first;
+  const services = await prepareServices(sandbox, host, { ...request, files: await treeFiles(trees, tree) });
   return {
-    key: hashJson([sealedKey, history, builds, ignored]),
+    key: services.identity ? hashJson([key, services.identity]) : key,
     command,
     builds,
+    sandbox: services.sandbox,
+    record: recordOf([...chosen, ...services.chosen], command.toolchain.image, asOf),
+    warnings: [...unmetWarnings(chosen, asked), ...services.warnings, ...(asOf ? [datedWarning(asOf)] : [])],
+    missingServices: services.missing,
     async addInstalled(copy) {
       await copyIgnored(trees, ignored, copy);
       return addInstalled(sealed, copy);

@@ -1,7 +1,7 @@
 // Paths here are relative to the project's folder.
 import type { TreeFiles } from "../git/tree-files.js";
 import { INSIDE, type Toolchain } from "../sandbox/sandbox.js";
-import type { Host } from "./toolchains/tool.js";
+import type { Host, ToolRequirement } from "./toolchains/tool.js";
 
 export type Ecosystem = "python" | "node" | "go" | "rust";
 
@@ -33,6 +33,8 @@ export interface Recipe {
   path: string[];
   /** Anything besides the manifests that set-up's result depends on. */
   inputs?: unknown;
+  /** What the dependencies that set-up left in this copy of the project's folder ask of the toolchain. */
+  askedByInstalled?(folder: string): Promise<ToolRequirement[]>;
 }
 
 export interface Dependency {
@@ -53,6 +55,8 @@ export interface PackageManager {
   installInputs?(path: string, text: string): string;
   /** What one manifest or lock file declares. */
   dependencies(path: string, text: string): Dependency[];
+  /** Whether no lock file settles the versions, and the recipe heeds `Host.asOf`. */
+  resolvesAsOf?(files: TreeFiles): boolean;
   recipe(files: TreeFiles, host: Host): Promise<Recipe>;
 }
 

@@ -19,13 +19,16 @@ export function severalManagers(installations: readonly Installation[]): Package
     name: unique(installations.map(({ manager }) => manager.name)).join(" and "),
     isManifest: (path) => ownerOf(path) !== undefined,
     dependencies: (path, text) => ownerOf(path)?.dependencies(path, text) ?? [],
+    resolvesAsOf: (files) =>
+      installations.some(({ folder, manager }) => manager.resolvesAsOf?.(filesIn(files, folder))),
 
     async recipe(files, host) {
       const recipes = await Promise.all(
-        installations.map(async ({ folder, manager }) => ({
-          ...(await manager.recipe(filesIn(files, folder), { ...host, folder: join(host.folder, folder) })),
-          folder,
-        })),
+        installations.map(async ({ folder, manager }) => {
+          const own = filesIn(files, folder);
+          const asOf = manager.resolvesAsOf?.(own) ? host.asOf : undefined;
+          return { ...(await manager.recipe(own, { ...host, asOf, folder: join(host.folder, folder) })), folder };
+        }),
       );
       const all = (pick: (recipe: Recipe & { folder: string }) => string[]) => unique(recipes.flatMap(pick));
       const steps = (kind: "tools" | "setup" | "finish" | "builds") =>
@@ -41,6 +44,8 @@ export function severalManagers(installations: readonly Installation[]): Package
         offlineEnv: Object.assign({}, ...recipes.map(({ offlineEnv }) => offlineEnv)),
         path: all(({ folder, path }) => path.map((each) => (posix.isAbsolute(each) ? each : joinPaths(folder, each)))),
         inputs: recipes.map(({ inputs }) => inputs),
+        askedByInstalled: async (root) =>
+          (await Promise.all(recipes.map((each) => each.askedByInstalled?.(join(root, each.folder)) ?? []))).flat(),
       };
     },
   };

@@ -13,11 +13,12 @@ import { DEFAULT_LIMITS, type Sandbox } from "../sandbox/sandbox.js";
 import type { Store } from "../store/store.js";
 import { classify } from "./classify.js";
 import { changedTestsOf, type Patch } from "./inspection.js";
+import { type DatingContext, dateOfDependencies } from "./old-bases.js";
 import { inProject } from "./roles.js";
 import type { PreparedProject } from "./run-suite.js";
 
 /** Where and how proofs are made. */
-export interface ProofContext {
+export interface ProofContext extends DatingContext {
   trees: Trees;
   store: Store;
   sandbox: Sandbox;
@@ -42,30 +43,39 @@ export async function projectOf(
   return detectProject(context.trees, base, await configOf(context, base), changedPaths);
 }
 
-/**
- * Sets up the base's code with the dependencies that `manifests` declares, so no patched code runs with the network.
- * Throws a `UserError` if set-up fails.
- */
+/** Throws a `UserError` if set-up fails. */
 export async function prepareProject(
   context: ProofContext,
   project: Project,
   base: string,
-  manifests = base,
+  patched?: string,
 ): Promise<PreparedProject> {
-  const { trees, sandbox, signal, options } = context;
+  const asOf = await dateOfDependencies(context, project, { base, patched }, (date) =>
+    prepareAsOf(context, project, { base, manifests: base, asOf: date }),
+  );
+  return prepareAsOf(context, project, { base, manifests: base, asOf });
+}
+
+/** Sets up the base's code with the dependencies that `manifests` declares, so no patched code runs with the network. */
+async function prepareAsOf(
+  context: ProofContext,
+  project: Project,
+  { base, manifests, asOf }: { base: string; manifests: string; asOf?: string },
+): Promise<PreparedProject> {
+  const { trees, signal, options } = context;
   const changes = manifests === base ? [] : await trees.changes(base, manifests);
   const declared = changes.filter(({ path }) => project.manager?.isManifest(inProject(project, path) ?? path));
   const tree = await trees.withEntries(
     base,
     declared.map(({ path, after }) => [path, after]),
   );
-  const environment = await prepareEnvironment({ ...context, ...project, tree });
+  const environment = await prepareEnvironment({ ...context, ...project, tree, asOf });
   const limits = { ...DEFAULT_LIMITS, ...project.config.limits };
   return {
     trees,
     project,
     environment,
-    sandbox,
+    sandbox: environment.sandbox,
     signal,
     limits: { ...limits, seconds: options.test_timeout_seconds ?? limits.seconds },
   };
@@ -97,8 +107,9 @@ async function patchedProject(
 
 export async function prepareProjects(context: ProofContext, patch: Patch): Promise<PreparedProjects> {
   const { project, base, patched, installs } = patch;
-  const baseline = await prepareProject(context, project, base);
-  const installed = installs ? await prepareProject(context, project, base, patched) : baseline;
+  const baseline = await prepareProject(context, project, base, patched);
+  const asOf = baseline.environment.record.dependencies_as_of;
+  const installed = installs ? await prepareAsOf(context, project, { base, manifests: patched, asOf }) : baseline;
   const proposed = { ...installed, project: await patchedProject(context, patch) };
   // A patch that moves to another runner may take the base's out of its dependencies.
   const frozen = proposed.project.runner.name === project.runner.name ? installed : baseline;

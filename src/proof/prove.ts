@@ -12,6 +12,7 @@ import { editsOf, inspectPatch } from "./inspection.js";
 import { type ProofContext, prepareProject, prepareProjects, projectOf, studyPatch } from "./prepare.js";
 import { rerun } from "./rerun.js";
 import { runSuites } from "./suites.js";
+import { withEnvironment } from "./verdict/environment.js";
 import { judge } from "./verdict/judge.js";
 
 /** These say nothing about the patch, and pass. */
@@ -59,7 +60,12 @@ async function proveOrThrow(context: ProofContext, base: string, patched: string
     inspectPatch(patch, compared),
   ]);
   const evidence: Evidence = { suites, ...reruns, checks };
-  const verdict = () => judge({ evidence, compared, inspection, options });
+  const verdict = () =>
+    withEnvironment(
+      judge({ evidence, compared, inspection, options }),
+      projects.proposed.environment,
+      wholeSuite(suites),
+    );
 
   if (options.hidden_tests_sha256 && mayStand(verdict())) {
     progress("Running the hidden tests");

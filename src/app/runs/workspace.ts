@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { once } from "../../core/collections.js";
 import { UserError } from "../../core/errors.js";
 import type { Base, Run } from "../../core/run.js";
+import { datesOf } from "../../environments/dates.js";
 import { openCheckout, resolveCommit } from "../../git/checkout.js";
 import { ifRefused } from "../../git/git.js";
 import { Trees } from "../../git/trees.js";
@@ -76,6 +77,7 @@ export async function openWorkspace(app: App, { spec }: Run, signal = app.signal
       progress,
       signal,
       options: spec.proof,
+      baseDates: once(() => datesOf(trees, spec.base.commit)),
       sandbox: await openSandbox(spec.proof.sandbox),
     })),
     retriever: once(async () =>

@@ -1,8 +1,13 @@
 import { join } from "node:path";
+import { unique } from "../../core/collections.js";
 import { UserError } from "../../core/errors.js";
 import { VERSION } from "../../core/package.js";
 import { recipeFor } from "../../environments/environment.js";
 import type { Host } from "../../environments/package-manager.js";
+import { detectServices } from "../../environments/services/detect.js";
+import { chooseServer } from "../../environments/services/provide.js";
+import { checkSandbox } from "../../environments/services/services.js";
+import type { ChosenTool } from "../../environments/toolchains/tool.js";
 import { resolveCommit } from "../../git/checkout.js";
 import { gitText } from "../../git/git.js";
 import { treeFiles } from "../../git/tree-files.js";
@@ -11,6 +16,7 @@ import { openSandbox } from "../../sandbox/sandboxes.js";
 import type { App } from "../app.js";
 import { repositoryHere } from "../runs/runs.js";
 import { openTrees } from "../runs/workspace.js";
+import { describeService, describeTool, describeVariables } from "./environment-facts.js";
 
 export interface Diagnosis {
   name: string;
@@ -37,18 +43,36 @@ async function examineProject(app: App, sandbox: string | undefined): Promise<Di
   const { config, folder, runner, command, manager, managerWhy, scripts } = project;
   const diagnosis = (name: string, lines: readonly string[] = [], hint?: string): Diagnosis[] =>
     lines.length > 0 ? [{ name, ok: true, detail: lines.join("; "), hint }] : [];
+  const { progress, signal } = app;
+  const host: Host = {
+    env: app.env,
+    folder: join(trees.checkout.root, folder),
+    usesImage: sandbox?.toLowerCase() === "docker",
+    stated: config.toolchains,
+    downloads: { cacheFolder: join(app.home, "environments"), policy: "planned", progress, signal },
+  };
+  const services = await examine("services", async () => {
+    const plan = await detectServices({ ...project, files: await treeFiles(trees, tree) });
+    if (plan.services.length === 0) return [];
+    checkSandbox((await openSandbox(sandbox)).name, plan);
+    const servers = await Promise.all(plan.services.map((service) => chooseServer(host, service)));
+    return [
+      ...servers.flatMap(({ service, tool, warning }) =>
+        diagnosis("service", [describeService(service), describeTool(tool)], warning?.message),
+      ),
+      ...diagnosis("variables", describeVariables(plan)),
+    ];
+  });
   const setUp = await examine("set-up", async () => {
-    const { progress, signal } = app;
-    const host: Host = {
-      env: app.env,
-      folder: join(trees.checkout.root, folder),
-      usesImage: sandbox?.toLowerCase() === "docker",
-      downloads: { cacheFolder: join(app.home, "environments"), policy: "planned", progress, signal },
-    };
-    const recipe = await recipeFor(manager, await treeFiles(trees, tree, folder), host);
+    const chosen: ChosenTool[] = [];
+    const recipe = await recipeFor(manager, await treeFiles(trees, tree, folder), {
+      ...host,
+      onChosen: (tool) => chosen.push(tool),
+    });
     const tools = manager ? `${manager.name} on ${recipe.version}, because ${managerWhy}` : "no package manager";
     return [
       ...diagnosis("set-up", [tools, ...(config.setup ?? recipe.setup)]),
+      ...diagnosis("toolchain", unique(chosen.map(describeTool))),
       ...diagnosis("build", [...(config.build ?? recipe.builds), ...(scripts?.builds ?? [])]),
     ];
   });
@@ -62,6 +86,7 @@ async function examineProject(app: App, sandbox: string | undefined): Promise<Di
         : undefined,
     ),
     ...setUp,
+    ...services,
     ...diagnosis(
       "left out",
       scripts?.leftOut,

@@ -58,6 +58,7 @@ export function renderAttempt(attempt: AttemptView): string {
   const facts = [
     `${plural(tests.passed_count, "test")} passed`,
     ...(assurance === "ASSURANCE_PARTIAL" ? ["partial assurance"] : []),
+    ...(attempt.environment?.tools ?? []).map(({ name, version }) => inert(`${name} ${version}`)),
   ];
   const details = [
     ...renderNotices(reasons, paint(colour, "✗")),

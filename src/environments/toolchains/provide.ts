@@ -7,7 +7,16 @@ import { markUsed } from "../sealed.js";
 import { downloadedVersions, downloadTool, placeOf } from "./downloaded.js";
 import { shownOf } from "./installed.js";
 import type { ChosenTool, Host, Installation, ProvidedTool, Requirement, Tool } from "./tool.js";
-import { binding, describeRequirements, firstFitting, likelyVersion, meets, versionToInstall } from "./versions.js";
+import {
+  binding,
+  describeRequirements,
+  firstFitting,
+  likelyVersion,
+  meets,
+  ofItsTime,
+  requirement,
+  versionToInstall,
+} from "./versions.js";
 
 type Found = Pick<ProvidedTool, "version" | "origin" | "installation"> & { paths: string[] };
 
@@ -26,10 +35,11 @@ async function installationsOf(host: Host, tool: Tool, requirements: readonly Re
 function unavailable(tool: Tool, requirements: readonly Requirement[], had: string[], why: string): UserError {
   const wanted = [tool.name, describeRequirements(binding(requirements))].join(" ").trim();
   const has = had.length > 0 ? `This machine has ${unique(had).join(", ")}` : "This machine has none";
+  const override = had[0] ? ` Or commit a repopilot.yaml with: toolchains: { ${tool.name}: "${had[0]}" }` : "";
   return new UserError(
     "no-toolchain",
     `The project needs ${wanted}. ${has}, and ${why}.`,
-    `Install a ${tool.name} that fits, and put it on PATH.`,
+    `Install a ${tool.name} that fits, and put it on PATH.${override}`,
   );
 }
 
@@ -66,16 +76,24 @@ async function findTool(host: Host, tool: Tool, requirements: readonly Requireme
   return { version, origin: "conda-forge", installation, paths: [place] };
 }
 
+function requirementsFor(
+  { stated, further = [], asOf }: Host,
+  tool: Tool,
+  asked: readonly Requirement[],
+): Requirement[] {
+  const range = stated?.[tool.name];
+  const own = range === undefined ? asked : requirement(range, "repopilot.yaml");
+  const all = [...own, ...further.filter((each) => each.tool === tool.name)];
+  return asOf ? [...all, ...ofItsTime(tool, asOf, all)] : all;
+}
+
 export function labelOf({ name, version }: ChosenTool): string {
   return version ? `${name} ${version}` : name;
 }
 
 /** Throws a `UserError` rather than give a version that a requirement rules out. */
-export async function provideTool(
-  host: Host,
-  tool: Tool,
-  requirements: readonly Requirement[] = [],
-): Promise<ProvidedTool> {
+export async function provideTool(host: Host, tool: Tool, asked: readonly Requirement[] = []): Promise<ProvidedTool> {
+  const requirements = requirementsFor(host, tool, asked);
   const { paths, installation, ...found } = await findTool(host, tool, requirements);
   const chosen = { ...found, name: tool.name, requirements };
   host.onChosen?.(chosen);

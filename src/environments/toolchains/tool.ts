@@ -12,6 +12,12 @@ export interface Host {
   usesImage?: boolean;
   /** Without this, only the user's own programs are used. */
   downloads?: Downloads;
+  /** `toolchains` in repopilot.yaml. */
+  stated?: Record<string, string>;
+  /** What the installed dependencies turned out to need. */
+  further?: readonly ToolRequirement[];
+  /** Set if dependencies and toolchains are to be those of this time. */
+  asOf?: string;
   /** Hears of each tool that is chosen, for the verdict and for `doctor`. */
   onChosen?(tool: ChosenTool): void;
 }
@@ -54,6 +60,8 @@ export interface Tool {
   ownParts?(installation: Installation): string[];
   /** The release series to install when several would do, best first. Otherwise it is the newest. */
   series?: readonly string[];
+  /** When each series came into common use, the newest first, for a base that is set up as of its own time. */
+  commonSince?: readonly (readonly [series: string, date: string])[];
   /** The Docker image for a version, which may be only a series, or unknown. */
   image?(version: string | undefined): string;
   conda?: CondaPackage;
@@ -76,6 +84,10 @@ export interface Requirement {
   source: string;
   /** It chooses among the versions that meet the others, and is never a reason to download or to fail. */
   preferred?: boolean;
+}
+
+export interface ToolRequirement extends Requirement {
+  tool: string;
 }
 
 export interface ChosenTool {

@@ -3,7 +3,7 @@ import coerce from "semver/functions/coerce.js";
 import satisfies from "semver/functions/satisfies.js";
 import minVersion from "semver/ranges/min-version.js";
 import validRange from "semver/ranges/valid.js";
-import type { Requirement } from "./tool.js";
+import type { Requirement, Tool } from "./tool.js";
 
 /** A range that cannot be read rules nothing out, as in npm. */
 export function requirement(range: string | undefined, source: string, preferred?: boolean): Requirement[] {
@@ -66,6 +66,22 @@ export function likelyVersion(
   // A series stands for its latest release.
   const found = firstFitting([...series.map((each) => `${each}.999`), ...lowest], requirements);
   return found?.replace(/\.999$/, "");
+}
+
+/** The newest series that was common at that time and that the project allows, or else the nearest after it. */
+export function ofItsTime(
+  { commonSince = [] }: Tool,
+  asOf: string,
+  requirements: readonly Requirement[],
+): Requirement[] {
+  const [before, after] = [
+    commonSince.filter(([, date]) => date <= asOf),
+    commonSince.filter(([, date]) => date > asOf),
+  ];
+  return [...before, ...after.toReversed()]
+    .flatMap(([series]) => requirement(series, "the base's date"))
+    .filter((each) => likelyVersion([...requirements, each]))
+    .slice(0, 1);
 }
 
 export function describeRequirements(requirements: readonly Requirement[]): string {

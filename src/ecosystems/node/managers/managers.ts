@@ -5,7 +5,7 @@ import type { TreeFiles } from "../../../git/tree-files.js";
 import { nodeBuilds, redirectBuildInfo, relinkFolders } from "./builds.js";
 import { nodeDependencies } from "./dependencies.js";
 import { declaredIn, readPackageJson } from "./package-json.js";
-import { NODE, nodeRequirements } from "./runtime.js";
+import { enginesOfInstalled, NODE, nodeRequirements } from "./runtime.js";
 import { workspaceMembers } from "./workspaces.js";
 
 const MANIFEST =
@@ -38,6 +38,7 @@ async function recipeOf(files: TreeFiles, host: Host, { program, from, flags, en
     builds: await nodeBuilds(files, packages, program),
     env: { HUSKY: "0", npm_config_update_notifier: "false", ...env },
     path: ["node_modules/.bin", `${TOOLS}/bin`],
+    askedByInstalled: (folder) => enginesOfInstalled(folder, packages),
   };
 }
 
@@ -62,10 +63,15 @@ const node = {
 export const npm: DetectableManager = {
   ...node,
   name: "npm",
+  resolvesAsOf: (files) => !files.has("package-lock.json") && !files.has("npm-shrinkwrap.json"),
   detect: async (files) => (files.has("package-lock.json") ? "package-lock.json is there" : "no other is named"),
   // Unlike `npm ci`, this follows a lock file even when it lags behind package.json.
   recipe: (files, host) =>
-    recipeOf(files, host, { program: "npm", flags: ["--include=dev", "--no-audit", "--no-fund"] }),
+    recipeOf(files, host, {
+      program: "npm",
+      flags: ["--include=dev", "--no-audit", "--no-fund"],
+      env: host.asOf ? { npm_config_before: host.asOf } : {},
+    }),
 };
 
 export const pnpm: DetectableManager = {
@@ -95,7 +101,7 @@ export const yarn: DetectableManager = {
       return recipeOf(files, host, {
         program: "yarn",
         from: `yarn@${version}`,
-        flags: ["--production=false", "--non-interactive"],
+        flags: ["--production=false", "--non-interactive", "--ignore-engines"],
       });
     }
     // Plug'n'Play would need Yarn to start every process, and its cache to be writable.

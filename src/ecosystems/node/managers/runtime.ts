@@ -1,4 +1,7 @@
+import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { leavesRoot } from "../../../core/paths.js";
+import { jsonOf } from "../../../core/text.js";
 import { dig, stringsOf } from "../../../environments/manifests.js";
 import {
   ask,
@@ -7,11 +10,11 @@ import {
   installedUnder,
   versionManagerFolders,
 } from "../../../environments/toolchains/installed.js";
-import type { Requirement, Tool } from "../../../environments/toolchains/tool.js";
+import type { Requirement, Tool, ToolRequirement } from "../../../environments/toolchains/tool.js";
 import { statedVersion } from "../../../environments/toolchains/version-files.js";
 import { likelyVersion, pin, requirement, seriesOf } from "../../../environments/toolchains/versions.js";
 import type { TreeFiles } from "../../../git/tree-files.js";
-import { readPackageJson } from "./package-json.js";
+import { declaredIn, type PackageJson, readPackageJson } from "./package-json.js";
 
 const CODE_NAMES = [
   "argon",
@@ -30,6 +33,8 @@ const CODE_NAMES = [
 export const NODE: Tool = {
   name: "node",
   series: ["24", "22", "20", "26", "18", "16", "14", "12"],
+  // Each release with long-term support, from the start of that.
+  commonSince: [26, 24, 22, 20, 18, 16, 14, 12, 10].map((major) => [`${major}`, `${2013 + major / 2}-11`]),
   conda: { name: "nodejs", program: "bin/node" },
   image: (version) => `node:${seriesOf(version ?? "lts", 1)}`,
   ownParts: () => ["bin/node", "bin/npm", "bin/npx", "lib/node_modules/npm", "include/node"],
@@ -73,4 +78,23 @@ export async function nodeRequirements(files: TreeFiles): Promise<Requirement[]>
   const pinned = pin(versionIn(stated.text), stated.source, 1);
   // A pin that `engines` rules out is stale.
   return likelyVersion([...declared, ...pinned]) ? [...declared, ...pinned] : declared;
+}
+
+/** The `engines` of what the packages depend on directly. `root` is where set-up installed them. */
+export async function enginesOfInstalled(
+  root: string,
+  packages: readonly { folder: string; manifest: PackageJson }[],
+): Promise<ToolRequirement[]> {
+  const places = packages.flatMap(({ folder, manifest }) =>
+    Object.keys(declaredIn(manifest)).flatMap((name) =>
+      leavesRoot(name)
+        ? []
+        : [folder, ""].map((each) => [join(root, each, "node_modules", name, "package.json"), name] as const),
+    ),
+  );
+  const found = [...new Map(places)].map(async ([file, name]) => {
+    const range = dig(jsonOf(await readFile(file, "utf8").catch(() => "")), "engines", "node");
+    return requirement(stringsOf(range)[0], name).map((each) => ({ ...each, tool: NODE.name }));
+  });
+  return (await Promise.all(found)).flat();
 }

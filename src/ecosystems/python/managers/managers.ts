@@ -58,7 +58,7 @@ async function recipeOf(files: TreeFiles, host: Host, installer: Installer): Pro
   const python = quoted(installation?.program ?? "python3");
   const getUv = ownUv
     ? [`mkdir -p ${TOOLS}/bin && ln -sf ${quoted(ownUv)} ${TOOLS}/bin/uv`]
-    : installer.needsUv
+    : installer.needsUv || host.asOf
       ? [`${python} -m pip install -q --target ${TOOLS} uv`]
       : [];
   const install = getUv.length > 0 ? "uv pip install -q" : "python -m pip install -q";
@@ -85,6 +85,7 @@ async function recipeOf(files: TreeFiles, host: Host, installer: Installer): Pro
       UV_PYTHON_DOWNLOADS: "never",
       UV_COMPILE_BYTECODE: "1",
       UV_LINK_MODE: "copy",
+      ...(host.asOf && { UV_EXCLUDE_NEWER: host.asOf }),
       POETRY_VIRTUALENVS_IN_PROJECT: "true",
       POETRY_KEYRING_ENABLED: "false",
     },
@@ -109,6 +110,7 @@ const python = {
 export const uv: DetectableManager = {
   ...python,
   name: "uv",
+  resolvesAsOf: (files) => !files.has("uv.lock"),
   async detect(files) {
     if (files.has("uv.lock")) return "uv.lock is there";
     const settings = dig(readPyproject(await files.text("pyproject.toml")).tool, "uv");
@@ -169,6 +171,7 @@ export const poetry: DetectableManager = {
 export const pip: DetectableManager = {
   ...python,
   name: "pip",
+  resolvesAsOf: () => true,
   detect: async () => "there is no lock file",
   async recipe(files, host) {
     const requirements = await requirementsOf(files);
