@@ -2,6 +2,7 @@
 
 import { groupBy } from "../core/collections.js";
 import type { Notice } from "../core/errors.js";
+import type { Suites } from "../core/evidence.js";
 import { decode, listed } from "../core/text.js";
 import { syntaxOf } from "../ecosystems/ecosystems.js";
 import type { Trees } from "../git/trees.js";
@@ -9,10 +10,11 @@ import { bothTexts } from "../patch/changed-files.js";
 import type { Project } from "../project/project.js";
 import type { Literal } from "../syntax/nodes.js";
 import type { ClassifiedFile } from "./classify.js";
+import { testChangesOf } from "./code/edited/changes.js";
+import { type EditedTests, editedTests } from "./code/edited/edited-tests.js";
 import { removedRequirements } from "./code/removed-requirements.js";
-import { bodyOf, readTestFile } from "./code/test-bodies.js";
+import { bodyOf, readTestFile, type TestFile } from "./code/test-bodies.js";
 import { isUnsupported, unsupportedLanguages } from "./code/unsupported.js";
-import { type ChangedTests, weakenedTests } from "./code/weakening.js";
 import type { Compared, Edits } from "./compare.js";
 import { importersOf, isTooling } from "./importers.js";
 import type { TestName } from "./outcomes.js";
@@ -25,6 +27,13 @@ export interface Inspection {
   warnings: Notice[];
   /** Dependencies that the patch changes and that were not installed. */
   uninstalled: string[];
+  edited: Omit<EditedTests, "doubts">;
+}
+
+interface ChangedTests {
+  path: string;
+  before: TestFile;
+  after: TestFile;
 }
 
 export interface Patch {
@@ -100,7 +109,7 @@ async function unsupportedPaths({ trees, project, patched, files }: Patch): Prom
   return paths;
 }
 
-export async function inspectPatch(patch: Patch, compared: readonly Compared[]): Promise<Inspection> {
+export async function inspectPatch(patch: Patch, compared: readonly Compared[], suites: Suites): Promise<Inspection> {
   const { trees, project, base, patched, files } = patch;
   const source = files.filter(({ role }) => role === "source");
   const changes = source.map((file) => {
@@ -117,11 +126,13 @@ export async function inspectPatch(patch: Patch, compared: readonly Compared[]):
     patch,
     compared.filter(({ kind }) => kind === "fixed"),
   );
+  const { doubts, ...edited } = await editedTests(testChangesOf(patch, roleOf, suites));
   return {
+    edited,
     doubts: [
       ...(await signsOfGaming(changes, fixedTests, surroundings)),
       ...files.filter(({ role }) => role === "configuration").map(configurationChange),
-      ...weakenedTests(patch.tests),
+      ...doubts,
     ],
     warnings: [...(await removedRequirements(source)), ...unsupportedLanguages(await unsupportedPaths(patch))],
     uninstalled: patch.installs ? [] : files.flatMap(({ dependencies }) => dependencies),

@@ -57,7 +57,7 @@ async function proveOrThrow(context: ProofContext, base: string, patched: string
   if (isUsable && compared.some(({ between }) => between)) progress("Running the fixed and broken tests again");
   const [reruns, inspection] = await together([
     rerun({ projects, patch, suites, ahead }, isUsable ? compared : []),
-    inspectPatch(patch, compared),
+    inspectPatch(patch, compared, suites),
   ]);
   const evidence: Evidence = { suites, ...reruns, checks };
   const verdict = () =>

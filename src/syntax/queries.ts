@@ -75,6 +75,12 @@ export interface RunnerQueries {
 export interface TestQueries {
   /** Whether tests may live inside source files. */
   areInline: boolean;
+  /** The name, without its ending, of a file that is imported by its folder's name. */
+  folderModule?: string;
+  /** Whether a test file can use another's definitions without importing it. */
+  isSharedWith?(path: string, user: string): boolean;
+  /** The parts of a snapshot file that only say whose snapshot follows. */
+  snapshotLabels?: RegExp;
   /** A file's tests, helpers and assertions as terms. Of a source file, only its inline tests. */
   translate(root: Node, isSource: boolean): Term;
 }

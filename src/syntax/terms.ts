@@ -8,7 +8,7 @@ export type Op =
   | "constant" // ; true, false, null, or zero for a field that a literal leaves out
   | "member" // owner; the member's name
   | "element" // owner, index
-  | "invoke" // callee, ...arguments
+  | "invoke" // callee, ...arguments; "asserting" if unknown code is called to assert something
   | "named" // value; the name of the argument or field
   | "sequence" // ...items
   | "record" // ...entries
@@ -19,6 +19,7 @@ export type Op =
   | "wildcard" // ...arguments; an expected value that many values match
   | "approximately" // value, ...tolerances
   | "thrown" // code. The error that the code throws
+  | "checked" // value; the method that fails the test unless the value is of one kind, and gives what is inside
   | "variable" // first value. It may have changed since
   | "each" // collection. Any one of its items
   | "other" // ...parts; the operator, or the kind of syntax
@@ -42,11 +43,11 @@ type Statement =
   | "bind" // target, value
   | "changes" // name. It is assigned again, or its address is taken
   | "define" // closure; its name
-  | "register" // closure. Something else may call it: a fixture, a hook, a handler
+  | "register" // closure. Something else may call it; `HOOK`, or the name by which tests ask for its result
   | "when" // condition, then, otherwise
   | "repeat" // target, collection, body; "keys" if the target takes the keys and not the items
   | "attempt" // body, handler
-  | "exit" // result; return, continue, break or throw
+  | "exit" // result; return, continue, break, throw or skip
   | "claim" // what is asserted; "async" if it must be awaited
   | "test" // title, closure; "subtest" if it is never a test by itself
   | "group"; // title, closure
@@ -85,7 +86,8 @@ export const bind = (target: Term, value: Term) => term("bind", [target, value])
 export const when = (condition: Term, then: Term, otherwise = NOTHING) => term("when", [condition, then, otherwise]);
 export const closure = (parameters: readonly Term[], body: Term, isAsync = false) =>
   term("closure", [sequence(parameters), body], isAsync ? "async" : "");
-export const exit = (kind: "return" | "continue" | "break" | "throw", result = NULL) => term("exit", [result], kind);
+export const exit = (kind: "return" | "continue" | "break" | "throw" | "skip", result = NULL) =>
+  term("exit", [result], kind);
 export const view = (value: string, ...args: Term[]) => term("view", args, value);
 export const other = (value: string, ...args: Term[]) => term("other", args, value);
 
@@ -109,6 +111,15 @@ export const approximately = (value: Term, absolute: Term, relative = number(0))
 export const toPlaces = (places: Term) => other("/", other("**", number(10), other("-", number(0), places)), number(2));
 /** A type that many errors have. The greater its breadth, the more. */
 export const generalType = (type: Term, breadth: number) => term("wildcard", [type], String(breadth));
+
+/** Marks code that runs before the tests beside it, and sets their variables. */
+export const HOOK = "(hook)";
+
+/** Asserts nothing that can be read here, but must stay as it is. */
+export const asserting = (call: Term): Term => ({ ...call, value: "asserting" });
+
+/** Data that tests read in a way that cannot be followed: no row of it may go. */
+export const rowsOf = (table: Term) => term("repeat", [name("(row)"), table, claim(view("row", name("(row)")))]);
 
 /** The error that `throwing` catches. */
 export const ERROR = name("(error)");
@@ -158,11 +169,12 @@ export function dottedName(each: Term): string {
   return each.op === "name" ? each.value : "";
 }
 
+/** A part that is shared comes once. */
 export function* partsOf(whole: Term): Generator<Term> {
-  const pending = [whole];
-  for (let next = pending.pop(); next; next = pending.pop()) {
+  const seen = new Set([whole]);
+  for (const next of seen) {
     yield next;
-    pending.push(...next.args.toReversed());
+    for (const part of next.args) seen.add(part);
   }
 }
 

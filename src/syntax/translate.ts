@@ -12,6 +12,9 @@ export interface Translator {
 
 export type Rule = (node: Node, translate: Translator) => t.Term;
 
+/** Code that is nested deeper is compared as text, so that no file can overflow the stack. */
+const MOST_DEPTH = 120;
+
 export function placeOf(node: Node): t.Place {
   return { line: lineOf(node), text: node.text, start: node.startIndex, end: node.endIndex };
 }
@@ -25,9 +28,13 @@ export function translator(rules: Record<string, Rule>): Translator {
   const byType = t.byName(rules);
   const byDefault: Rule = (node) =>
     node.namedChildCount === 0 ? t.other(node.text) : t.other(node.type, ...translate.children(node));
+  let depth = 0;
   const one = (node: Node | null | undefined): t.Term => {
     if (!node) return t.NOTHING;
+    if (depth > MOST_DEPTH) return t.other(node.text);
+    depth++;
     const made = (byType.get(node.type) ?? byDefault)(node, translate);
+    depth--;
     return made.at || (made.args.length === 0 && made.op !== "steps") ? made : { ...made, at: placeOf(node) };
   };
   const translate: Translator = Object.assign(one, {

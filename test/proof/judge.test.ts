@@ -29,7 +29,7 @@ function verdictOf(sides, { options, inspection, ...evidence } = {}) {
   return judge({
     evidence: { suites, reruns: [], canaries: [], ...evidence },
     compared: compare(suites),
-    inspection: { doubts: [], warnings: [], uninstalled: [], ...inspection },
+    inspection: { doubts: [], warnings: [], uninstalled: [], edited: { edits: [], kept: [] }, ...inspection },
     options: { expect_fix: [], require_fix: false, ...options },
   });
 }

@@ -8,22 +8,16 @@ import { readCode } from "./read-code.js";
 
 /** A test's code. Tests of one name in one file are taken together. */
 export interface TestBody {
-  line: number;
   text: string;
-  assertions: string[];
   literals: Literal[];
 }
 
 export interface TestFile {
   tests: Map<string, TestBody>;
-  assertions: string[];
   literals: Literal[];
   /** The literals that are in no test: shared tables and fixtures. */
   sharedLiterals: Literal[];
 }
-
-const assertionsIn = (code: t.Term) =>
-  [...t.partsOf(code)].filter(({ op }) => op === "claim").map(({ at }) => squeezed(at?.text ?? ""));
 
 function readTests(root: Node, syntax: SyntaxQueries): TestFile {
   const code = syntax.tests?.translate(root, false) ?? t.NOTHING;
@@ -38,26 +32,21 @@ function readTests(root: Node, syntax: SyntaxQueries): TestFile {
     if (op !== "test" || value === "subtest" || title.op !== "text" || !at) continue;
     const own = literals.filter(({ start }) => at.start <= start && start < at.end);
     for (const literal of own) shared.delete(literal);
-    const body = tests.get(title.value) ?? { line: at.line, text: "", assertions: [], literals: [] };
+    const body = tests.get(title.value) ?? { text: "", literals: [] };
     tests.set(title.value, {
-      line: body.line,
       text: body.text + squeezed(at.text),
-      assertions: [...body.assertions, ...assertionsIn(test)],
       literals: [...body.literals, ...own.map((each) => each.value)],
     });
   }
   return {
     tests,
-    assertions: assertionsIn(code),
     literals: literals.map(({ value }) => value),
     sharedLiterals: [...shared].map(({ value }) => value),
   };
 }
 
 export async function readTestFile(path: string, text: string): Promise<TestFile> {
-  return (
-    (await readCode(path, text, readTests)) ?? { tests: new Map(), assertions: [], literals: [], sharedLiterals: [] }
-  );
+  return (await readCode(path, text, readTests)) ?? { tests: new Map(), literals: [], sharedLiterals: [] };
 }
 
 /** The code of a test, or of the test that it is a case of. Undefined if its name is made at run time. */

@@ -65,7 +65,7 @@ function warningsOf({ inspection, evidence, flaky }: Sorted): Notice[] {
 export function judge(findings: Findings): Judgement {
   const sorted = sort(findings);
   const [tests, warnings] = [summarise(sorted), warningsOf(sorted)];
-  const found = { warnings, tests, not_run: [], edited_tests: [] };
+  const found = { warnings, tests, not_run: [], edited_tests: findings.inspection.edited.edits };
   for (const [verdict, rule] of obstacles) {
     const reasons = rule(sorted);
     if (reasons.length > 0) return { verdict, assurance: "ASSURANCE_NONE", reasons, ...found };

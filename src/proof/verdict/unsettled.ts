@@ -17,7 +17,12 @@ export const unsettled: Rule = ({ inspection, of, lacking, madeFlaky }) => [
     "If you trust them, run again with --allow-new-dependencies.",
   ),
   ...notices("rewritten-tests", byCause(of("rewritten"), "changed or dropped that would otherwise fail"), SETTLE),
-  ...about("removed-tests", idsOf([...of("removed"), ...of("vanished")]), tests("removed"), SETTLE),
+  ...about(
+    "removed-tests",
+    [...idsOf(of("removed")).filter((id) => !inspection.edited.kept.includes(id)), ...idsOf(of("vanished"))],
+    tests("removed"),
+    SETTLE,
+  ),
   ...about("newly-skipped", idsOf(of("skipped")), tests("newly skipped"), SETTLE),
   ...about(
     "made-flaky",

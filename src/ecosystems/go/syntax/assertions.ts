@@ -61,15 +61,22 @@ export function meaningOf(call: t.Term, testers: ReadonlySet<string>): t.Term | 
   const [path, owner] = [t.dottedName(callee), t.arg(callee, 0)];
   const isTester = (each?: t.Term) => each?.op === "name" && testers.has(each.value);
   if (path === "panic") return t.exit("throw");
-  if (callee.op !== "member") return builtInOf(path, args);
+  const helperCall = args.some(isTester) ? t.asserting(call) : undefined;
+  if (callee.op !== "member") return helperCall ?? builtInOf(path, args);
   if (isTester(owner)) {
     if (/^(Error|Fatal|Fail)(f|Now)?$/.test(callee.value)) return t.FAIL;
-    return callee.value === "Run" ? t.term("test", args, "subtest") : t.NOTHING;
+    if (/^Skip(f|Now)?$/.test(callee.value)) return t.exit("skip");
+    if (/^(Logf?|Helper|Parallel)$/.test(callee.value)) return t.NOTHING;
+    return callee.value === "Run"
+      ? t.term("test", args, "subtest")
+      : callee.value === "Add"
+        ? t.asserting(call)
+        : undefined;
   }
   const isTestify = /^(assert|require|Assert|Require|s|suite)$/.test(
     owner.op === "invoke" ? t.arg(owner, 0).value : owner.value,
   );
   const takesTester = isTester(args[0]) || /\.T$/.test(t.dottedName(t.arg(args[0] ?? t.NULL, 0)));
   const asserted = isTestify && args.length > 0 ? testifyOf(callee.value, args.slice(takesTester ? 1 : 0)) : undefined;
-  return asserted ?? builtInOf(path, args);
+  return asserted ?? helperCall ?? builtInOf(path, args);
 }

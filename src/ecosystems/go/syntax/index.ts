@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { commonKinds, commonQueries } from "../../../syntax/common-queries.js";
 import { nodesOf, stringOf } from "../../../syntax/nodes.js";
 import type { SyntaxQueries } from "../../../syntax/queries.js";
@@ -26,5 +27,5 @@ export const goSyntax: SyntaxQueries = {
     introspection: /\b(runtime\.(Callers?|Stack)|debug\.Stack|os\.(Args|Executable))/,
   },
   chance: /random|\brand\b|uuid|\btime\.(Now|Since|Until|After|Tick|NewTimer|NewTicker)\b|getpid|\.pid\b/gi,
-  tests: { areInline: false, translate },
+  tests: { areInline: false, isSharedWith: (path, user) => posix.dirname(path) === posix.dirname(user), translate },
 };

@@ -40,7 +40,21 @@ function rowsOfTemplate(parts: readonly t.Term[]): t.Term[] {
   );
 }
 
+/** Other files know what is exported by its name. A table that has none is compared by itself. */
+export function exported(target: string, value: t.Term): t.Term | undefined {
+  const found = /^(?:module\.)?exports(?:\.(\w+))?$/.exec(target);
+  if (!found) return undefined;
+  if (found[1]) return t.bind(t.name(found[1]), value);
+  if (value.op !== "record") return value.op === "sequence" ? t.rowsOf(value) : undefined;
+  return t.steps(
+    ...value.args
+      .filter(({ op }) => op === "entry")
+      .map((entry) => t.bind(t.name(t.arg(entry, 0).value), t.arg(entry, 1))),
+  );
+}
+
 export function declarationOf(each: t.Term): t.Term | undefined {
+  if (each.op === "bind") return exported(t.dottedName(t.arg(each, 0)), t.arg(each, 1));
   if (each.op !== "invoke") return undefined;
   const [callee = t.NULL, first = t.NULL] = each.args;
   const [path, owner] = [t.dottedName(callee), t.arg(callee, 0)];
@@ -50,6 +64,9 @@ export function declarationOf(each: t.Term): t.Term | undefined {
   }
   if (callee.op === "member" && callee.value === "catch" && first.op === "closure")
     return t.term("attempt", [owner, t.arg(first, 1)]);
+  if (/^(\w+\.)?(before|after)(Each|All)?$/.test(path) && first.op === "closure")
+    return t.term("register", [first], t.HOOK);
+  if (/^(t|ctx|this)\.skip$/.test(path) && each.args.length <= 2) return t.exit("skip");
   if (path === "Object.entries") return t.view("entries", first);
   if (/^(Object\.(keys|values)|Boolean|Array\.isArray|Math\.\w+)$/.test(path))
     return t.view(path, ...each.args.slice(1));

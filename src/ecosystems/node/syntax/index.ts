@@ -33,5 +33,5 @@ export const nodeSyntax: SyntaxQueries = {
   runner,
   chance:
     /random|\brand\b|uuid|\bDate\.now|\bnew Date\b(?!\([^)])|\bperformance\.(now|mark|measure)|\bTemporal\.Now|hrtime|\bprocess\.(uptime|cpuUsage)|\.pid\b/gi,
-  tests: { areInline: false, translate },
+  tests: { areInline: false, folderModule: "index", snapshotLabels: /^exports\[`.*?`\] = /gm, translate },
 };

@@ -3,7 +3,7 @@ import { fieldText } from "../../../syntax/parse.js";
 import * as t from "../../../syntax/terms.js";
 import { codeIn, type Rule, rule, translator, unescaped } from "../../../syntax/translate.js";
 import { assertionOf } from "./assertions.js";
-import { declarationOf } from "./declarations.js";
+import { declarationOf, exported } from "./declarations.js";
 import { namesOfAssert } from "./runner-access.js";
 
 const closure: Rule = (node, translate) => {
@@ -80,7 +80,9 @@ const javascript = translator({
   method_definition: (node, translate) => t.term("register", [closure(node, translate)]),
   "function_declaration generator_function_declaration": (node, translate) =>
     t.term("define", [closure(node, translate)], fieldText(node, "name")),
-  "program statement_block lexical_declaration variable_declaration export_statement": rule.steps,
+  "program statement_block lexical_declaration variable_declaration": rule.steps,
+  export_statement: (node, translate) =>
+    exported("exports", translate.field(node, "value")) ?? rule.steps(node, translate),
   variable_declarator(node, translate) {
     const value = node.childForFieldName("value");
     if (!value || /^(await import|require)\(/.test(value.text)) return t.NOTHING;

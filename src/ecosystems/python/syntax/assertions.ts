@@ -83,10 +83,17 @@ export function parametrized(declared: t.Term, decorator: t.Term): t.Term {
   return t.term("repeat", [target, rows, declared]);
 }
 
+/** The values for which a fixture repeats its tests. */
+export function fixtureRows(decorator: t.Term): t.Term {
+  const rows = partsOfCall(decorator).keyword("params");
+  return rows ? t.rowsOf(rows) : t.NOTHING;
+}
+
 function assertionOf(call: t.Term): t.Term | undefined {
   const { callee, path, positional, keyword } = partsOfCall(call);
   const [a = t.NULL, b = t.NULL, c] = positional;
   if (/^(pytest|self)\.fail$/.test(path)) return t.FAIL;
+  if (/^(pytest\.(skip|xfail)|self\.skipTest)$/.test(path)) return t.exit("skip");
   if (CATCHES.test(callee.value) && positional.length > 1) {
     const pattern = /Regex/.test(callee.value) ? b : undefined;
     const [code = t.NULL, ...args] = positional.slice(pattern ? 2 : 1);
@@ -134,5 +141,6 @@ function builtInOf(call: t.Term): t.Term | undefined {
 
 export function meaningOf(each: t.Term): t.Term | undefined {
   if (/^((\w+\.)*mock\.)?ANY$/.test(t.dottedName(each))) return t.term("wildcard");
+  if (/^(self|cls)\.\w+$/.test(t.dottedName(each))) return t.name(each.value);
   return each.op === "invoke" ? (assertionOf(each) ?? builtInOf(each)) : undefined;
 }

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { commonKinds, commonQueries } from "../../../syntax/common-queries.js";
 import { enclosing } from "../../../syntax/nodes.js";
 import { fieldText } from "../../../syntax/parse.js";
@@ -46,5 +47,12 @@ export const pythonSyntax: SyntaxQueries = {
   runner,
   chance:
     /random|\brand\b|uuid|\bsecrets\.|\b(time|perf_counter|monotonic|process_time|thread_time|clock_gettime)(_ns)?\(|\btimeit\b|\.(utcnow|now|today)\(|getpid|\.pid\b/gi,
-  tests: { areInline: false, translate },
+  tests: {
+    areInline: false,
+    folderModule: "__init__",
+    isSharedWith: (path, user) =>
+      posix.basename(path) === "conftest.py" && user.startsWith(path.replace(/conftest\.py$/, "")),
+    snapshotLabels: /^# name: .*$/gm,
+    translate,
+  },
 };

@@ -2,7 +2,7 @@ import type { Node } from "web-tree-sitter";
 import { fieldText } from "../../../syntax/parse.js";
 import * as t from "../../../syntax/terms.js";
 import { codeIn, placeOf, type Rule, rule, type Translator, translator, unescaped } from "../../../syntax/translate.js";
-import { meaningOf, meaningOfWith, parametrized } from "./assertions.js";
+import { fixtureRows, meaningOf, meaningOfWith, parametrized } from "./assertions.js";
 
 const string: Rule = (node, translate) => {
   const isRaw = /r/i.test(node.firstChild?.text ?? "");
@@ -72,8 +72,9 @@ const definition: Rule = (whole, translate) => {
   const isFixture = decorators.some((each) => each.at?.text.includes("fixture") || /fixture$/.test(t.dottedName(each)));
   if (name.startsWith("test") && !isLocal(node) && !isFixture) return declared("test", t.closure([], body));
   const isMethod = whole.parent?.parent?.type === "class_definition";
-  const isHook = isFixture || /^(async)?(set_?up|tear_?down)/i.test(name);
-  if (isHook || (isLocal(node) && (isMethod || decorators.length > 0))) return t.term("register", [code]);
+  if (isFixture) return t.steps(...decorators.map(fixtureRows), t.term("register", [code], name));
+  if (/^(async)?(set_?up|tear_?down)/i.test(name)) return t.term("register", [code], t.HOOK);
+  if (isLocal(node) && (isMethod || decorators.length > 0)) return t.term("register", [code]);
   return t.term("define", [code], name);
 };
 
@@ -122,6 +123,16 @@ const python = translator({
   },
   "keyword_argument default_parameter typed_default_parameter": named,
   await: rule.awaited,
+  yield: rule.inner,
+  "list_splat dictionary_splat": (node, translate) => t.other("spread", ...translate.children(node)),
+  delete_statement: (node) =>
+    t.term(
+      "changes",
+      node
+        .descendantsOfType("identifier")
+        .slice(0, 1)
+        .map(({ text }) => t.name(text)),
+    ),
   "binary_operator boolean_operator": rule.binary,
   "unary_operator not_operator": rule.unary,
   comparison_operator: comparison,

@@ -32,5 +32,10 @@ export const rustSyntax: SyntaxQueries = {
     introspection: /\b(thread::current|current_exe|Backtrace::)/,
   },
   chance: /random|\brand\b|fastrand|uuid|SystemTime|\b(Instant|Utc|Local)::now|\.elapsed\(|\bprocess::id\b/gi,
-  tests: { areInline: true, translate },
+  tests: {
+    areInline: true,
+    folderModule: "mod",
+    snapshotLabels: /^(source|expression|assertion_line): .*$/gm,
+    translate,
+  },
 };
