@@ -59,6 +59,13 @@ async function applyPart(
   return { complaint: complaint ?? "" };
 }
 
+/** Causes that git's own complaint would not name. */
+const DAMAGE: ReadonlyArray<readonly [RegExp, string]> = [
+  [/^\+\+\+ [^\t\n]* \r?$/m, "spaces were added at the ends of its lines."],
+  [/^\p{Cc}\[[\d;]*m/mu, "it holds colour codes."],
+  [/^(\xc2\xa0|(diff|new|deleted|index|---|\+\+\+|@@)\xc2\xa0)/m, "it holds no-break spaces, as a web page gives."],
+];
+
 function explain(complaint: string, given: Buffer, place: string): Notice {
   const cause = firstLine(complaint.replace(/^warning: .*\n/gm, "").replace(/^(error|fatal): /, ""));
   if (/invalid path/.test(complaint)) {
@@ -78,10 +85,10 @@ function explain(complaint: string, given: Buffer, place: string): Notice {
     const hint = "Give a unified diff, as `git diff --no-color --binary` writes it.";
     return { code: "not-a-patch", message: `The text holds no diff that can be read${place}${cause}.`, hint };
   }
-  const isPadded = /^\+\+\+ [^\t\n]* \r?$/m.test(given.toString("latin1"));
+  const damage = DAMAGE.find(([sign]) => sign.test(given.toString("latin1")))?.[1];
   return {
     code: "does-not-apply",
-    message: `The patch does not apply to the base${place}: ${isPadded ? "spaces were added at the ends of its lines." : cause}`,
+    message: `The patch does not apply to the base${place}: ${damage ?? cause}`,
     hint: "Make it against this commit with `git diff --binary`. Its context lines must match exactly.",
   };
 }

@@ -45,7 +45,9 @@ function hunkBody(lines: readonly string[], from: number, oldCount: number, newC
     if (old === 0 && next === 0) counted = end + 1;
   }
   if (counted === from && changesFollow(lines, end, /^/)) return undefined;
-  while (end > counted && lines[end - 1] === "") end--;
+  // Past the lines that the counts vouch for, a line of spaces is no context either.
+  const blank = counted > from ? /^ *$/ : /^$/;
+  while (end > counted && blank.test(lines[end - 1] ?? "")) end--;
   return lines.slice(from, end);
 }
 

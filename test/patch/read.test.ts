@@ -67,6 +67,18 @@ test("a patch whose lines were padded is refused with that cause", async () => {
   expect((await inspect(CLEAN.replaceAll("\n", "  \n"))).refusals[0].message).toContain("spaces were added");
 });
 
+test("a line of spaces after a new file is no part of it", async () => {
+  expect(await inspect(`${added("new.txt")}   \n`)).toEqual(await inspect(added("new.txt")));
+});
+
+test.each([
+  ["colour codes", "\x1b[1mnew file mode 100644\x1b[m"],
+  ["no-break spaces", "new\u00a0file\u00a0mode\u00a0100644"],
+])("a header with %s is refused with that cause", async (cause, header) => {
+  const { refusals } = await inspect(added("new.txt").replace("new file mode 100644", header));
+  expect(refusals[0].message).toContain(cause);
+});
+
 test("a hunk that a stray line cuts in two is refused, and never applied in part", async () => {
   expect(
     await refusalsOf(CLEAN.replace("+VAT = 20", "+VAT =\n20\n+MORE = 1").replace(/@@ -3,4 \+3,\d+/, "@@ -3,4 +3,9")),
