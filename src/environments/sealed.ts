@@ -6,6 +6,7 @@ import { join, posix } from "node:path";
 import { promisify } from "node:util";
 import { hasCode, ifMissing } from "../core/errors.js";
 import { folderOf } from "../core/paths.js";
+import { sweep, temporaryFolder } from "../git/temporary.js";
 import { INSIDE, type Mount } from "../sandbox/sandbox.js";
 import { BUILD_CACHE } from "./package-manager.js";
 
@@ -44,6 +45,24 @@ export async function seal(made: string, place: string, contents: Partial<Conten
   await rename(made, place).catch((error) => {
     if (!hasCode(error, "ENOTEMPTY", "EEXIST")) throw error;
   });
+}
+
+/** A folder of the cache. If it is not there, `fill` makes it. */
+export async function sealedFolder(
+  cacheFolder: string,
+  name: string,
+  fill: (made: string) => Promise<void>,
+): Promise<string> {
+  const place = join(cacheFolder, name);
+  await markUsed(place);
+  if (isSealed(place)) return place;
+  await sweep(cacheFolder);
+  await using work = await temporaryFolder(cacheFolder);
+  const made = join(work.path, "made");
+  await mkdir(made);
+  await fill(made);
+  await seal(made, place, {});
+  return place;
 }
 
 export async function openSealed(place: string): Promise<Sealed | undefined> {

@@ -5,9 +5,8 @@ import { ifUserError, type Notice, UserError } from "../../core/errors.js";
 import { hashJson } from "../../core/hash.js";
 import { redact } from "../../core/secrets.js";
 import { lastLines } from "../../core/text.js";
-import { temporaryFolder } from "../../git/temporary.js";
 import { DEFAULT_LIMITS, type Exit, type Sandbox } from "../../sandbox/sandbox.js";
-import { isSealed, markUsed, seal } from "../sealed.js";
+import { sealedFolder } from "../sealed.js";
 import { provideTool } from "../toolchains/provide.js";
 import type { Downloads, Host, ProvidedTool } from "../toolchains/tool.js";
 import { pin, requirement } from "../toolchains/versions.js";
@@ -63,17 +62,13 @@ export async function chooseServer(host: Host, service: Service): Promise<Chosen
   return { ...nearest, warning };
 }
 
-/** A folder of the cache, whose `data` each session copies. */
+/** The folder that each session copies. */
 export async function templateOf(sandbox: Sandbox, downloads: Downloads, chosen: ChosenServer): Promise<string> {
   const { service, server, tool } = chosen;
   const line = server.initialise?.(service, { bin: tool.toolchain.bin[0] ?? "", data: DATA });
-  const place = join(downloads.cacheFolder, `template_${hashJson([tool.label, line])}`);
-  await markUsed(place);
-  if (isSealed(place)) return place;
-  await using work = await temporaryFolder(downloads.cacheFolder);
-  const made = join(work.path, "made");
-  await mkdir(join(made, "data"), { recursive: true, mode: 0o700 });
-  if (line) {
+  const place = await sealedFolder(downloads.cacheFolder, `template_${hashJson([tool.label, line])}`, async (made) => {
+    await mkdir(join(made, "data"), { mode: 0o700 });
+    if (!line) return;
     downloads.progress(`Initialising ${tool.label}`);
     const exit = await sandbox.run({
       argv: ["sh", "-c", line],
@@ -86,24 +81,15 @@ export async function templateOf(sandbox: Sandbox, downloads: Downloads, chosen:
       signal: downloads.signal,
     });
     if (exit.code !== 0) throw serviceFailure(chosen, "could not be initialised", exit);
-  }
-  await seal(made, place, {});
-  return place;
+  });
+  return join(place, "data");
 }
 
 /** A hosts file that gives these names to the loopback. */
 export async function hostsFileOf({ cacheFolder }: Downloads, names: readonly string[]): Promise<string> {
-  const place = join(cacheFolder, `hosts_${hashJson(names)}`);
-  await markUsed(place);
-  if (!isSealed(place)) {
-    await using work = await temporaryFolder(cacheFolder);
-    const made = join(work.path, "made");
-    await mkdir(made);
-    await writeFile(
-      join(made, "hosts"),
-      `127.0.0.1 ${["localhost", "sandbox", ...names].join(" ")}\n::1 ip6-localhost\n`,
-    );
-    await seal(made, place, {});
-  }
+  const text = `127.0.0.1 ${["localhost", "sandbox", ...names].join(" ")}\n::1 ip6-localhost\n`;
+  const place = await sealedFolder(cacheFolder, `hosts_${hashJson(text)}`, (made) =>
+    writeFile(join(made, "hosts"), text),
+  );
   return join(place, "hosts");
 }

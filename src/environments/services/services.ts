@@ -1,5 +1,5 @@
 // A sandbox whose every session has fresh servers on its own loopback. They end with the session.
-import { join, posix } from "node:path";
+import { posix } from "node:path";
 import { together, unique } from "../../core/collections.js";
 import { type Notice, UserError } from "../../core/errors.js";
 import { quoted, shellLine } from "../../core/shell.js";
@@ -68,7 +68,7 @@ async function provideServices(sandbox: Sandbox, host: ServiceHost, plan: Servic
     const chosen = await chooseServer(host, service);
     servers.push(chosen);
     const template = await templateOf(sandbox, host.downloads, chosen);
-    mounts.push({ source: join(template, "data"), target: `${TEMPLATES}/${service.port}` });
+    mounts.push({ source: template, target: `${TEMPLATES}/${service.port}` });
   }
   mounts.push(...unique(servers.flatMap(({ server }) => server.socketFolder ?? [])).map((target) => ({ target })));
   const names = unique(plan.services.flatMap(({ hosts }) => hosts));
