@@ -9,7 +9,14 @@ export interface TestResult {
   /** From the repository's root. */
   file: string;
   outcome: Outcome;
+  /** Why it failed, or why it was skipped. */
   message?: string;
+  /** It failed in a fixture or hook, so its body never ran. */
+  in_setup?: boolean;
+  /** Set for a program that gives only an exit code. It is `skipped` when that is 0, which proves no pass. */
+  exit_code?: number;
+  /** In a plan of several steps, the index of the one that ran it. */
+  step?: number;
 }
 
 /** Tests that could not be imported or compiled. */
@@ -17,6 +24,19 @@ export interface LoadError {
   /** A file, a folder, or "" for the whole suite. */
   file: string;
   message: string;
+  /** In a plan of several steps, the index of the one whose tests these are. */
+  step?: number;
+}
+
+/** How a step with per-test results ended. */
+export interface StepEnding {
+  /** The index of the step in its plan. */
+  step: number;
+  exit_code: number;
+  /** `unexplained` is a failure that no reported test accounts for, and `contradicted` is exit 0 despite one. */
+  kind: "clean" | "failures" | "unexplained" | "contradicted";
+  /** The end of its output, if it is `unexplained`. */
+  output?: string;
 }
 
 export interface Report {
@@ -28,6 +48,9 @@ export interface Report {
   exit_code_only?: boolean;
   /** When coverage was asked for and could be measured: by file, the executable lines that no test ran. */
   unrun?: Record<string, number[]>;
+  /** Of the changed source files, those that the runner would compile and did not. */
+  uncompiled?: string[];
+  endings?: StepEnding[];
 }
 
 export type Limit = "time" | "memory" | "processes" | "output" | "disk";
@@ -59,6 +82,16 @@ export interface Rerun {
   /** Whether every run on that side agreed with the first. */
   steady_on_base: boolean;
   steady_on_patch: boolean;
+  /** For a broken test: its further runs, each beside one on the other side and so under the same load. */
+  paired?: PairedRuns;
+}
+
+export interface PairedRuns {
+  rounds: number;
+  failed_on_base: number;
+  failed_on_patch: number;
+  /** The patch adds a use of chance or of the clock. */
+  adds_chance: boolean;
 }
 
 export interface Canary {
@@ -77,17 +110,50 @@ export interface Check {
   exit_code: number;
   /** There when the command fails with the patch. */
   base_exit_code?: number;
+  /** The project's test command runs it, as against `checks` or `--check`. */
+  in_plan?: boolean;
+  /** Its program is not installed, on either side. */
+  is_missing?: boolean;
   limit?: Limit;
   log: string;
 }
 
+export interface PlanStep {
+  /** From the repository's root. */
+  folder: string;
+  command: string;
+  /** A `check` runs apart from the suites, with the patch applied, and on the base if it fails there. */
+  kind: "build" | "per-test" | "exit-code" | "check";
+  /** It is the nearest runner to code that the patch changes. */
+  tests_changed_code?: boolean;
+}
+
+export interface Omission {
+  what: string;
+  why: string;
+  /** It may hold tests of the project, so that leaving it out lowers the assurance. */
+  is_test: boolean;
+}
+
+/** What was to run, in order, and what was found and left out. */
+export interface Plan {
+  steps: PlanStep[];
+  omissions: Omission[];
+}
+
 export interface Evidence {
+  /** Left out of evidence that an earlier release stored. */
+  plan?: Plan;
   suites: Suites;
   reruns: Rerun[];
   canaries: Canary[];
   checks?: Check[];
   /** For people only: no agent may be shown any of it. */
   hidden?: Suite;
+}
+
+export function hasFailures({ tests, load_errors }: Pick<Report, "tests" | "load_errors">): boolean {
+  return load_errors.length > 0 || tests.some(({ outcome }) => outcome === "failed");
 }
 
 /** The suite that has the whole patch applied. */

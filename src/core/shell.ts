@@ -12,8 +12,12 @@ export function optional(line: string): string {
   return `(${line}) || true`;
 }
 
+/** A line that finds the programs that were installed in its own folder first. */
+export function withLocalPrograms(line: string): string {
+  return `PATH="$PWD/.venv/bin:$PWD/node_modules/.bin:$PATH" && (${line}\n)`;
+}
+
 /** A line that runs in a folder below, and finds that folder's own programs first. */
 export function inFolder(folder: string, line: string): string {
-  if (folder === "") return line;
-  return `cd ${quoted(`./${folder}`)} && PATH="$PWD/.venv/bin:$PWD/node_modules/.bin:$PATH" && (${line}\n)`;
+  return folder === "" ? line : `cd ${quoted(`./${folder}`)} && ${withLocalPrograms(line)}`;
 }

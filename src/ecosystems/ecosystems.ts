@@ -1,17 +1,23 @@
-import type { Ecosystem } from "../project/ecosystem.js";
+import { treeFiles } from "../git/tree-files.js";
+import type { Trees } from "../git/trees.js";
+import type { Codebase, Ecosystem } from "../project/ecosystem.js";
 import { languageOf } from "../syntax/parse.js";
 import type { SyntaxQueries } from "../syntax/queries.js";
-import { genericSyntax } from "./generic/syntax/index.js";
+import { generic } from "./generic/index.js";
 import { go } from "./go/index.js";
 import { node } from "./node/index.js";
 import { python } from "./python/index.js";
 import { rust } from "./rust/index.js";
 
-export const ecosystems: readonly Ecosystem[] = [python, node, go, rust];
+/** Where two have a rule for the same thing, the earlier one's holds. */
+export const ecosystems: readonly Ecosystem[] = [python, node, go, rust, generic];
+
+export async function codebaseOf(trees: Trees, tree: string): Promise<Codebase> {
+  return { files: await treeFiles(trees, tree), ecosystems };
+}
 
 /** Undefined for a file that no grammar reads. */
 export function syntaxOf(path: string): SyntaxQueries | undefined {
   const grammar = languageOf(path);
-  const all = [...ecosystems.map(({ syntax }) => syntax), genericSyntax];
-  return grammar && all.find((syntax) => syntax?.grammars.includes(grammar));
+  return grammar && ecosystems.find(({ syntax }) => syntax?.grammars.includes(grammar))?.syntax;
 }

@@ -3,8 +3,6 @@ import type { TreeFiles } from "../git/tree-files.js";
 import { INSIDE, type Toolchain } from "../sandbox/sandbox.js";
 import type { Host, ToolRequirement } from "./toolchains/tool.js";
 
-export type Ecosystem = "python" | "node" | "go" | "rust";
-
 /** Package managers that set-up fetches. Tests see them too, since scripts call them. */
 export const TOOLS = `${INSIDE.environment}/tools`;
 /** What set-up compiled. Each copy gets a throwaway copy of it. */
@@ -61,7 +59,7 @@ export interface PackageManager {
 }
 
 export interface DetectableManager extends PackageManager {
-  ecosystem: Ecosystem;
+  ecosystem: string;
   /** Why this manager fits a project of its ecosystem, if it does. */
   detect(files: TreeFiles): Promise<string | undefined>;
 }

@@ -1,86 +1,119 @@
-import { optional } from "../core/shell.js";
-import { exitCodeOnly, plainRunner } from "../ecosystems/generic/runner.js";
-import { runners } from "../ecosystems/runners.js";
-import type { TreeFiles } from "../git/tree-files.js";
-import { filesIn } from "../git/tree-files.js";
+// What a test command comes down to: steps in order, and what is left out.
+import type { Omission } from "../core/evidence.js";
+import { joinPaths } from "../core/paths.js";
+import type { Codebase, Purpose } from "./ecosystem.js";
+import { filesReadBy } from "./files-read.js";
+import { exitCodeRun, looksLikeTest, plainRunner } from "./plain-runner.js";
 import { purposeOf } from "./purposes.js";
 import type { Invocation, Runner } from "./runner.js";
-import { type Call, lineOf, textsIn } from "./shell/calls.js";
-import { callsIn } from "./shell/follow.js";
+import { type Call, lineOf, startIn, textsIn } from "./shell/calls.js";
+import { callsIn, recognised } from "./shell/follow.js";
 
-/** One runner in one folder, which is from the repository's root. */
-export interface Part extends Invocation {
+/** A shell line. A `check` is run apart from the suites, since the base's tests need not fit the patch's types. */
+export interface LineStep {
+  kind: "build" | "check";
+  folder: string;
+  line: string;
+}
+
+/** One runner in one folder. */
+export interface TestStep extends Omit<Invocation, "loads"> {
+  kind: "per-test" | "exit-code";
   folder: string;
   runner: Runner;
   argv: string[];
+  /** Later steps may need what it does, so it runs even when it is not selected. */
+  prepares?: boolean;
 }
 
-/** What a test command comes down to. */
+export type Step = LineStep | TestStep;
+
+/** Folders and paths are from the repository's root. */
 export interface TestPlan {
-  builds: { folder: string; line: string }[];
-  parts: Part[];
-  /** Linters, type checks and the like. */
-  leftOut: string[];
+  steps: Step[];
+  omissions: Omission[];
+  /** Files that count whole as configuration. */
+  reads: string[];
+  /** The lines that it was made from. */
+  commands: { folder: string; line: string }[];
 }
 
-export const startIn = (folder: string) => ({ folder, variables: [], launcher: [], scripts: [] });
+const LEFT_OUT: Partial<Record<Purpose, Omit<Omission, "what">>> = {
+  lint: { why: "It is a linter. List it under `checks` in repopilot.yaml to run it.", is_test: false },
+  coverage: { why: "It measures coverage, and runs no test.", is_test: false },
+  browser: { why: "It needs a browser.", is_test: true },
+};
 
-async function recognised(files: TreeFiles, call: Call): Promise<Part | undefined> {
-  const own = filesIn(files, call.folder);
-  for (const runner of runners) {
-    const invocation = await runner.recognise(call, own);
-    const argv = textsIn([...call.variables, ...call.launcher, ...call.words]);
-    if (invocation) return { ...invocation, folder: call.folder, runner, argv };
-  }
-  return undefined;
+export const isTestStep = (step: Step): step is TestStep => step.kind === "per-test" || step.kind === "exit-code";
+export const hasResults = ({ steps }: Pick<TestPlan, "steps">) => steps.some(({ kind }) => kind === "per-test");
+export const placed = (folder: string, what: string) => (folder === "" ? what : `${what} (in ${folder})`);
+
+export function joinedPlans(plans: readonly Partial<TestPlan>[]): TestPlan {
+  return {
+    steps: plans.flatMap(({ steps = [] }) => steps),
+    omissions: plans.flatMap(({ omissions = [] }) => omissions),
+    reads: plans.flatMap(({ reads = [] }) => reads),
+    commands: plans.flatMap(({ commands = [] }) => commands),
+  };
 }
 
 /** The call as written, with the variables that it inherited. */
 const asWritten = (call: Call) => lineOf({ ...call, launcher: [] }, [{ text: call.line, raw: call.line }]);
 
-export async function planOf(files: TreeFiles, folder: string, line: string): Promise<TestPlan> {
-  const calls = await callsIn(files, line, startIn(folder));
-  const steps = await Promise.all(
-    calls.map(async (call) => ({ call, purpose: purposeOf(call), part: await recognised(files, call) })),
-  );
-  const plan: TestPlan = { builds: [], parts: [], leftOut: [] };
-  const lastTest = steps.findLastIndex(({ part, purpose }) => part || purpose === "test");
-  for (const [index, { call, purpose, part }] of steps.entries()) {
-    const written = asWritten(call);
-    if (part) plan.parts.push(part);
-    else if (purpose === "test") {
-      plan.parts.push({
-        ...exitCodeOnly(written, filesIn(files, call.folder)),
-        folder: call.folder,
-        runner: plainRunner,
-        argv: [call.line],
-      });
-    } else if (purpose === "check" || index > lastTest) plan.leftOut.push(call.line);
-    else plan.builds.push({ folder: call.folder, line: purpose === "build" ? written : optional(written) });
-  }
-  return plan;
+async function exitCodePlan(codebase: Codebase, call: Call, prepares = false): Promise<Partial<TestPlan>> {
+  const step: TestStep = {
+    kind: "exit-code",
+    folder: call.folder,
+    runner: plainRunner(codebase.ecosystems),
+    argv: [call.line],
+    collects: looksLikeTest,
+    run: exitCodeRun(asWritten(call)),
+    prepares,
+  };
+  return { steps: [step], reads: await filesReadBy(codebase, call) };
 }
 
-/** What a package.json makes of a line, less its checks: this stays the same when a linter is swapped. */
-export async function scriptConfiguration(manifest: string, line: string): Promise<string> {
-  const has = (path: string) => path === "package.json";
-  const files: TreeFiles = {
-    paths: ["package.json"],
-    has,
-    oid: () => undefined,
-    text: async (path) => (has(path) ? manifest : undefined),
-  };
-  const calls = await callsIn(files, line, startIn(""));
-  const kept = await Promise.all(
-    calls.map(async (call) =>
-      call.scripts.length > 0 && (purposeOf(call) !== "check" || (await recognised(files, call))) ? [call] : [],
-    ),
+/** A line that runs as written. With `run`, which reads its report, it has per-test results. */
+export async function planAsWritten(
+  codebase: Codebase,
+  folder: string,
+  line: string,
+  run?: Invocation["run"],
+): Promise<TestPlan> {
+  const plan = joinedPlans([await exitCodePlan(codebase, { ...startIn(folder), words: [], line })]);
+  const steps = plan.steps.map((step): Step => (run && isTestStep(step) ? { ...step, kind: "per-test", run } : step));
+  return { ...plan, steps, commands: [{ folder, line }] };
+}
+
+export async function planOf(codebase: Codebase, folder: string, line: string): Promise<TestPlan> {
+  const calls = await Promise.all(
+    (await callsIn(codebase, line, startIn(folder))).map(async (call) => ({
+      call,
+      purpose: purposeOf(codebase.ecosystems, call),
+      known: await recognised(codebase, call),
+    })),
   );
-  return kept
-    .flat()
-    .map(
-      ({ folder, variables, launcher, words, line }) =>
-        `${folder} ${textsIn([...variables, ...launcher, ...words]).join(" ") || line}`,
-    )
-    .join("\n");
+  const lastTest = calls.findLastIndex(({ known, purpose }) => known || purpose === "test");
+  const parts = calls.map(async ({ call, purpose, known }, index): Promise<Partial<TestPlan>[]> => {
+    const omitted = (what: string, reason = LEFT_OUT[purpose]) =>
+      reason ? [{ omissions: [{ what: placed(call.folder, what), ...reason }] }] : [];
+    const inherited = [
+      { reads: call.reads },
+      ...(call.coverageGate ? omitted(call.coverageGate, LEFT_OUT.coverage) : []),
+    ];
+    if (known) {
+      const { loads = [], ...invocation } = known.invocation;
+      const argv = textsIn([...call.variables, ...call.launcher, ...call.words]);
+      const step: TestStep = { ...invocation, kind: "per-test", folder: call.folder, runner: known.runner, argv };
+      const own = { steps: [step], reads: loads.map((path) => joinPaths(call.folder, path)) };
+      return [...inherited, own, ...(call.feedsOutput ? [await exitCodePlan(codebase, call, index < lastTest)] : [])];
+    }
+    if (purpose === "test" || purpose === "chore")
+      return [...inherited, await exitCodePlan(codebase, call, purpose === "chore" && index < lastTest)];
+    if (purpose !== "build" && purpose !== "check") return [...inherited, ...omitted(call.line)];
+    // No test needs a build that comes after the last of them.
+    const kind = index > lastTest ? "check" : purpose;
+    return [...inherited, { steps: [{ kind, folder: call.folder, line: asWritten(call) }] }];
+  });
+  return joinedPlans([...(await Promise.all(parts)).flat(), { commands: [{ folder, line }] }]);
 }

@@ -3,16 +3,18 @@ import { unique } from "../core/collections.js";
 import { CONFIG_FILES, type Config, configDocument } from "../core/config.js";
 import { parseYaml } from "../core/documents.js";
 import { UserError } from "../core/errors.js";
+import type { Plan } from "../core/evidence.js";
 import { folderOf, isWithin, joinPaths, leavesRoot } from "../core/paths.js";
 import { inFolder } from "../core/shell.js";
-import { packageManagers } from "../ecosystems/package-managers.js";
-import { runners } from "../ecosystems/runners.js";
 import type { PackageManager } from "../environments/package-manager.js";
 import { type Installation, severalManagers } from "../environments/several.js";
-import { filesIn, type TreeFiles, treeFiles } from "../git/tree-files.js";
+import { filesIn, type TreeFiles } from "../git/tree-files.js";
 import type { Trees } from "../git/trees.js";
-import { type Found, findTests } from "./find.js";
-import { combinedCommand, combinedRunner } from "./run-plan.js";
+import { combinedRunner, ownersOf } from "./combined-runner.js";
+import { type Codebase, isCodeOf } from "./ecosystem.js";
+import { type Found, findTests, type Scope } from "./find.js";
+import { isTestStep, joinedPlans, type Step, type TestPlan } from "./plan.js";
+import { combinedCommand } from "./run-plan.js";
 import type { Runner, TestCommand } from "./runner.js";
 
 /** How a repository is set up and tested. Several runners or package managers appear as one. */
@@ -22,12 +24,13 @@ export interface Project {
   folder: string;
   runner: Runner;
   command: TestCommand;
+  plan: Plan;
+  /** The plan's checks, as shell lines for the project's folder. */
+  checks: string[];
   manager?: PackageManager;
   managerWhy?: string;
   /** Shell lines that fill the build cache. */
   warm?: string[];
-  /** For `doctor`: what the test scripts run first, and what of theirs is not run. */
-  scripts?: { builds: string[]; leftOut: string[] };
 }
 
 export async function readConfig(trees: Trees, tree: string): Promise<Config> {
@@ -39,9 +42,9 @@ export async function readConfig(trees: Trees, tree: string): Promise<Config> {
 }
 
 async function installationsOf(files: TreeFiles, roots: Found["roots"]): Promise<(Installation & { why: string })[]> {
-  const distinct = new Map(roots.map((root) => [`${root.ecosystem} ${root.folder}`, root]));
+  const distinct = new Map(roots.map((root) => [`${root.ecosystem.name} ${root.folder}`, root]));
   const found = [...distinct.values()].map(async ({ folder, ecosystem }) => {
-    for (const manager of packageManagers.filter((each) => each.ecosystem === ecosystem)) {
+    for (const manager of ecosystem.managers) {
       const why = await manager.detect(filesIn(files, folder));
       if (why) return [{ folder, manager, why }];
     }
@@ -67,20 +70,43 @@ function checkConfig(files: TreeFiles, { folder, junit, test }: Config): void {
   }
 }
 
-/** `changedPaths` are the patch's, if there is one yet. Throws a `UserError` if there are no tests to run. */
-export async function detectProject(
-  trees: Trees,
-  tree: string,
-  config: Config,
-  changedPaths: readonly string[] = [],
-): Promise<Project> {
-  const files = await treeFiles(trees, tree);
+/** The plan as data, for people and for the evidence. */
+function described({ ecosystems }: Codebase, { steps, omissions }: TestPlan, changedPaths: readonly string[]): Plan {
+  const nearest = changedPaths.flatMap((path) => {
+    const language = ecosystems.find((each) => isCodeOf(each, path))?.name;
+    const owners = language ? ownersOf(ecosystems, steps.filter(isTestStep), path) : [];
+    return owners.filter(({ runner }) => runner.ecosystem === language);
+  });
+  return {
+    steps: steps.map((step) => ({
+      folder: step.folder,
+      command: isTestStep(step) ? step.argv.join(" ") : step.line,
+      kind: step.kind,
+      ...(isTestStep(step) && nearest.includes(step) && { tests_changed_code: true }),
+    })),
+    omissions: [...new Map(omissions.map((each) => [each.what, each])).values()],
+  };
+}
+
+/** A command at the top may run that of a project below, which then runs once. */
+function withoutRepeats(found: readonly Found[]): Found[] {
+  const keyOf = (step: Step) => JSON.stringify([step.folder, isTestStep(step) ? step.argv : step.line]);
+  return found.map((each, index) => {
+    const earlier = new Set(found.slice(0, index).flatMap(({ steps }) => steps.map(keyOf)));
+    return each.steps.every((step) => earlier.has(keyOf(step))) ? { ...each, steps: [] } : each;
+  });
+}
+
+/** Throws a `UserError` if there are no tests to run. */
+export async function detectProject(codebase: Codebase, config: Config, scope: Scope = {}): Promise<Project> {
+  const { files, ecosystems } = codebase;
   checkConfig(files, config);
-  const found = await findTests(files, config, changedPaths);
-  const parts = found.flatMap((each) => each.parts);
-  const builds = found.flatMap((each) => each.builds);
-  if (parts.length === 0 || [...parts, ...builds].some((each) => leavesRoot(each.folder))) {
-    const hint = `RepoPilot looks for ${runners.map(({ name }) => name).join(", ")}. \`test\` in repopilot.yaml names another command.`;
+  const { found: all, omissions } = await findTests(codebase, config, scope);
+  const found = withoutRepeats(all);
+  const plan = joinedPlans([...found, { omissions }]);
+  if (!plan.steps.some(isTestStep) || plan.steps.some((step) => leavesRoot(step.folder))) {
+    const names = ecosystems.flatMap(({ runners }) => runners.map(({ name }) => name));
+    const hint = `RepoPilot looks for ${names.join(", ")}. \`test\` in repopilot.yaml names another command.`;
     throw new UserError("no-tests", "No test runner was found in the base.", hint);
   }
   const installations = await installationsOf(
@@ -90,7 +116,7 @@ export async function detectProject(
   const stated = joinPaths(config.folder ?? "");
   const hasLines = config.setup || config.build || config.checks.length > 0;
   const folder = commonFolder([
-    ...[...installations, ...parts, ...builds].map((each) => each.folder),
+    ...[...installations, ...plan.steps].map((each) => each.folder),
     ...(hasLines ? [stated] : []),
   ]);
   const below = <T extends { folder: string }>(each: T) => ({
@@ -108,11 +134,16 @@ export async function detectProject(
       checks: config.checks.map(statedLine),
     },
     folder,
-    runner: combinedRunner(parts.map(below), config.test),
-    command: combinedCommand(parts.map(below), builds.map(lineIn), unique(found.map(({ why }) => why)).join(", and ")),
+    runner: combinedRunner(codebase, plan, folder),
+    command: combinedCommand(
+      ecosystems,
+      found.map(({ steps }) => steps.map(below)),
+      unique(found.map(({ why }) => why)).join(", and "),
+    ),
+    plan: described(codebase, plan, scope.changedPaths ?? []),
+    checks: plan.steps.flatMap((step) => (step.kind === "check" ? [lineIn(step)] : [])),
     manager: only && (others.length === 0 && only.folder === "" ? only.manager : severalManagers([only, ...others])),
     managerWhy: unique(installations.map(({ why }) => why)).join(", and "),
-    warm: parts.flatMap((part) => (part.warm ? [lineIn({ folder: part.folder, line: part.warm })] : [])),
-    scripts: { builds: builds.map(lineIn), leftOut: unique(found.flatMap(({ leftOut }) => leftOut)) },
+    warm: plan.steps.filter(isTestStep).flatMap((step) => (step.warm ? [lineIn({ ...step, line: step.warm })] : [])),
   };
 }

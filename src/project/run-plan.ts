@@ -1,131 +1,155 @@
-// Presents all of a project's runners and folders as one runner and one command.
-import { posix } from "node:path";
-import { unique } from "../core/collections.js";
-import type { Report } from "../core/evidence.js";
-import { isNamed, isWithin, joinPaths } from "../core/paths.js";
+// Runs a plan's steps in order, as one command.
+import type { LoadError, Report, StepEnding } from "../core/evidence.js";
+import { isWithin, joinPaths } from "../core/paths.js";
 import { inFolder } from "../core/shell.js";
-import { filesIn } from "../git/tree-files.js";
-import type { Exit } from "../sandbox/sandbox.js";
-import { runBuilds } from "./builds.js";
-import { type Part, scriptConfiguration } from "./plan.js";
+import { endOfLog } from "../core/text.js";
+import { oncePerSession, runBuild, runBuilds } from "./builds.js";
+import { inStep, ownersOf } from "./combined-runner.js";
+import type { Ecosystem } from "./ecosystem.js";
+import { isTestStep, type Step, type TestStep } from "./plan.js";
 import { merged, resultOfExit } from "./results/reports.js";
-import { ecosystemOf } from "./roots.js";
-import type { Runner, RunOptions, Selection, Session, TestCommand } from "./runner.js";
+import { endingOf, runStep, type StepRun } from "./run-step.js";
+import type { RunOptions, Selection, Session, TestCommand } from "./runner.js";
 
-const inPart = ({ folder }: Part, path: string) => path.slice(folder === "" ? 0 : folder.length + 1);
+/** Steps that come from one project's command. The builds of one are nothing to another. Folders are from the top one. */
+export type StepGroup = readonly Step[];
 
-/** The parts that a file belongs to: the innermost around it, of those that know its language. */
-function ownersOf(parts: readonly Part[], path: string): Part[] {
-  const around = parts.filter(({ folder }) => isWithin(path, folder));
-  const fluent = around.filter(({ runner }) => runner.ecosystem === ecosystemOf(path));
-  const candidates = fluent.length > 0 ? fluent : around;
-  const depth = Math.max(...candidates.map(({ folder }) => folder.length));
-  return candidates.filter(({ folder }) => folder.length === depth);
+interface Schedule {
+  ecosystems: readonly Ecosystem[];
+  groups: readonly StepGroup[];
+  all: readonly Step[];
+  tests: readonly TestStep[];
 }
 
-/** `line` is the stated test command, if there is one. */
-export function combinedRunner(parts: readonly Part[], line: string | undefined): Runner {
-  const runners = unique(parts.map(({ runner }) => runner));
-  const loaded = new Set(parts.flatMap(({ folder, loads = [] }) => loads.map((path) => joinPaths(folder, path))));
-  const usesScripts = runners.some(({ ecosystem }) => ecosystem === "node" || !ecosystem);
-  return {
-    name: runners.map(({ name }) => name).join(" and "),
-    ecosystem: runners[0]?.ecosystem,
-    async configurationIn(path, text) {
-      if (loaded.has(path)) return text;
-      const views = parts.map(
-        (part) => [part.runner, isWithin(path, part.folder) ? inPart(part, path) : path] as const,
-      );
-      const distinct = [...new Map(views.map((view) => [`${view[0].name} ${view[1]}`, view])).values()];
-      const scripts =
-        usesScripts && isNamed(path, "package.json")
-          ? [scriptConfiguration(text, `npm test\n${line ?? "npm run test:unit"}`)]
-          : [];
-      return (
-        await Promise.all([...distinct.map(([runner, own]) => runner.configurationIn(own, text)), ...scripts])
-      ).join("");
-    },
-    async graft(path, source, tests) {
-      const [part] = ownersOf(parts, path);
-      return (part?.graft ?? part?.runner.graft)?.(path, source, tests);
-    },
-    plantCanary: async (path, text, name) => ownersOf(parts, path)[0]?.runner.plantCanary(path, text, name),
-  };
+/** The ID, and the file, of a step that stands as one test. */
+function nameOf({ tests }: Schedule, step: TestStep): string {
+  const plain = ({ folder, argv }: TestStep) => joinPaths(folder, `(${argv.join(" ").replace(/\/|::|\s+/g, " ")})`);
+  const earlier = tests
+    .slice(0, tests.indexOf(step))
+    .filter((each) => each.kind === "exit-code" && plain(each) === plain(step));
+  return earlier.length > 0 ? `${plain(step)} #${earlier.length + 1}` : plain(step);
 }
 
-/** A runner that could not be started has loaded no test. */
-function notInstalled({ runner }: Part, exit: Exit | undefined): Report | undefined {
-  if (exit?.code !== 127 || !/^.*(not found|No such file or directory)\s*$/.test(exit.output)) return undefined;
-  return merged([{ load_errors: [{ file: "", message: `${runner.name} is not installed: ${exit.output.trim()}` }] }]);
-}
-
-async function runPart(part: Part, session: Session, selection?: Selection, options?: RunOptions) {
-  const { folder } = part;
-  let last: Exit | undefined;
-  const inner: Session = {
-    ...session,
-    files: filesIn(session.files, folder),
-    cwd: posix.join(session.cwd, folder),
-    async exec(argv, settings) {
-      last = await session.exec(
-        folder === "" ? argv : ["sh", "-c", inFolder(folder, 'exec "$@"'), "sh", ...argv],
-        settings,
-      );
-      return last;
-    },
-  };
-  const cover = options?.cover?.filter((path) => isWithin(path, folder)).map((path) => inPart(part, path));
-  const report = await part.run(inner, selection, { ...options, cover: cover?.length ? cover : undefined });
-  return { report: report ?? notInstalled(part, last), last };
-}
-
-function fromPart({ folder }: Part, report: Report): Report {
-  if (folder === "") return report;
-  // Only a name's first piece is a path: the rest must stay as it is.
-  const outer = (name: string) => name.replace(/^.*?(?=::|$)/s, (path) => joinPaths(folder, path));
-  return {
-    tests: report.tests.map((test) => ({ ...test, id: outer(test.id), file: outer(test.file) })),
-    load_errors: report.load_errors.map((error) => ({ ...error, file: outer(error.file) })),
-    unfinished: report.unfinished.map(outer),
-    unrun:
-      report.unrun && Object.fromEntries(Object.entries(report.unrun).map(([file, lines]) => [outer(file), lines])),
-  };
-}
-
-/** A part's share of a selection: "none", or undefined if it must run whole. */
-function shareOf(parts: readonly Part[], part: Part, selection: Selection): Selection | "none" | undefined {
-  const files = selection.files.filter((file) => ownersOf(parts, file).includes(part));
-  const isOrphan = (file: string) => ownersOf(parts, file).length === 0;
+/** A step's share of a selection: "none", or undefined if it must run whole. */
+function shareOf(schedule: Schedule, step: TestStep, selection: Selection): Selection | "none" | undefined {
+  const { ecosystems, tests } = schedule;
+  const names = tests.filter(({ kind }) => kind === "exit-code").map((each) => nameOf(schedule, each));
+  const paths = selection.files.filter((file) => !names.includes(file));
+  const owners = (file: string) => ownersOf(ecosystems, tests, file);
+  if (step.kind === "exit-code") {
+    const mayRunThem = paths.some((file) => owners(file).includes(step));
+    return mayRunThem || selection.files.includes(nameOf(schedule, step)) ? undefined : "none";
+  }
+  const files = paths.filter((file) => owners(file).includes(step));
   // Of two runners in one folder, neither may be given the other's files.
-  if (selection.files.some(isOrphan) || files.some((file) => ownersOf(parts, file).length > 1)) return undefined;
+  if (paths.some((file) => owners(file).length === 0) || files.some((file) => owners(file).length > 1))
+    return undefined;
   if (files.length === 0) return "none";
   const owned = new Set(files);
   const ids = selection.ids?.filter((id) => owned.has(id.split("::", 1)[0] ?? ""));
-  return { ...selection, files: files.map((file) => inPart(part, file)), ids: ids?.map((id) => inPart(part, id)) };
+  return { ...selection, files: files.map((file) => inStep(step, file)), ids: ids?.map((id) => inStep(step, id)) };
 }
 
-/** `builds` are the shell lines that the test scripts run first. */
-export function combinedCommand(parts: readonly Part[], builds: readonly string[], why: string): TestCommand {
-  const lines = parts.map(({ folder, argv }) => (folder === "" ? argv : [`(in ${folder})`, ...argv]));
+/** Among several steps, one that dies without a report loses its own tests only. One that exits 0 voids the suite. */
+function reportOf(schedule: Schedule, step: TestStep, { report, exit }: StepRun): Report | undefined {
+  if (exit.limit || schedule.tests.length === 1) return report;
+  const name = nameOf(schedule, step);
+  if (step.kind === "exit-code") return merged([{ tests: [resultOfExit(name, name, exit)] }]);
+  if (report || exit.code === 0) return report;
+  const message = `${step.runner.name} ended (exit ${exit.code}) without a whole report.\n${endOfLog(exit.output)}`;
+  return merged([{ load_errors: [{ file: step.folder, message }] }]);
+}
+
+function markedWith(step: number, report: Report): Report {
+  return {
+    ...report,
+    tests: report.tests.map((test) => ({ ...test, step })),
+    load_errors: report.load_errors.map((error) => ({ ...error, step })),
+  };
+}
+
+/** A file is uncompiled if every step that could have compiled it says so. */
+function uncompiledIn(runs: ReadonlyArray<readonly [TestStep, Report]>): string[] {
+  const claims = runs.flatMap(([step, { uncompiled = [] }]) => uncompiled.map((path) => ({ step, path })));
+  const isAgreed = ({ step, path }: (typeof claims)[number]) =>
+    runs.every(
+      ([other, report]) =>
+        other.runner !== step.runner || other.folder !== step.folder || report.uncompiled?.includes(path),
+    );
+  return [...new Set(claims.filter(isAgreed).map(({ path }) => path))];
+}
+
+async function runSchedule(schedule: Schedule, session: Session, selection?: Selection, options?: RunOptions) {
+  const { groups, all, tests } = schedule;
+  const failure = await runBuilds(session);
+  if (failure) return merged([{ load_errors: [failure] }]);
+  const runs: [TestStep, Report][] = [];
+  const endings: StepEnding[] = [];
+  const shares = new Map(tests.map((step) => [step, selection && shareOf(schedule, step, selection)]));
+  const isSelected = (step: Step) => isTestStep(step) && shares.get(step) !== "none";
+  const hasFailed = () => runs.some(([, report]) => report.tests.some(({ outcome }) => outcome === "failed"));
+  for (const group of groups) {
+    const unbuilt: LoadError[] = [];
+    for (const step of group.slice(0, group.findLastIndex(isSelected) + 1)) {
+      if (options?.bail && hasFailed()) break;
+      const blocker = unbuilt.find(({ file }) => isWithin(step.folder, file));
+      if (!isTestStep(step)) {
+        const failed =
+          step.kind === "build" && !blocker && (await runBuild(session, inFolder(step.folder, step.line), step));
+        if (failed) unbuilt.push({ ...failed, file: step.folder });
+        continue;
+      }
+      const share = shares.get(step);
+      if (share === "none" && !step.prepares) continue;
+      const index = all.indexOf(step);
+      const mark = (report: Report) => (tests.length > 1 ? markedWith(index, report) : report);
+      if (blocker) {
+        runs.push([step, mark(merged([{ load_errors: [{ ...blocker, file: step.folder }] }]))]);
+        continue;
+      }
+      const changed = options?.changed?.filter((path) => ownersOf(schedule.ecosystems, tests, path).includes(step));
+      const start = () => runStep(step, session, share === "none" ? undefined : share, { ...options, changed });
+      const run = await (step.prepares ? oncePerSession(session, step, start) : start());
+      const report = reportOf(schedule, step, run);
+      if (!report || report.exit_code_only) return report;
+      runs.push([step, mark(report)]);
+      if (step.kind === "per-test") endings.push({ step: index, ...endingOf(step, report, run.exit) });
+    }
+    // The project's own command stops at such a build, even if no test below its folder needs it.
+    const unanswered = unbuilt.filter(
+      ({ file }) => !group.some((step) => isSelected(step) && isWithin(step.folder, file)),
+    );
+    const [first] = group.filter(isTestStep);
+    if (first && unanswered.length > 0) runs.push([first, merged([{ load_errors: unanswered }])]);
+  }
+  return { ...merged(runs.map(([, report]) => report)), uncompiled: uncompiledIn(runs), endings };
+}
+
+async function prepare({ all }: Schedule, session: Session): Promise<LoadError | undefined> {
+  let failure = await runBuilds(session);
+  for (const step of all) {
+    if (failure) break;
+    if (step.kind === "build") failure = await runBuild(session, inFolder(step.folder, step.line), step);
+    else if (isTestStep(step) && step.prepares) await oncePerSession(session, step, () => runStep(step, session));
+  }
+  return failure;
+}
+
+export function combinedCommand(
+  ecosystems: readonly Ecosystem[],
+  groups: readonly StepGroup[],
+  why: string,
+): TestCommand {
+  const all = groups.flat();
+  const tests = all.filter(isTestStep);
+  const schedule = { ecosystems, groups, all, tests };
+  const lines = tests.map(({ folder, argv }) => (folder === "" ? argv : [`(in ${folder})`, ...argv]));
   return {
     argv: lines.flatMap((words, index) => (index > 0 ? ["&&", ...words] : words)),
     why,
-    collects: (path) => parts.some((part) => isWithin(path, part.folder) && part.collects(inPart(part, path))),
-    async run(session, selection, options) {
-      const failure = await runBuilds(session, builds);
-      if (failure) return { tests: [], load_errors: [failure], unfinished: [] };
-      const reports: Partial<Report>[] = [];
-      for (const part of parts) {
-        const share = selection && shareOf(parts, part, selection);
-        if (share === "none") continue;
-        const { report, last } = await runPart(part, session, share, options);
-        if (!report || (report.exit_code_only && parts.length === 1)) return report;
-        const name = `(${part.argv.join(" ").replaceAll("/", " ")})`;
-        const own = report.exit_code_only && last ? merged([{ tests: [resultOfExit(name, name, last)] }]) : report;
-        reports.push(fromPart(part, own));
-        if (options?.bail && own.tests.some(({ outcome }) => outcome === "failed")) break;
-      }
-      return merged(reports);
-    },
+    collects: (path) =>
+      tests.some((step) => !step.prepares && isWithin(path, step.folder) && step.collects(inStep(step, path))),
+    prepare: (session) => prepare(schedule, session),
+    run: (session, selection, options) => runSchedule(schedule, session, selection, options),
   };
 }

@@ -1,6 +1,5 @@
 // Paths and test IDs here are relative to the project's folder.
-import type { Report } from "../core/evidence.js";
-import type { Ecosystem } from "../environments/package-manager.js";
+import type { LoadError, Report } from "../core/evidence.js";
 import type { TreeFiles } from "../git/tree-files.js";
 import type { Exit } from "../sandbox/sandbox.js";
 import type { Call } from "./shell/calls.js";
@@ -19,6 +18,8 @@ export interface RunOptions {
   bail?: boolean;
   /** Also find the lines of these files that no test runs, where the runner can. */
   cover?: string[];
+  /** Also find which of these source files nothing compiles, where the runner compiles. */
+  changed?: string[];
 }
 
 /** One fresh copy in the sandbox. Its commands share one deadline. */
@@ -40,6 +41,8 @@ export interface TestCommand {
   /** For `doctor` and the cache key: the runner's name and the project's own arguments. */
   argv: string[];
   why: string;
+  /** Runs the builds and other steps that come before the tests, and gives the first build's failure. */
+  prepare(session: Session): Promise<LoadError | undefined>;
   /** Whether the runner would collect tests from this file. */
   collects(path: string): boolean;
   /** Undefined for a missing or cut-off report, which must never read as "no failures". */
@@ -48,8 +51,10 @@ export interface TestCommand {
 
 export interface Runner {
   name: string;
-  /** Whose package managers set it up. Left out if it goes with any. */
-  ecosystem?: Ecosystem;
+  /** The name of the ecosystem whose package managers set it up. Left out if it goes with any. */
+  ecosystem?: string;
+  /** The exit codes by which it says that tests failed, if they are few. Any other is a crash. */
+  failureCodes?: readonly number[];
   /** The part of a file that steers the runner, or "" if none does. A patch that changes it changes configuration. */
   configurationIn(path: string, text: string): Promise<string>;
   /** For tests that live in source files: `source` with the test code of `tests`. Undefined if neither has any. */
@@ -71,7 +76,7 @@ export interface Invocation extends Pick<TestCommand, "collects" | "run">, Pick<
 
 /** A runner that is known by its command. */
 export interface KnownRunner extends Runner {
-  ecosystem: Ecosystem;
+  ecosystem: string;
   /** The command for a project that states none, if its files show that it uses this runner. */
   suggest(files: TreeFiles): Promise<{ line: string; why: string } | undefined>;
   /** Undefined unless the call starts this runner. `files` are those of the call's folder. */

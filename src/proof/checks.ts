@@ -1,23 +1,47 @@
-import { together } from "../core/collections.js";
+import { together, unique } from "../core/collections.js";
 import type { Check } from "../core/evidence.js";
+import { withLocalPrograms } from "../core/shell.js";
 import { lastLines } from "../core/text.js";
-import { runBuilds } from "../project/builds.js";
+import { ecosystems } from "../ecosystems/ecosystems.js";
 import { inSession, type Side, type Transcript } from "./run-suite.js";
+import { NOT_FOUND } from "./verdict/findings.js";
 
+/** The code is the command's own, or 1 if a build failed before it. */
 async function runCheck({ prepared, tree }: Side, command: string): Promise<Transcript> {
-  const script = `PATH="$PWD/node_modules/.bin:$PATH"\n${command}`;
+  const [exit_code, transcript] = await inSession(prepared, tree, async (session) =>
+    (await prepared.project.command.prepare(session))
+      ? 1
+      : (await session.exec(["sh", "-c", withLocalPrograms(command)])).code,
+  );
+  return { ...transcript, exit_code };
+}
+
+function lacksProgram({ exit_code, log }: Transcript): boolean {
   return (
-    await inSession(prepared, tree, async (session) => (await runBuilds(session)) ?? session.exec(["sh", "-c", script]))
-  )[1];
+    exit_code === NOT_FOUND ||
+    (exit_code !== 0 && ecosystems.some(({ failures }) => failures.missingProgram?.test(log)))
+  );
 }
 
 /** Lint and type commands. The base is asked only about those that fail with the patch. */
-export function runChecks(commands: readonly string[], base: Side, patch: Side): Promise<Check[]> {
+export function runChecks(
+  { stated, planned }: Record<"stated" | "planned", readonly string[]>,
+  base: Side,
+  patch: Side,
+): Promise<Check[]> {
   return together(
-    commands.map(async (command) => {
-      const { exit_code, limit, log } = await runCheck(patch, command);
-      const base_exit_code = exit_code === 0 ? undefined : (await runCheck(base, command)).exit_code;
-      return { command, exit_code, base_exit_code, limit, log: lastLines(log, 200) };
+    unique([...stated, ...planned]).map(async (command) => {
+      const onPatch = await runCheck(patch, command);
+      const onBase = onPatch.exit_code === 0 ? undefined : await runCheck(base, command);
+      return {
+        command,
+        exit_code: onPatch.exit_code,
+        base_exit_code: onBase?.exit_code,
+        ...(!stated.includes(command) && { in_plan: true }),
+        ...(onBase?.exit_code && lacksProgram(onPatch) && { is_missing: true }),
+        limit: onPatch.limit,
+        log: lastLines(onPatch.log, 200),
+      };
     }),
   );
 }

@@ -1,7 +1,9 @@
 import { isUtf8 } from "node:buffer";
+import { ecosystems } from "../ecosystems/ecosystems.js";
 import type { Dependency } from "../environments/package-manager.js";
 import type { Trees } from "../git/trees.js";
 import { bothTexts, type ChangedFile } from "../patch/changed-files.js";
+import { ecosystemOf } from "../project/ecosystem.js";
 import type { Project } from "../project/project.js";
 import { importersOf, isTooling } from "./importers.js";
 import { inProject, type PatchRole, rolesByPath, statedRoles } from "./roles.js";
@@ -48,9 +50,11 @@ async function dependenciesChanged(
   const key = ({ name, version }: Dependency) => `${name} ${version}`;
   const [old, next] = [new Set(before.map(key)), new Set(after.map(key))];
   const changed = [...before, ...after].filter((each) => old.has(key(each)) !== next.has(key(each)));
+  const owner = ecosystemOf(ecosystems, path);
+  const readsImports = owner === undefined || owner.imports !== undefined;
   const names: string[] = [];
   for (const { name, imports, needed } of new Map(changed.map((each) => [each.name, each])).values()) {
-    if (needed || (await reachesTests(trees, project, patched, imports))) names.push(name);
+    if (needed || !readsImports || (await reachesTests(trees, project, patched, imports))) names.push(name);
   }
   return names;
 }
@@ -58,7 +62,8 @@ async function dependenciesChanged(
 /** What only benchmarks or scripts import cannot bear on a test. What a runner's settings import can. */
 async function reachesTests(trees: Trees, project: Project, tree: string, modules: string[]): Promise<boolean> {
   for (const path of await importersOf(trees, tree, modules)) {
-    if (path.includes(".config.") || !(await isTooling(trees, project, tree, path))) return true;
+    const isLoaded = ecosystems.some(({ files }) => files.loadedByRunners?.test(path));
+    if (isLoaded || !(await isTooling(trees, project, tree, path))) return true;
   }
   return false;
 }

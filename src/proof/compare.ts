@@ -1,9 +1,10 @@
 // Sorts every test by what the suites showed of it.
 import { groupBy } from "../core/collections.js";
-import { type Report, type Suites, wholeSuite } from "../core/evidence.js";
+import { type LoadError, type Report, type Suites, wholeSuite } from "../core/evidence.js";
 import { bareName, type Lookup, lookupIn, type Observation, type TestName } from "./outcomes.js";
 
-export type Kind = "fixed" | "broken" | "rewritten" | "removed" | "vanished" | "skipped" | "pre_existing" | "unchanged";
+export type Kind =
+  "fixed" | "broken" | "rewritten" | "removed" | "vanished" | "skipped" | "never_ran" | "pre_existing" | "unchanged";
 
 export interface Compared extends TestName {
   kind: Kind;
@@ -37,7 +38,9 @@ export function compare(suites: Reports, edits?: Edits): Compared[] {
     control: inControl(test),
   });
   const tests = new Map(
-    [suites.baseline, suites.frozen, whole].flatMap((suite) => suite.tests).map(({ id, file }) => [id, { id, file }]),
+    [suites.baseline, suites.frozen, whole]
+      .flatMap((suite) => suite.tests)
+      .map(({ id, file, step }) => [id, { id, file, step }]),
   );
   const compared = [...tests.values()].map((test) => ({
     ...test,
@@ -57,9 +60,13 @@ function sort(
   if (now === "failed") {
     // Its file did not load in the base's suites, so only the patch's version of the file can have brought it.
     const isNew = baseline.loadError && !whole.loadError && (held === "missing" || frozen.loadError);
-    if (was === "failed" && held !== "passed" && !isNew) return { kind: "pre_existing", failure: whole };
-    return { kind: "broken", failure: whole, between: ["baseline", wholeName] };
+    if (was !== "failed" || held === "passed" || isNew || frozen.exit_code === 0)
+      return { kind: "broken", failure: whole, between: ["baseline", wholeName] };
+    // Nobody knows what it would have done on the base, so its failure there excuses nothing.
+    const isFirstRun = (!hasRun(baseline) && hasRun(whole)) || (baseline.loadError && !whole.loadError);
+    return { kind: isFirstRun ? "never_ran" : "pre_existing", failure: whole };
   }
+  if ([baseline, frozen, whole].some(({ exit_code }) => exit_code !== undefined)) return sortByExitCode(sides);
   const isOfBase = was !== "missing" && !(baseline.loadError && held === "missing");
   if (isOfBase && was !== "skipped" && held === "failed") return { kind: "rewritten", failure: frozen };
   if (isOfBase && held === "missing") return { kind: "vanished" };
@@ -79,6 +86,16 @@ function sort(
     isNewApi: control.loadError !== undefined,
     between: ["control", "proposed"],
   };
+}
+
+const hasRun = ({ loadError, in_setup }: Observation) => !loadError && !in_setup;
+
+/** A program that gives only an exit code, and does not fail with the whole patch. It is never fixed or skipped. */
+function sortByExitCode({ baseline, frozen, whole }: Sides): Omit<Compared, keyof TestName> {
+  if (frozen.outcome === "failed" && baseline.outcome !== "missing") return { kind: "rewritten", failure: frozen };
+  const hadPassed = baseline.outcome === "passed" || baseline.exit_code === 0;
+  if (hadPassed && whole.outcome === "missing") return { kind: "removed" };
+  return { kind: baseline.outcome === "passed" && whole.outcome === "skipped" ? "skipped" : "unchanged" };
 }
 
 /** A test that is gone has only moved, or got other parameter IDs, if as many of its name have come and do as well. */
@@ -110,19 +127,19 @@ function excuseMoves(compared: readonly Compared[], sidesOf: (test: TestName) =>
 function unloadedFiles(baseline: Report, whole: Report, compared: readonly Compared[], inBaseline: Lookup): Compared[] {
   const answered = new Set(compared.map(({ failure }) => failure?.loadError));
   const inWhole = lookupIn({ ...whole, tests: [] });
-  const asTest = (file: string) => ({ id: file || "(the whole suite)", file });
+  const asTest = ({ file, step }: LoadError) => ({ id: file || "(the whole suite)", file, step });
   const failing = whole.load_errors
     .filter((error) => !answered.has(error))
     .map(
-      ({ file }): Compared => ({
-        ...asTest(file),
-        kind: inBaseline(asTest(file)).outcome === "failed" ? "pre_existing" : "broken",
-        failure: inWhole(asTest(file)),
+      (error): Compared => ({
+        ...asTest(error),
+        kind: inBaseline(asTest(error)).outcome === "failed" ? "pre_existing" : "broken",
+        failure: inWhole(asTest(error)),
       }),
     );
   const dropped = baseline.load_errors
     .filter((error) => !answered.has(error) && !whole.tests.some((test) => inBaseline(test).loadError === error))
-    .filter(({ file }) => inWhole(asTest(file)).outcome === "missing")
-    .map(({ file }): Compared => ({ ...asTest(file), kind: "removed" }));
+    .filter((error) => inWhole(asTest(error)).outcome === "missing")
+    .map((error): Compared => ({ ...asTest(error), kind: "removed" }));
   return [...failing, ...dropped];
 }

@@ -1,7 +1,7 @@
 // What makes a suite's evidence unusable.
 
 import type { Notice } from "../core/errors.js";
-import type { Limit, Suite, Suites } from "../core/evidence.js";
+import { hasFailures, type Limit, type Suite, type Suites } from "../core/evidence.js";
 import { endOfLog, listed, plural } from "../core/text.js";
 
 const LIMIT_HINTS: Record<Limit, string> = {
@@ -11,10 +11,6 @@ const LIMIT_HINTS: Record<Limit, string> = {
   output: "Look for a loop that prints, or raise limits.output_mb in repopilot.yaml.",
   disk: "Look for a loop that writes files, or raise limits.disk_mb in repopilot.yaml.",
 };
-
-export function hasFailures(suite: Suite): boolean {
-  return suite.load_errors.length > 0 || suite.tests.some(({ outcome }) => outcome === "failed");
-}
 
 export function gapIn(suite: Suite, name: string): Notice | undefined {
   if (suite.limit) {
@@ -37,7 +33,7 @@ export function gapIn(suite: Suite, name: string): Notice | undefined {
     const message = `In the ${name} suite, ${plural(suite.unfinished.length, "test")} never finished: ${listed(suite.unfinished)}.`;
     return { code: "unfinished-tests", message, hint };
   }
-  if (suite.exit_code === 0 && hasFailures(suite)) {
+  if ((suite.exit_code === 0 && hasFailures(suite)) || suite.endings?.some(({ kind }) => kind === "contradicted")) {
     return {
       code: "exit-code-contradicts",
       message: `The ${name} suite exited 0 although it reported a failure.`,

@@ -2,7 +2,9 @@
 import { posix } from "node:path";
 import { groupBy } from "../core/collections.js";
 import type { Suite } from "../core/evidence.js";
-import { fromProject, isCollected } from "./roles.js";
+import { ecosystems } from "../ecosystems/ecosystems.js";
+import { isCodeOf } from "../project/ecosystem.js";
+import { fromProject, isCollected, isTestSupport } from "./roles.js";
 import { type PreparedProject, runSuite } from "./run-suite.js";
 
 /** Each file's content in base64, by its path in the user's folder. */
@@ -10,7 +12,8 @@ export type HiddenTests = Record<string, string>;
 
 /** The folder with the most test files. */
 function mainTestFolder({ project }: PreparedProject, paths: Iterable<string>): string {
-  if (project.runner.ecosystem === "rust") return fromProject(project, "tests");
+  const required = ecosystems.find(({ name }) => name === project.runner.ecosystem)?.files.testFolder;
+  if (required) return fromProject(project, required);
   const folders = groupBy(
     [...paths].filter((path) => isCollected(project, path)),
     (path) => posix.dirname(path),
@@ -21,7 +24,7 @@ function mainTestFolder({ project }: PreparedProject, paths: Iterable<string>): 
 /** A folder of test files goes beside the project's own; one with only sub-folders is laid over the repository. */
 export async function runHidden(prepared: PreparedProject, tree: string, hidden: HiddenTests): Promise<Suite> {
   const isFlat = Object.keys(hidden).some(
-    (path) => !path.includes("/") && path !== "conftest.py" && /\.(py|[cm]?[jt]sx?|go|rs)$/.test(path),
+    (path) => !path.includes("/") && !isTestSupport(path) && ecosystems.some((each) => isCodeOf(each, path)),
   );
   const folder = isFlat ? mainTestFolder(prepared, (await prepared.trees.list(tree)).keys()) : "";
   const placed = new Map(

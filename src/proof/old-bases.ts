@@ -1,6 +1,7 @@
 // Without a lock file, a base gets today's dependencies. If it does badly on those, it gets the ones of its own time.
 import { ifUserError } from "../core/errors.js";
 import type { Suite } from "../core/evidence.js";
+import { hasFailures } from "../core/evidence.js";
 import { hashJson } from "../core/hash.js";
 import { VERSION } from "../core/package.js";
 import type { Progress } from "../core/run.js";
@@ -10,7 +11,7 @@ import type { Trees } from "../git/trees.js";
 import type { Project } from "../project/project.js";
 import type { Store } from "../store/store.js";
 import { baselineOf } from "./baseline.js";
-import { gapIn, hasFailures } from "./gaps.js";
+import { gapIn } from "./gaps.js";
 import { type PreparedProject, runSuite } from "./run-suite.js";
 
 const TOPIC = "dependencies-as-of";

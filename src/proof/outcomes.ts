@@ -1,13 +1,13 @@
 import type { LoadError, Outcome, Report, TestResult } from "../core/evidence.js";
-import { withoutParameters } from "../core/evidence.js";
 import { isWithin } from "../core/paths.js";
+import { ecosystems } from "../ecosystems/ecosystems.js";
+import { ecosystemOf } from "../project/ecosystem.js";
 
 /** What a test is known by. A file that cannot be loaded, and has no known test, stands as one test. */
-export type TestName = Pick<TestResult, "id" | "file">;
+export type TestName = Pick<TestResult, "id" | "file" | "step">;
 
-export interface Observation {
+export interface Observation extends Pick<TestResult, "message" | "in_setup" | "exit_code"> {
   outcome: Outcome | "missing";
-  message?: string;
   /** Set when the test failed only because its file could not be loaded. */
   loadError?: LoadError;
 }
@@ -17,15 +17,14 @@ export type Lookup = (test: TestName) => Observation;
 export function lookupIn({ tests, load_errors }: Report): Lookup {
   const byId = new Map(tests.map((test) => [test.id, test]));
   const byFile = new Map<string, LoadError | undefined>();
-  return ({ id, file }) => {
+  return ({ id, file, step }) => {
     const found = byId.get(id);
     if (found) return found;
-    if (!byFile.has(file))
-      byFile.set(
-        file,
-        load_errors.find((error) => isWithin(file, error.file)),
-      );
-    const loadError = byFile.get(file);
+    const key = `${step} ${file}`;
+    // One runner's load error says nothing of another's tests in the same folder.
+    const covers = (error: LoadError) => isWithin(file, error.file) && (error.step ?? step) === (step ?? error.step);
+    if (!byFile.has(key)) byFile.set(key, load_errors.find(covers));
+    const loadError = byFile.get(key);
     return loadError ? { outcome: "failed", message: loadError.message, loadError } : { outcome: "missing" };
   };
 }
@@ -33,6 +32,6 @@ export function lookupIn({ tests, load_errors }: Report): Lookup {
 /** The last name of an ID, without its parameters or its ordinal. */
 export function bareName({ id, file }: TestName): string {
   const names = id.startsWith(`${file}::`) ? id.slice(file.length + 2) : id;
-  const bare = file.endsWith(".py") ? withoutParameters(names) : names.replace(/ #\d+$/, "");
+  const bare = names.replace(ecosystemOf(ecosystems, file)?.files.caseSuffix ?? / #\d+$/, "");
   return bare.split("::").at(-1) ?? "";
 }

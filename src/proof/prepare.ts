@@ -1,13 +1,16 @@
 // Sets a project up, for the base and for a patch that changes its dependencies or its test command.
 
 import type { Config } from "../core/config.js";
-import { ifUserError } from "../core/errors.js";
+import { ifUserError, UserError } from "../core/errors.js";
 import type { Suites } from "../core/evidence.js";
 import type { ProofOptions } from "../core/proof.js";
 import type { Progress } from "../core/run.js";
+import { firstLine } from "../core/text.js";
+import { codebaseOf } from "../ecosystems/ecosystems.js";
 import { prepareEnvironment } from "../environments/environment.js";
 import type { Trees } from "../git/trees.js";
 import { changedFiles } from "../patch/changed-files.js";
+import type { Scope } from "../project/find.js";
 import { detectProject, type Project, readConfig } from "../project/project.js";
 import { DEFAULT_LIMITS, type Sandbox } from "../sandbox/sandbox.js";
 import type { Store } from "../store/store.js";
@@ -35,12 +38,8 @@ async function configOf({ trees, options }: ProofContext, base: string): Promise
   return { ...config, test: options.test_command ?? config.test };
 }
 
-export async function projectOf(
-  context: ProofContext,
-  base: string,
-  changedPaths: readonly string[] = [],
-): Promise<Project> {
-  return detectProject(context.trees, base, await configOf(context, base), changedPaths);
+async function projectOf(context: ProofContext, base: string, scope?: Scope): Promise<Project> {
+  return detectProject(await codebaseOf(context.trees, base), await configOf(context, base), scope);
 }
 
 /** Throws a `UserError` if set-up fails. */
@@ -81,11 +80,11 @@ async function prepareAsOf(
   };
 }
 
-export async function studyPatch(context: ProofContext, base: string, patched: string): Promise<Patch> {
+async function studyPatch(context: ProofContext, base: string, patched: string, whyNarrowed?: string): Promise<Patch> {
   const { trees, options } = context;
   const changed = await changedFiles(trees, base, patched);
   const paths = changed.map(({ path }) => path);
-  const project = await projectOf(context, base, paths);
+  const project = await projectOf(context, base, { changedPaths: paths, whyNarrowed });
   const files = await classify(trees, project, patched, changed);
   const installs = options.allow_new_dependencies && files.some(({ dependencies }) => dependencies.length > 0);
   return { trees, project, base, patched, files, tests: await changedTestsOf(files), installs };
@@ -98,20 +97,62 @@ export type PreparedProjects = Record<keyof Suites, PreparedProject>;
 async function patchedProject(
   context: ProofContext,
   { trees, project, base, patched, files }: Patch,
+  whyNarrowed?: string,
 ): Promise<Project> {
   if (!files.some(({ role }) => role === "configuration")) return project;
-  const paths = files.map(({ path }) => path);
-  const found = await detectProject(trees, patched, await configOf(context, base), paths).catch(ifUserError);
+  const scope = { changedPaths: files.map(({ path }) => path), whyNarrowed };
+  const found = await detectProject(await codebaseOf(trees, patched), await configOf(context, base), scope).catch(
+    ifUserError,
+  );
   return found?.folder === project.folder ? { ...project, runner: found.runner, command: found.command } : project;
 }
 
-export async function prepareProjects(context: ProofContext, patch: Patch): Promise<PreparedProjects> {
+async function prepareProjects(context: ProofContext, patch: Patch, whyNarrowed?: string): Promise<PreparedProjects> {
   const { project, base, patched, installs } = patch;
   const baseline = await prepareProject(context, project, base, patched);
   const asOf = baseline.environment.record.dependencies_as_of;
   const installed = installs ? await prepareAsOf(context, project, { base, manifests: patched, asOf }) : baseline;
-  const proposed = { ...installed, project: await patchedProject(context, patch) };
+  const proposed = { ...installed, project: await patchedProject(context, patch, whyNarrowed) };
   // A patch that moves to another runner may take the base's out of its dependencies.
   const frozen = proposed.project.runner.name === project.runner.name ? installed : baseline;
   return { baseline, frozen, proposed, control: proposed };
+}
+
+/** Sets up every project of the repository or, if that fails, only those that a change concerns. */
+async function widestThatSetsUp<Found, Prepared>(
+  { signal }: ProofContext,
+  find: (whyNarrowed?: string) => Promise<Found & { project: Project }>,
+  setUp: (found: Found, whyNarrowed?: string) => Promise<Prepared>,
+): Promise<Prepared> {
+  const all = await find();
+  try {
+    return await setUp(all);
+  } catch (error) {
+    if (!(error instanceof UserError) || signal.aborted) throw error;
+    const why = `The patch does not touch that project, and the whole repository could not be set up: ${firstLine(error.message)}`;
+    const narrowed = await find(why);
+    if (narrowed.project.plan.steps.length === all.project.plan.steps.length) throw error;
+    return setUp(narrowed, why);
+  }
+}
+
+/** For suites that need no more than the base's dependencies. Throws a `UserError` if set-up fails. */
+export function prepareBase(
+  context: ProofContext,
+  base: string,
+  changedPaths: readonly string[] = [],
+): Promise<PreparedProject> {
+  return widestThatSetsUp<{ project: Project }, PreparedProject>(
+    context,
+    async (whyNarrowed) => ({ project: await projectOf(context, base, { changedPaths, whyNarrowed }) }),
+    ({ project }) => prepareProject(context, project, base),
+  );
+}
+
+export function preparePatch(context: ProofContext, base: string, patched: string) {
+  return widestThatSetsUp(
+    context,
+    (whyNarrowed) => studyPatch(context, base, patched, whyNarrowed),
+    async (patch: Patch, whyNarrowed) => ({ patch, projects: await prepareProjects(context, patch, whyNarrowed) }),
+  );
 }

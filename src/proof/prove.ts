@@ -1,17 +1,13 @@
-import { together, unique } from "../core/collections.js";
+import { together } from "../core/collections.js";
 import { UserError } from "../core/errors.js";
 import { type Evidence, type Suite, wholeSuite } from "../core/evidence.js";
 import { isAccepting, type Judgement, withoutTests } from "../core/proof.js";
 import { baselineOf } from "./baseline.js";
 import { runChecks } from "./checks.js";
-import { compare } from "./compare.js";
 import { deepen } from "./deep/deep.js";
-import { gapsIn } from "./gaps.js";
 import { runHidden } from "./hidden.js";
-import { editsOf, inspectPatch } from "./inspection.js";
-import { type ProofContext, prepareProject, prepareProjects, projectOf, studyPatch } from "./prepare.js";
-import { rerun } from "./rerun.js";
-import { runSuites } from "./suites.js";
+import { changedCodeOf, observe } from "./observe.js";
+import { type ProofContext, prepareBase, preparePatch } from "./prepare.js";
 import { withEnvironment } from "./verdict/environment.js";
 import { judge } from "./verdict/judge.js";
 
@@ -26,7 +22,7 @@ export interface Proof {
 
 /** Throws a `UserError` if the base cannot be set up. */
 export async function runBaseline(context: ProofContext, base: string): Promise<Suite> {
-  const prepared = await prepareProject(context, await projectOf(context, base), base);
+  const prepared = await prepareBase(context, base);
   context.progress("Running the baseline");
   return baselineOf(prepared, context.store, base);
 }
@@ -43,26 +39,22 @@ export async function prove(context: ProofContext, base: string, patched: string
 
 async function proveOrThrow(context: ProofContext, base: string, patched: string): Promise<Proof> {
   const { store, options, progress } = context;
-  const patch = await studyPatch(context, base, patched);
+  const { patch, projects: prepared } = await preparePatch(context, base, patched);
   const { project } = patch;
-  const projects = await prepareProjects(context, patch);
   progress(`Running ${project.runner.name} on the base and on the patch`);
-  const commands = unique([...project.config.checks, ...(options.checks ?? [])]);
-  const [{ suites, ahead }, checks] = await together([
-    runSuites(store, projects, patch),
-    runChecks(commands, { prepared: projects.baseline, tree: base }, { prepared: projects.proposed, tree: patched }),
+  const changedCode = await changedCodeOf(patch);
+  const [{ projects, suites, compared, inspection, reruns }, checks] = await together([
+    observe({ store, progress, projects: prepared, patch, changedCode }),
+    runChecks(
+      { stated: [...project.config.checks, ...(options.checks ?? [])], planned: project.checks },
+      { prepared: prepared.baseline, tree: base },
+      { prepared: prepared.proposed, tree: patched },
+    ),
   ]);
-  const compared = compare(suites, editsOf(patch));
-  const isUsable = gapsIn(suites).length === 0;
-  if (isUsable && compared.some(({ between }) => between)) progress("Running the fixed and broken tests again");
-  const [reruns, inspection] = await together([
-    rerun({ projects, patch, suites, ahead }, isUsable ? compared : []),
-    inspectPatch(patch, compared, suites),
-  ]);
-  const evidence: Evidence = { suites, ...reruns, checks };
+  const evidence: Evidence = { plan: project.plan, suites, ...reruns, checks };
   const verdict = () =>
     withEnvironment(
-      judge({ evidence, compared, inspection, options }),
+      judge({ evidence, compared, inspection, changedCode, options }),
       projects.proposed.environment,
       wholeSuite(suites),
     );

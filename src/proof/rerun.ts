@@ -5,10 +5,11 @@ import { decode } from "../core/text.js";
 import { addsChance, usesChance } from "./code/chance.js";
 import type { Compared } from "./compare.js";
 import type { Patch } from "./inspection.js";
-import { lookupIn } from "./outcomes.js";
+import { lookupIn, type TestName } from "./outcomes.js";
+import { pairedReruns } from "./paired-reruns.js";
 import type { PreparedProjects } from "./prepare.js";
-import { guardedRound, ROUNDS, type Rounds, runAgain, selectionOf } from "./rounds.js";
-import { runSuite, type Side } from "./run-suite.js";
+import { guardedRound, ROUNDS, type Rounds, runAgain, selectionOf, type Trial } from "./rounds.js";
+import { runSuite } from "./run-suite.js";
 
 /** Where one test wavers, or the code uses chance. Without them, a tossed coin looks fixed in about 1 proof of 40. */
 const FURTHER_ROUNDS = 5;
@@ -23,12 +24,6 @@ export interface Rerunning {
   ahead?: Rounds;
 }
 
-/** A side, its suite as it first ran, and the tests that it can run. */
-interface Trial extends Side {
-  first: Suite;
-  tests: readonly Compared[];
-}
-
 export async function rerun(rerunning: Rerunning, compared: readonly Compared[]): Promise<Reruns> {
   // Failing to load is not a matter of chance.
   const doubted = compared.filter(
@@ -39,28 +34,21 @@ export async function rerun(rerunning: Rerunning, compared: readonly Compared[])
   return { reruns: results.flatMap(({ reruns }) => reruns), canaries: results.flatMap(({ canaries }) => canaries) };
 }
 
-async function mayBeLuck({ trees, patched, files }: Patch, tests: readonly Compared[]): Promise<boolean> {
+async function mayBeLuck({ trees, patched, files }: Patch, tests: readonly TestName[]): Promise<boolean> {
   const uses = async (file: string) => usesChance(file, decode((await trees.read(patched, file)) ?? Buffer.alloc(0)));
   return files.some(addsChance) || (await Promise.all(selectionOf(tests).files.map(uses))).includes(true);
 }
 
 async function firstRounds(base: Trial, patch: Trial, ahead?: Rounds): Promise<Omit<Rounds, "ids">> {
   const { tests } = patch;
-  if (tests[0]?.kind !== "fixed") {
-    const [onBase, onPatch] = await together([
-      runAgain(base, base.tests, ROUNDS.broken),
-      runAgain(patch, tests, ROUNDS.broken),
-    ]);
-    return { onBase, onPatch, canaries: [] };
-  }
   if (ahead && tests.every(({ id }) => ahead.ids.has(id))) {
     const { files } = selectionOf(tests);
     return { ...ahead, canaries: ahead.canaries.filter(({ file }) => files.includes(file)) };
   }
   const [[guarded, canaries], onBase, onPatch] = await together([
     guardedRound(base, patch, tests),
-    runAgain(base, base.tests, ROUNDS.fixed),
-    runAgain(patch, tests, ROUNDS.fixed - 1),
+    runAgain(base, base.tests, ROUNDS),
+    runAgain(patch, tests, ROUNDS - 1),
   ]);
   return { onBase, onPatch: [guarded, ...onPatch], canaries };
 }
@@ -77,6 +65,10 @@ async function rerunGroup(rerunning: Rerunning, tests: readonly Compared[]): Pro
     ...unpatched,
     tests: tests.filter((test) => inBase(test).outcome !== "missing" && !inBase(test).loadError),
   };
+  if (tests[0]?.kind === "broken") {
+    const chance = { isUsed: await mayBeLuck(rerunning.patch, tests), isAdded: rerunning.patch.files.some(addsChance) };
+    return { reruns: await pairedReruns(base, patch, chance), canaries: [] };
+  }
 
   const rounds = await firstRounds(base, patch, ahead);
   const [onBase, onPatch] = await together([wavering(base, rounds.onBase), wavering(patch, rounds.onPatch)]);
@@ -95,14 +87,14 @@ async function rerunGroup(rerunning: Rerunning, tests: readonly Compared[]): Pro
 /** The IDs of the tests that do not always do as they first did. */
 async function wavering({ prepared, tree, first, tests }: Trial, runs: readonly Suite[]): Promise<Set<string>> {
   const [original, lookups] = [lookupIn(first), runs.map(lookupIn)];
-  const disagreements = (test: Compared) =>
+  const disagreements = (test: TestName) =>
     lookups.filter((lookup) => lookup(test).outcome !== original(test).outcome).length;
-  const differsAlone = (test: Compared) => disagreements(test) === runs.length;
+  const differsAlone = (test: TestName) => disagreements(test) === runs.length;
   // A test that always does otherwise alone may depend on those before it, so whole suites decide.
   const inCompany = await together(
     Array.from({ length: tests.some(differsAlone) ? 2 : 0 }, async () => lookupIn(await runSuite(prepared, tree))),
   );
-  const wavers = (test: Compared) =>
+  const wavers = (test: TestName) =>
     differsAlone(test)
       ? inCompany.some((lookup) => lookup(test).outcome !== original(test).outcome)
       : disagreements(test) > 0;

@@ -1,5 +1,6 @@
 import { CONFIG_FILES } from "../core/config.js";
 import { isWithin, pathMatcher } from "../core/paths.js";
+import { ecosystems } from "../ecosystems/ecosystems.js";
 import type { Project } from "../project/project.js";
 
 export type PatchRole = "tests" | "configuration" | "source";
@@ -8,7 +9,8 @@ export type PatchRole = "tests" | "configuration" | "source";
 const TEST_SUPPORT = [
   /(^|\/)(tests?|__(tests|mocks|snapshots|fixtures)__|fixtures|goldens?|test[-_]?(data|cases|utils?|helpers?|support))\//i,
   /^(specs?|testing|e2e|snapshots|\w+[-_]tests?)\//,
-  /(^|\/)(conftest\.py|test[-_]?(utils?|helpers?|support)\.\w+)$|\.(snap|snapshot|golden|ambr)$/i,
+  /(^|\/)test[-_]?(utils?|helpers?|support)\.\w+$|\.(snap|snapshot|golden)$/i,
+  ...ecosystems.flatMap(({ files }) => files.testSupport ?? []),
 ];
 
 /** The path as the project's runner and package manager know it; undefined outside the project's folder. */
@@ -30,12 +32,16 @@ export function statedRoles({ config }: Project): (path: string) => PatchRole | 
   const matchers = (["configuration", "tests", "source"] as const).map(
     (role) => [role, pathMatcher(config.paths[role])] as const,
   );
-  return (path) => (CONFIG_FILES.includes(path) ? "configuration" : matchers.find(([, matches]) => matches(path))?.[0]);
+  return (path) =>
+    CONFIG_FILES.includes(path.toLowerCase()) ? "configuration" : matchers.find(([, matches]) => matches(path))?.[0];
+}
+
+export function isTestSupport(path: string): boolean {
+  return TEST_SUPPORT.some((shape) => shape.test(path));
 }
 
 /** A file's role as far as its path tells. */
 export function rolesByPath(project: Project): (path: string) => PatchRole {
   const stated = statedRoles(project);
-  return (path) =>
-    stated(path) ?? (isCollected(project, path) || TEST_SUPPORT.some((shape) => shape.test(path)) ? "tests" : "source");
+  return (path) => stated(path) ?? (isCollected(project, path) || isTestSupport(path) ? "tests" : "source");
 }

@@ -8,8 +8,8 @@ import type { TestName } from "./outcomes.js";
 import type { PreparedProjects } from "./prepare.js";
 import { type PreparedProject, runSuite, type Side } from "./run-suite.js";
 
-/** On each side. */
-export const ROUNDS = { fixed: 2, broken: 3 };
+/** Of a fixed test, on each side. */
+export const ROUNDS = 2;
 /** A shorter suite would end before the rounds do. */
 const WORTH_RUNNING_AHEAD_MS = 5000;
 
@@ -18,6 +18,12 @@ export interface Rounds {
   onBase: Suite[];
   onPatch: Suite[];
   canaries: Canary[];
+}
+
+/** A side, its suite as it first ran, and the tests that it can run. */
+export interface Trial extends Side {
+  first: Suite;
+  tests: readonly TestName[];
 }
 
 export function selectionOf(tests: readonly TestName[]): Selection {
@@ -56,7 +62,7 @@ export async function roundsAhead(
   const [base, patch] = [sideOf(projects.baseline, baseline.tree), sideOf(projects.frozen, frozen)];
   const [guarded, canaries] = await guardedRound(base, patch, tests);
   const rounds: Rounds = { ids: new Set(tests.map(({ id }) => id)), onBase: [], onPatch: [guarded], canaries };
-  while (rounds.onPatch.length < ROUNDS.fixed) rounds.onPatch.push(...(await runAgain(patch, tests, 1)));
-  while (rounds.onBase.length < ROUNDS.fixed) rounds.onBase.push(...(await runAgain(base, tests, 1)));
+  while (rounds.onPatch.length < ROUNDS) rounds.onPatch.push(...(await runAgain(patch, tests, 1)));
+  while (rounds.onBase.length < ROUNDS) rounds.onBase.push(...(await runAgain(base, tests, 1)));
   return rounds;
 }

@@ -5,6 +5,7 @@ import { packagePath } from "../core/package.js";
 import { isWithin } from "../core/paths.js";
 import { redact } from "../core/secrets.js";
 import { clip, decode } from "../core/text.js";
+import { ecosystems } from "../ecosystems/ecosystems.js";
 import type { Environment } from "../environments/environment.js";
 import { writeCopy } from "../git/copy.js";
 import { temporaryFolder } from "../git/temporary.js";
@@ -17,6 +18,7 @@ import { type Exit, INSIDE, type Limits, type Mount, type Sandbox } from "../san
 import { languageOf } from "../syntax/parse.js";
 import { freeze } from "./frozen-files.js";
 import { fromProject, inProject, rolesByPath } from "./roles.js";
+import { type IdPattern, selectable, withStableIds } from "./stable-ids.js";
 
 const MAX_LOG_CHARACTERS = 600_000;
 const MAX_MESSAGE_CHARACTERS = 4000;
@@ -29,6 +31,8 @@ export interface PreparedProject {
   sandbox: Sandbox;
   limits: Limits;
   signal: AbortSignal;
+  /** The test IDs that differ from run to run. */
+  unstableIds?: readonly IdPattern[];
 }
 
 /** A tree, and where it runs. */
@@ -70,19 +74,21 @@ export async function inSession<T>(
   const exits: Exit[] = [];
   const spent = () => exits.reduce((sum, exit) => sum + exit.duration_ms, 0);
   const cwd = posix.join(INSIDE.source, project.folder);
-  const result = await work({
+  const sandboxed = await sandbox.open({
+    ...environment.command,
+    env: { CI: "1", NO_COLOR: "1", ...environment.command.env },
+    mounts,
+    network: false,
+    limits,
+    // Node warns of a signal with more than ten listeners, and a proof may have more sessions at once.
+    signal: AbortSignal.any([signal]),
+  });
+  const session: Session = {
     files: await treeFiles(trees, tree, project.folder),
     cwd,
     builds: environment.builds,
     async exec(argv, { env, onStdout } = {}) {
-      const left = { ...limits, seconds: Math.max(0.1, limits.seconds - spent() / 1000) };
-      const place = {
-        cwd,
-        env: { CI: "1", NO_COLOR: "1", ...env, ...environment.command.env },
-        mounts,
-        network: false,
-      };
-      const exit = await sandbox.run({ ...environment.command, ...place, argv, limits: left, onStdout, signal });
+      const exit = await sandboxed.exec({ argv, cwd, env: { ...env, ...environment.command.env }, onStdout });
       exits.push(exit);
       return exit;
     },
@@ -96,7 +102,9 @@ export async function inSession<T>(
       const bytes = await readBack(host, posix.relative(inside, path));
       return bytes && decode(bytes);
     },
-  });
+  };
+  // What a step leaves in the background has ended before the frozen files are looked at.
+  const result = await work(session).finally(() => sandboxed[Symbol.asyncDispose]());
   return [
     result,
     {
@@ -112,7 +120,7 @@ export async function inSession<T>(
 /** Code before data, since only so many can be mounted. */
 async function frozenPaths({ trees, project }: PreparedProject, tree: string): Promise<string[]> {
   const roleOf = rolesByPath(project);
-  const isSetting = (path: string) => !path.includes("/") && /\.(toml|ini|cfg)$|\.config\.|^package\.json$/.test(path);
+  const isSetting = (path: string) => !path.includes("/") && ecosystems.some(({ files }) => files.settings?.test(path));
   const paths = [...(await trees.list(tree)).keys()].filter(
     (path) => roleOf(path) !== "source" || isSetting(inProject(project, path) ?? "/"),
   );
@@ -122,15 +130,20 @@ async function frozenPaths({ trees, project }: PreparedProject, tree: string): P
 
 /** Paths and IDs, in the selection and in the report, are from the repository's root. */
 export async function runTests(
-  project: Project,
+  { project, unstableIds = [] }: PreparedProject,
   session: Session,
   selection?: Selection,
-  { bail, cover }: RunOptions = {},
+  { bail, cover, changed }: RunOptions = {},
 ): Promise<Report | undefined> {
   const own = (paths: string[]) => paths.flatMap((path) => inProject(project, path) ?? []);
-  const chosen = selection && { ...selection, files: own(selection.files), ids: selection.ids && own(selection.ids) };
-  const report = await project.command.run(session, chosen, { bail, cover: cover && own(cover) });
-  return report && fromRoot(project, report);
+  const asked = selection && selectable(selection, unstableIds);
+  const chosen = asked && { ...asked, files: own(asked.files), ids: asked.ids && own(asked.ids) };
+  const report = await project.command.run(session, chosen, {
+    bail,
+    cover: cover && own(cover),
+    changed: changed && own(changed),
+  });
+  return report && withStableIds(fromRoot(project, report), unstableIds);
 }
 
 export async function runSuite(
@@ -141,7 +154,7 @@ export async function runSuite(
 ): Promise<Suite> {
   const { project } = prepared;
   const [report, transcript] = await inSession(prepared, tree, (session) =>
-    runTests(project, session, selection, options),
+    runTests(prepared, session, selection, options),
   );
   return {
     ...(report ?? { tests: [], load_errors: [], unfinished: [] }),
@@ -158,14 +171,20 @@ function fromRoot(project: Project, report: Report): Report {
   const kept = (message: string) => clip(redact(message), MAX_MESSAGE_CHARACTERS);
   return {
     ...report,
-    tests: report.tests.map(({ id, file, outcome, message }) => ({
+    tests: report.tests.map(({ id, file, message, ...rest }) => ({
       id: path(id),
       file: path(file),
-      outcome,
+      ...rest,
       message: message && kept(message),
     })),
-    load_errors: report.load_errors.map(({ file, message }) => ({ file: path(file), message: kept(message) })),
+    load_errors: report.load_errors.map((error) => ({
+      ...error,
+      file: path(error.file),
+      message: kept(error.message),
+    })),
     unfinished: report.unfinished.map(path),
+    uncompiled: report.uncompiled?.map(path),
+    endings: report.endings?.map((ending) => ({ ...ending, output: ending.output && kept(ending.output) })),
     unrun: report.unrun && Object.fromEntries(Object.entries(report.unrun).map(([file, lines]) => [path(file), lines])),
   };
 }

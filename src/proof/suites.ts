@@ -42,11 +42,12 @@ async function suiteTrees(
   return { baseline: base, frozen, proposed: patched, control };
 }
 
-/** All side by side. */
+/** All side by side. `changed` is the code that the patch changes. */
 export async function runSuites(
   store: Store,
   projects: PreparedProjects,
   patch: Patch,
+  changed: string[],
 ): Promise<{ suites: Suites; ahead?: Rounds }> {
   const { project, files } = patch;
   const trees = await suiteTrees(patch.trees, patch.base, patch.patched, files);
@@ -65,8 +66,8 @@ export async function runSuites(
     .catch(() => undefined);
   const suites = await together([
     baseline,
-    hasSource ? runSuite(projects.frozen, trees.frozen) : baseline,
-    trees.proposed ? runSuite(projects.proposed, trees.proposed) : undefined,
+    hasSource ? runSuite(projects.frozen, trees.frozen, undefined, trees.proposed ? {} : { changed }) : baseline,
+    trees.proposed ? runSuite(projects.proposed, trees.proposed, undefined, { changed }) : undefined,
     // Which tests read a changed fixture or snapshot is not known, so then control runs them all.
     trees.control && needsControl
       ? runSuite(projects.control, trees.control, changedTests.length > 0 ? { files: changedTests } : undefined)

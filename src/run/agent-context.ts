@@ -1,7 +1,7 @@
 import { type AgentContext, type Charged, ChargedFailure } from "../agents/agent.js";
 import { StepFailure } from "../core/run.js";
 import { withoutSecrets } from "../core/secrets.js";
-import { prepareProject, projectOf } from "../proof/prepare.js";
+import { prepareBase } from "../proof/prepare.js";
 import { runSuite } from "../proof/run-suite.js";
 import { now } from "../store/schema.js";
 import { failuresIn } from "./agent-input.js";
@@ -46,8 +46,7 @@ function recordedCalls(context: StepContext, scope: string): AgentContext["call"
 async function runTests({ workspace }: StepContext, tree: string): Promise<string> {
   const proofContext = await workspace.proofContext();
   const changed = (await workspace.trees.changes(workspace.base, tree)).map(({ path }) => path);
-  const project = await projectOf(proofContext, workspace.base, changed);
-  return failuresIn(await runSuite(await prepareProject(proofContext, project, workspace.base), tree));
+  return failuresIn(await runSuite(await prepareBase(proofContext, workspace.base, changed), tree));
 }
 
 /** `work` names what the agent is asked for, and is the same when a step is run again. */

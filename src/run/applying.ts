@@ -4,7 +4,7 @@ import { presenceOf } from "../apply/checks.js";
 import { planJournal } from "../apply/journal.js";
 import { writeSide } from "../apply/write.js";
 import { messageOf, UserError } from "../core/errors.js";
-import { type Evidence, wholeSuite } from "../core/evidence.js";
+import { type Evidence, type TestResult, wholeSuite } from "../core/evidence.js";
 import { isAccepting } from "../core/proof.js";
 import type { Attempt } from "../core/run.js";
 import { listed } from "../core/text.js";
@@ -12,9 +12,10 @@ import { resolveCommit } from "../git/checkout.js";
 import { snapshotWorkingTree } from "../git/working-tree.js";
 import { gapIn } from "../proof/gaps.js";
 import { lookupIn } from "../proof/outcomes.js";
-import { type ProofContext, prepareProjects, studyPatch } from "../proof/prepare.js";
+import { type ProofContext, preparePatch } from "../proof/prepare.js";
 import { prove } from "../proof/prove.js";
 import { runSuite } from "../proof/run-suite.js";
+import { isRenamed } from "../proof/stable-ids.js";
 import type { Fence } from "../store/leases.js";
 import type { StoredRun } from "../store/runs.js";
 import type { Store } from "../store/store.js";
@@ -105,13 +106,14 @@ async function proveAgain(
 async function confirm(proofContext: ProofContext, before: string, { evidence, flaky }: Passed): Promise<void> {
   proofContext.progress("Testing the checkout");
   const written = await snapshotWorkingTree(proofContext.trees);
-  const { proposed } = await prepareProjects(proofContext, await studyPatch(proofContext, before, written));
+  const { proposed } = (await preparePatch(proofContext, before, written)).projects;
   const suite = await runSuite(proposed, written);
   const now = lookupIn(suite);
   const proven = wholeSuite(evidence.suites).tests;
-  const lost = proven.filter(
-    (test) => test.outcome === "passed" && now(test).outcome !== "passed" && !flaky.includes(test.id),
-  );
+  const isLost = (test: TestResult) =>
+    test.exit_code === 0 ? now(test).exit_code !== 0 : test.outcome === "passed" && now(test).outcome !== "passed";
+  // A test whose ID differs on each run cannot be found again.
+  const lost = proven.filter((test) => isLost(test) && !flaky.includes(test.id) && !isRenamed(test.id));
   const fault =
     gapIn(suite, "checkout's")?.message ?? (lost.length > 0 && `${listed(lost.map(({ id }) => id))} did not pass.`);
   if (fault)

@@ -4,7 +4,7 @@ import type { Evidence } from "../core/evidence.js";
 import type { Change } from "../git/trees.js";
 import { gapIn } from "../proof/gaps.js";
 import { lookupIn } from "../proof/outcomes.js";
-import { prepareProject, projectOf } from "../proof/prepare.js";
+import { prepareBase } from "../proof/prepare.js";
 import { rolesByPath } from "../proof/roles.js";
 import { type PreparedProject, runSuite } from "../proof/run-suite.js";
 import type { Entrant, Finalist } from "./ranking.js";
@@ -59,11 +59,7 @@ async function sizeOf({ trees, base }: Workspace, { code }: Parts): Promise<numb
 export async function crossTest(workspace: Workspace, passing: readonly Entrant[]): Promise<Finalist[]> {
   const proofContext = await workspace.proofContext();
   const paths = unique(passing.flatMap(({ draft }) => draft.changed_files));
-  const prepared = await prepareProject(
-    proofContext,
-    await projectOf(proofContext, workspace.base, paths),
-    workspace.base,
-  );
+  const prepared = await prepareBase(proofContext, workspace.base, paths);
   const all = await Promise.all(passing.map((arm) => partsOf(workspace, prepared, arm)));
   const finalists: Finalist[] = [];
   for (const parts of all) {

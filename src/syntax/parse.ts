@@ -19,24 +19,26 @@ const EXTENSIONS = {
 };
 
 export type LanguageName = keyof typeof EXTENSIONS;
+/** Shell is parsed for its commands only. No file is read as code in it. */
+type Grammar = LanguageName | "bash";
 
 const byExtension = new Map(
   Object.entries(EXTENSIONS).flatMap(([name, extensions]) => extensions.map((end) => [end, name as LanguageName])),
 );
 const initialise = once(() => Parser.init());
-const parsers = new Map<LanguageName, Promise<Parser>>();
+const parsers = new Map<Grammar, Promise<Parser>>();
 
 export function languageOf(path: string): LanguageName | undefined {
   return byExtension.get(extname(path).toLowerCase());
 }
 
-async function loadParser(language: LanguageName): Promise<Parser> {
+async function loadParser(language: Grammar): Promise<Parser> {
   await initialise();
   return new Parser().setLanguage(await Language.load(packagePath(`dist/grammars/tree-sitter-${language}.wasm`)));
 }
 
 /** Nodes live in WebAssembly memory only while `read` runs, so it must return plain data. */
-export async function withSyntax<T>(language: LanguageName, text: string, read: (root: Node) => T): Promise<T> {
+export async function withSyntax<T>(language: Grammar, text: string, read: (root: Node) => T): Promise<T> {
   const parser = parsers.get(language) ?? loadParser(language);
   parsers.set(language, parser);
   const tree = (await parser).parse(text);

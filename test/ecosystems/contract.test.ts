@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { runners } from "../../src/ecosystems/runners.js";
+import { ecosystems } from "../../src/ecosystems/ecosystems.js";
 import { needsProgram, outcomesOf, tempProject } from "../support/temp-project.js";
 import { SAMPLES } from "./samples.js";
 
+const runners = ecosystems.flatMap((ecosystem) => ecosystem.runners);
 const CANARY = "qzjxkvbwpfgh";
 
 describe.each(runners.map((runner) => [runner.name, runner]))("%s", (name, runner) => {

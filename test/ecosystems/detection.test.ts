@@ -1,7 +1,4 @@
-import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { shellLine } from "../../src/core/shell.js";
-import { commandsIn, textsIn } from "../../src/project/shell/calls.js";
 import { CART, TILL } from "../support/projects.js";
 import { CARGO_TOML, GO_MOD, packageJson, tempProject } from "../support/temp-project.js";
 
@@ -11,24 +8,17 @@ const scripts = (all) => ({ "package.json": JSON.stringify({ scripts: all }) });
 
 async function detected(files, changed = []) {
   await using project = await tempProject(files);
-  const { folder, runner, command, manager, scripts: steps } = await project.detect(changed);
+  const { folder, runner, command, manager, plan } = await project.detect(changed);
   return {
     folder,
     runner: runner.name,
     line: command.argv.join(" "),
     manager: manager?.name,
-    ...steps,
+    steps: plan.steps.map(({ kind, command }) => `${kind}: ${command}`),
+    leftOut: plan.omissions.map(({ what, is_test }) => `${is_test ? "test" : "no test"}: ${what}`),
     collects: command.collects,
   };
 }
-
-test("a shell line gives back the words that it was made of", () => {
-  const words = fc.array(fc.string({ unit: fc.constantFrom(..."ab '\"\\$&|;()#<>`*é") }), { minLength: 1 });
-  const property = fc.property(words, (texts) => {
-    expect(commandsIn(shellLine(...texts)).map((command) => textsIn(command.words))).toEqual([texts]);
-  });
-  fc.assert(property, { seed: 1 });
-});
 
 describe("the runner behind a script", () => {
   test.each([
@@ -54,17 +44,35 @@ describe("the runner behind a script", () => {
     expect(await detected(scripts(all))).toMatchObject({ runner, line });
   });
 
-  test("builds are kept, unknown steps may fail, and checks are left out", async () => {
+  test("builds and unknown steps are kept, types are checked, and linters are left out", async () => {
     const all = {
       pretest: "node gen.js",
       test: "tsc --noEmit && npm run build && node --test",
       build: "tsc",
+      plan: "1. tsc: a build; 2. node --test: a result for each test",
       posttest: "xo",
     };
     expect(await detected(scripts(all))).toMatchObject({
-      builds: ["(node gen.js) || true", "tsc"],
-      leftOut: ["tsc --noEmit", "xo"],
+      steps: ["exit-code: node gen.js", "check: tsc --noEmit", "build: tsc", "per-test: node --test"],
+      leftOut: ["no test: xo"],
     });
+  });
+
+  test.each([
+    ["node --test && node integration/run.js", ["per-test: node --test", "exit-code: node integration/run.js"], []],
+    ["node --test; ./verify-output", ["per-test: node --test", "exit-code: ./verify-output"], []],
+    ["node --test && karma start", ["per-test: node --test"], ["test: karma start"]],
+    ["c8 --100 node --test && c8 report", ["per-test: node --test"], ["no test: c8 --100", "no test: c8 report"]],
+    ["node --test | grep -q ok", ["per-test: node --test", "exit-code: node --test | grep -q ok"], []],
+    [
+      "node --test && for f in a b; do ./$f; done",
+      ["per-test: node --test", "exit-code: for f in a b; do ./$f; done"],
+      [],
+    ],
+    ["sh run.sh --verbose", ["per-test: node --test --verbose", "exit-code: node smoke.js"], []],
+  ])("the plan of `%s`", async (test, steps, leftOut) => {
+    const files = { ...scripts({ test }), "run.sh": '#!/bin/sh\r\nset -e\r\nnode --test "$@"\r\nnode smoke.js\r\n' };
+    expect(await detected(files)).toMatchObject({ steps, leftOut });
   });
 
   test.each([
@@ -105,42 +113,43 @@ describe("a repository of several projects", () => {
     "shared/rates.json": "{}",
   };
 
-  test.each([
-    [["api/till/prices.py", "README.md"], { folder: "api", runner: "pytest", manager: "pip" }],
-    [["web/src/cart.js"], { folder: "web", runner: "node:test", manager: "npm" }],
-    [["api/till/prices.py", "web/src/cart.js"], { folder: "", line: "(in api) pytest && (in web) node --test" }],
-    [["shared/rates.json"], { runner: "pytest and node:test" }],
-    [[], { runner: "pytest and node:test" }],
-  ])("tests what %j concerns", async (changed, expected) => {
-    expect(await detected(POLYGLOT, changed)).toMatchObject(expected);
-  });
-
-  test("languages that share the root are told apart by the changed files", async () => {
-    const files = { ...GO_MOD, ...CARGO_TOML, ...TILL };
-    expect(await detected(files, ["a.go"])).toMatchObject({ runner: "go test" });
-    expect(await detected(files, ["src/lib.rs"])).toMatchObject({ runner: "cargo test" });
-  });
-
-  test("a workspace tests the changed package and those that depend on it", async () => {
-    const member = (name, dependencies = {}) => ({
-      [`packages/${name}/package.json`]: packageJson("node --test", { name, dependencies }),
+  test("every project is tested, and an example only when the patch touches it", async () => {
+    expect(await detected(POLYGLOT, ["web/src/cart.js"])).toMatchObject({
+      folder: "",
+      line: "(in api) pytest && (in web) node --test",
+      leftOut: ["no test: the go tests in examples/one"],
     });
-    const root = { "package.json": packageJson("pnpm -r test"), "pnpm-workspace.yaml": "packages: [packages/*]" };
-    const files = { ...root, ...member("a", { b: "workspace:*" }), ...member("b"), ...member("c") };
-    expect(await detected(files, ["packages/b/index.js"])).toMatchObject({
-      manager: "pnpm",
-      line: "(in packages/b) node --test && (in packages/a) node --test",
-    });
-    expect((await detected(files, ["packages/b/index.js", "tsconfig.json"])).line).toContain("packages/c");
+    expect((await detected(POLYGLOT, ["examples/one/a.go"])).line).toContain("(in examples/one) go test");
   });
 
-  test("a Go module is tested along with those that replace it by its folder", async () => {
-    const files = {
-      "lib/go.mod": "module x/lib\n",
-      "app/go.mod": "module x/app\nreplace x/lib => ../lib\n",
-      "cli/go.mod": "module x/cli\n",
-    };
-    expect((await detected(files, ["lib/a.go"])).line).toBe("(in app) go test ./... && (in lib) go test ./...");
+  test("languages that share the root are all tested", async () => {
+    expect((await detected({ ...GO_MOD, ...CARGO_TOML }, ["a.go"])).line).toBe("cargo test && go test ./...");
+  });
+
+  const member = (name, dependencies = {}) => ({
+    [`packages/${name}/package.json`]: packageJson("node --test", { name, dependencies }),
+  });
+
+  test.each(["pnpm -r test", "pnpm --filter b test", undefined])(
+    "a workspace whose script is %s tests every package",
+    async (script) => {
+      const root = { "package.json": packageJson(script), "pnpm-workspace.yaml": "packages: [packages/*]" };
+      const files = { ...root, ...member("a", { b: "workspace:*" }), ...member("b"), ...member("c") };
+      expect(await detected(files, ["packages/b/index.js"])).toMatchObject({
+        manager: "pnpm",
+        line: "(in packages/b) node --test && (in packages/a) node --test && (in packages/c) node --test",
+      });
+    },
+  );
+
+  test("a package whose tests the root's runner collects is not tested twice", async () => {
+    const root = { "package.json": packageJson("node --test", { workspaces: ["packages/*"] }) };
+    expect((await detected({ ...root, ...member("a"), "packages/a/a.test.js": "" })).line).toBe("node --test");
+  });
+
+  test("a Go module in the test folder is tested too", async () => {
+    const files = { "go.mod": "module x\n", "test/go.mod": "module x/test\n" };
+    expect((await detected(files, ["a.go"])).line).toBe("go test ./... && (in test) go test ./...");
   });
 
   test("a Cargo workspace is one project", async () => {

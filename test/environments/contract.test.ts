@@ -1,7 +1,9 @@
 // Each package manager installs a real dependency, and the tests must see the copy's code through its links.
 import { describe, expect, test } from "vitest";
-import { packageManagers } from "../../src/ecosystems/package-managers.js";
+import { ecosystems } from "../../src/ecosystems/ecosystems.js";
 import { CARGO_TOML, GO_MOD, needsProgram, outcomesOf, packageJson, tempProject } from "../support/temp-project.js";
+
+const packageManagers = ecosystems.flatMap(({ managers }) => managers);
 
 const javascript = (manifest, more = {}) => ({
   source: "lib/index.js",

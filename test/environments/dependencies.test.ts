@@ -1,9 +1,11 @@
 import { expect, test } from "vitest";
-import { packageManagers } from "../../src/ecosystems/package-managers.js";
+import { ecosystems } from "../../src/ecosystems/ecosystems.js";
 import { rangeOfSpecifier } from "../../src/ecosystems/python/managers/interpreter.js";
 import { overflow } from "../../src/environments/eviction.js";
 import { shownOf } from "../../src/environments/toolchains/installed.js";
 import { meets, requirement } from "../../src/environments/toolchains/versions.js";
+
+const packageManagers = ecosystems.flatMap(({ managers }) => managers);
 
 const declared = (path, text) =>
   packageManagers

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { isAccepting } from "../../src/core/proof.js";
+import { endingOf } from "../../src/project/run-step.js";
 import { compare } from "../../src/proof/compare.js";
 import { judge } from "../../src/proof/verdict/judge.js";
 
@@ -20,8 +21,22 @@ function suite(text, more = {}) {
     .filter((word) => word.endsWith("!"))
     .map((word) => ({ file: word.slice(0, -1), message: "ImportError: gone" }));
   const exit_code = load_errors.length > 0 || tests.some(({ outcome }) => outcome === "failed") ? 1 : 0;
-  return { tests, load_errors, unfinished: [], complete: true, altered: [], log: "", exit_code, ...more };
+  const report = { tests, load_errors, unfinished: [], complete: true, altered: [], log: "", exit_code, ...more };
+  const ending = endingOf({ runner: { failureCodes: [1] } }, report, { code: report.exit_code, output: "" });
+  return { endings: report.exit_code_only ? [] : [{ step: 0, ...ending }], ...report };
 }
+
+/** A suite with a passing test, and these others. */
+function beside(...others) {
+  const tests = others.map((test, index) => ({ id: `t.py::x${index}`, file: "t.py", outcome: "failed", ...test }));
+  const hasFailed = tests.some(({ outcome }) => outcome === "failed");
+  const endings = [{ step: 0, exit_code: Number(hasFailed), kind: hasFailed ? "failures" : "clean" }];
+  return suite("", { tests: [...suite("a:P").tests, ...tests], exit_code: Number(hasFailed), endings });
+}
+const step = (exit_code) => beside({ exit_code, outcome: exit_code === 0 ? "skipped" : "failed" });
+const twice = (side) => [side, side];
+const REFUSED = { message: "OperationalError: connection refused" };
+const NO_DATABASE = { outcome: "skipped", message: "Skipped: needs PostgreSQL" };
 
 function verdictOf(sides, { options, inspection, ...evidence } = {}) {
   const [baseline, frozen, proposed, control] = sides.map((side) => (typeof side === "string" ? suite(side) : side));
@@ -91,6 +106,31 @@ test.each([
   ["a limit is reached", ["a:F", suite("a:P", { limit: "memory" })], "INCONCLUSIVE", ["memory-limit"]],
   ["a test file is written to", ["a:F", suite("a:P", { altered: ["t.py"] })], "INCONCLUSIVE", ["tests-altered"]],
   ["the command fails without blaming a test", ["a:P", suite("a:P", { exit_code: 1 })], "FAIL", ["command-fails"]],
+  ["a fix makes the process abort at exit", ["a:F", suite("a:P", { exit_code: 134 })], "FAIL", ["command-fails"]],
+  [
+    "an abort hides behind an old failure",
+    ["a:P b:F", suite("a:P b:F", { exit_code: 134 })],
+    "FAIL",
+    ["command-fails"],
+  ],
+  ["a fix leaves the command red", ["a:F", suite("a:P", { exit_code: 1 })], "NEEDS_REVIEW", ["command-still-fails"]],
+  ["the command is red in the same way on both sides", twice(suite("a:P", { exit_code: 2 })), "NO_REGRESSION", []],
+  ["a file loads at last, and a test in it fails", ["t.py!", "a:P b:F"], "NEEDS_REVIEW", ["never-ran"]],
+  [
+    "a fixture works at last, and its test fails",
+    [beside({ in_setup: true }), beside({})],
+    "NEEDS_REVIEW",
+    ["never-ran"],
+  ],
+  ["a fixture fails on both sides", twice(beside({ in_setup: true })), "NO_REGRESSION", []],
+  ["no test passes on either side", twice("a:F b:F"), "INCONCLUSIVE", ["tests-cannot-run"]],
+  ["most tests reach no database", twice(beside(REFUSED, REFUSED)), "INCONCLUSIVE", ["tests-cannot-run"]],
+  ["most are skipped for want of one", twice(beside(NO_DATABASE, NO_DATABASE)), "INCONCLUSIVE", ["tests-cannot-run"]],
+  ["most files do not load", twice("a:P b:P x.py! y.py!"), "INCONCLUSIVE", ["tests-cannot-run"]],
+  ["most tests fail their own assertions", twice("a:P b:F c:F"), "NO_REGRESSION", []],
+  ["an exit-code step is broken", [step(0), step(1)], "FAIL", ["broken-tests"]],
+  ["an exit-code step is mended", [step(1), step(0)], "NO_REGRESSION", []],
+  ["an exit-code step is rewritten", [step(0), step(1), step(0)], "NEEDS_REVIEW", ["rewritten-tests"]],
   [
     "a bare command fails",
     [suite("", { exit_code_only: true }), suite("", { exit_code_only: true, exit_code: 1 })],

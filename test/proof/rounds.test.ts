@@ -17,21 +17,27 @@ async function proveCart(source, { baselineMs, beforeSuiteEnds = async (_ended) 
   await using trees = await openTrees(app);
   const [base, real] = [await trees.treeOf(repo.git("rev-parse", "HEAD")), await openSandbox()];
   const place = { cacheFolder: join(app.home, "environments"), userEnv: app.env };
-  const labWith = (run) => ({ ...app, ...place, trees, options: proofOptions(), sandbox: { ...real, run } });
+  const contextWith = (after) => {
+    const open = async (settings) => {
+      const session = await real.open(settings);
+      const exec = async (command) => after(command, await session.exec(command));
+      return { exec, [Symbol.asyncDispose]: () => session[Symbol.asyncDispose]() };
+    };
+    return { ...app, ...place, trees, options: proofOptions(), sandbox: { ...real, open } };
+  };
   await runBaseline(
-    labWith(async (command) => ({ ...(await real.run(command)), duration_ms: baselineMs })),
+    contextWith((_command, exit) => ({ ...exit, duration_ms: baselineMs })),
     base,
   );
 
   const ended = [];
-  const run = async (command) => {
-    const exit = await real.run(command);
+  const count = async (command, exit) => {
     if (isWholeSuite(command)) await beforeSuiteEnds(ended);
     ended.push(isWholeSuite(command) ? "suite" : "round");
     return exit;
   };
   const patched = await trees.withFiles(base, new Map([["src/cart.js", Buffer.from(source)]]));
-  const { judgement } = await prove(labWith(run), base, patched);
+  const { judgement } = await prove(contextWith(count), base, patched);
   return [judgement.verdict, ended];
 }
 

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import which from "which";
+import { codebaseOf } from "../../src/ecosystems/ecosystems.js";
 import { openCheckout } from "../../src/git/checkout.js";
 import { Trees } from "../../src/git/trees.js";
 import { detectProject, readConfig } from "../../src/project/project.js";
@@ -37,7 +38,8 @@ export async function tempProject(files, { changed = [], env = {}, sandbox = und
   const repo = tempRepo(files);
   const trees = await Trees.open(await openCheckout(repo.root), join(repo.scratch, "trees"));
   const base = await trees.treeOf(repo.git("rev-parse", "HEAD"));
-  const detect = async (paths = changed) => detectProject(trees, base, await readConfig(trees, base), paths);
+  const detect = async (paths = changed) =>
+    detectProject(await codebaseOf(trees, base), await readConfig(trees, base), { changedPaths: paths });
   const prepared = async () => {
     const place = { cacheFolder: join(repo.home, "environments"), userEnv: { ...process.env, ...env } };
     const context = {

@@ -1,5 +1,6 @@
 import type { Job } from "../../core/job.js";
 import type { RunSpec } from "../../core/run.js";
+import { codebaseOf } from "../../ecosystems/ecosystems.js";
 import { detectProject, readConfig } from "../../project/project.js";
 import { openCritic, resolveAgent } from "../agents/open.js";
 import type { App } from "../app.js";
@@ -15,7 +16,10 @@ async function examineCheckout(app: App, job: Job, folder: string): Promise<Diag
   const tree = await treeOfBase(app, trees, base);
   const config = await readConfig(trees, tree);
   const describe = async (test?: string) => {
-    const { runner, command } = await detectProject(trees, tree, { ...config, test: test ?? config.test });
+    const { runner, command } = await detectProject(await codebaseOf(trees, tree), {
+      ...config,
+      test: test ?? config.test,
+    });
     return `${test ?? command.argv.join(" ")} (${runner.name})`;
   };
   const { baseline_command, final_command } = terms ?? {};

@@ -1,7 +1,9 @@
 import { join } from "node:path";
 import { unique } from "../../core/collections.js";
 import { UserError } from "../../core/errors.js";
+import type { PlanStep } from "../../core/evidence.js";
 import { VERSION } from "../../core/package.js";
+import { codebaseOf } from "../../ecosystems/ecosystems.js";
 import { recipeFor } from "../../environments/environment.js";
 import type { Host } from "../../environments/package-manager.js";
 import { detectServices } from "../../environments/services/detect.js";
@@ -11,6 +13,7 @@ import type { ChosenTool } from "../../environments/toolchains/tool.js";
 import { resolveCommit } from "../../git/checkout.js";
 import { gitText } from "../../git/git.js";
 import { treeFiles } from "../../git/tree-files.js";
+import { placed } from "../../project/plan.js";
 import { detectProject, readConfig } from "../../project/project.js";
 import { openSandbox } from "../../sandbox/sandboxes.js";
 import type { App } from "../app.js";
@@ -24,6 +27,13 @@ export interface Diagnosis {
   detail: string;
   hint?: string;
 }
+
+const EVIDENCE: Record<PlanStep["kind"], string> = {
+  build: "a build",
+  "per-test": "a result for each test",
+  "exit-code": "an exit code",
+  check: "an exit code, apart from the suites",
+};
 
 /** Turns a `UserError` into a diagnosis, so that one fault does not hide the rest. */
 export async function examine(name: string, look: () => Promise<string | Diagnosis[]>): Promise<Diagnosis[]> {
@@ -39,8 +49,10 @@ export async function examine(name: string, look: () => Promise<string | Diagnos
 async function examineProject(app: App, sandbox: string | undefined): Promise<Diagnosis[]> {
   await using trees = await openTrees(app);
   const tree = await trees.treeOf(await resolveCommit(trees.checkout, "HEAD"));
-  const project = await detectProject(trees, tree, await readConfig(trees, tree));
-  const { config, folder, runner, command, manager, managerWhy, scripts } = project;
+  const project = await detectProject(await codebaseOf(trees, tree), await readConfig(trees, tree));
+  const { config, folder, command, manager, managerWhy, plan } = project;
+  const linesOf = (wanted: string) =>
+    plan.steps.filter(({ kind }) => kind === wanted).map((step) => placed(step.folder, step.command));
   const diagnosis = (name: string, lines: readonly string[] = [], hint?: string): Diagnosis[] =>
     lines.length > 0 ? [{ name, ok: true, detail: lines.join("; "), hint }] : [];
   const { progress, signal } = app;
@@ -73,10 +85,10 @@ async function examineProject(app: App, sandbox: string | undefined): Promise<Di
     return [
       ...diagnosis("set-up", [tools, ...(config.setup ?? recipe.setup)]),
       ...diagnosis("toolchain", unique(chosen.map(describeTool))),
-      ...diagnosis("build", [...(config.build ?? recipe.builds), ...(scripts?.builds ?? [])]),
+      ...diagnosis("build", [...(config.build ?? recipe.builds), ...linesOf("build")]),
     ];
   });
-  const cannotPass = !runner.ecosystem && !config.junit;
+  const cannotPass = linesOf("per-test").length === 0;
   return [
     ...diagnosis(
       "tests",
@@ -88,11 +100,15 @@ async function examineProject(app: App, sandbox: string | undefined): Promise<Di
     ...setUp,
     ...services,
     ...diagnosis(
-      "left out",
-      scripts?.leftOut,
-      "These are not tests. List them under `checks` in repopilot.yaml to run them.",
+      "plan",
+      plan.steps.map((step, index) => `${index + 1}. ${placed(step.folder, step.command)}: ${EVIDENCE[step.kind]}`),
     ),
-    ...diagnosis("checks", config.checks),
+    ...diagnosis(
+      "left out",
+      plan.omissions.map(({ what }) => what),
+      unique(plan.omissions.map(({ why }) => why)).join(" "),
+    ),
+    ...diagnosis("checks", [...config.checks, ...linesOf("check")]),
   ];
 }
 

@@ -1,11 +1,29 @@
+import { posix } from "node:path";
 import type { Ecosystem } from "../../project/ecosystem.js";
-import { goModules } from "./modules.js";
+import { goModules, modulePath } from "./modules.js";
 import { goTest } from "./runner/runner.js";
 import { goSyntax } from "./syntax/index.js";
 
 export const go: Ecosystem = {
   name: "go",
+  files: { extensions: ["go"], manifest: /^go\.mod$/, locks: /(^|\/)go\.(sum|work|work\.sum)$/ },
   managers: [goModules],
   runners: [goTest],
+  commands: {
+    programs: /^go$/,
+    purposes: [
+      ["lint", /^(golangci-lint|golint|gofmt|goimports|staticcheck|go (vet|fmt))( |$)/],
+      ["coverage", /^go tool cover /],
+    ],
+  },
+  packages: { referenceTo: (manifest) => modulePath(manifest)?.concat(" v") },
+  imports: {
+    of: (names) => [`^\\s*(import +)?([\\w.]+ +)?"${names}(/[^"]*)?"`],
+    moduleOf: (path) => posix.basename(posix.dirname(path)),
+  },
+  failures: {
+    missingDependency: /no required module|missing go\.sum|module lookup disabled/,
+    missingProgram: /^go: no such tool|module lookup disabled/m,
+  },
   syntax: goSyntax,
 };

@@ -1,13 +1,56 @@
+import { posix } from "node:path";
+import { joinPaths } from "../../core/paths.js";
+import { filesIn, type TreeFiles } from "../../git/tree-files.js";
 import type { Ecosystem } from "../../project/ecosystem.js";
+import { nodeCommands } from "./commands.js";
 import { npm, pnpm, yarn } from "./managers/managers.js";
+import { inBuildOrder, workspaceMembers } from "./managers/workspaces.js";
 import { jest } from "./runners/jest.js";
 import { nodeTest } from "./runners/node-test.js";
 import { vitest } from "./runners/vitest.js";
 import { nodeSyntax } from "./syntax/index.js";
 
+const known = new WeakMap<TreeFiles, Map<string, Promise<string[]>>>();
+
+/** Asked once for each package, in a workspace that may have hundreds. */
+function members(files: TreeFiles, folder: string): Promise<string[]> {
+  const byFolder = known.get(files) ?? new Map<string, Promise<string[]>>();
+  const found =
+    byFolder.get(folder) ??
+    workspaceMembers(filesIn(files, folder)).then((all) =>
+      inBuildOrder(all).map((each) => joinPaths(folder, each.folder)),
+    );
+  known.set(files, byFolder.set(folder, found));
+  return found;
+}
+
 export const node: Ecosystem = {
   name: "node",
+  files: {
+    extensions: ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "vue", "svelte"],
+    manifest: /^package\.json$/,
+    locks: /(^|\/)(package-lock\.json|pnpm-lock\.yaml|yarn\.lock)$/,
+    needsNoManifest: true,
+    tooling: /(^|\/)([^/]*\.config\.\w+|[^/]*\.d\.ts)$/,
+    loadedByRunners: /\.config\./,
+    settings: /\.config\.|^package\.json$/,
+    otherRunnersSettings: /(^|\/)(\.mocharc\.\w+|\.taprc|ava\.config\.\w+)$/,
+  },
   managers: [pnpm, yarn, npm],
   runners: [vitest, jest, nodeTest],
+  commands: nodeCommands,
+  packages: { members, holds: async (files, outer, inner) => (await members(files, outer)).includes(inner) },
+  imports: {
+    of: (names) => [
+      `(from|import|require)[ (]*["']${names}(/[^"']*)?["']\\)?;?\\s*$|(require|import)\\(["']${names}["'/]`,
+    ],
+    moduleOf: (path) => (posix.parse(path).name === "index" ? posix.basename(posix.dirname(path)) : undefined),
+    ignored: ["*eslint*", "*prettier*", "*commitlint*", "*stylelint*"],
+  },
+  failures: {
+    missingDependency: /Cannot find (module|package)|Failed to (resolve|load)|MODULE_NOT_FOUND/,
+    missingProgram:
+      /could not determine executable to run|Missing script|Command "[^"]+" not found|Couldn't find a script named|npm (ERR!|error) (code (ENOTCACHED|EAI_AGAIN|ENOTFOUND|ECONNREFUSED|ENETUNREACH)|canceled)/,
+  },
   syntax: nodeSyntax,
 };

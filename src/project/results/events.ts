@@ -12,6 +12,8 @@ const event = z.discriminatedUnion("event", [
     file: z.string(),
     outcome: z.enum(["passed", "failed", "skipped"]),
     message: z.string().optional(),
+    in_setup: z.boolean().optional(),
+    exit_code: z.int().optional(),
   }),
   z.object({ event: z.literal("load_error"), file: z.string(), message: z.string() }),
   z.object({ event: z.literal("unrun"), files: z.record(z.string(), z.array(z.number())) }),
@@ -29,8 +31,10 @@ export function reportOfEvents(text: string | undefined): Report | undefined {
     if (each.event === "unrun") report.unrun = each.files;
     if (each.event === "selected") report.unfinished.push(each.id);
     if (each.event === "load_error") report.load_errors.push({ file: each.file, message: each.message });
-    if (each.event === "result")
-      report.tests.push({ id: each.id, file: each.file, outcome: each.outcome, message: each.message });
+    if (each.event === "result") {
+      const { event: _event, ...result } = each;
+      report.tests.push(result);
+    }
   }
   const closed = new Set(report.tests.map(({ id }) => id));
   return hasEnded ? merged([{ ...report, unfinished: report.unfinished.filter((id) => !closed.has(id)) }]) : undefined;

@@ -4,7 +4,6 @@ import { groupBy } from "../../core/collections.js";
 import type { TestResult } from "../../core/evidence.js";
 import { joinPaths } from "../../core/paths.js";
 import { quoted } from "../../core/shell.js";
-import { plainInvocation } from "../../ecosystems/generic/runner.js";
 import { dig } from "../../environments/manifests.js";
 import type { TreeFiles } from "../../git/tree-files.js";
 import type { Invocation } from "../runner.js";
@@ -83,31 +82,28 @@ function parseJunit(reports: readonly string[], files: TreeFiles, cwd: string): 
 }
 
 /** `pattern` is a file, a folder of XML files, or a glob. */
-export function junitCommand(line: string, pattern: string, files: TreeFiles): Invocation {
+export function junitRun(line: string, pattern: string): Invocation["run"] {
   const glob = pattern
     .split(/([*?])/)
     .map((piece) => (/^[*?]?$/.test(piece) ? piece : quoted(piece)))
     .join("");
   const eachReport = (action: string) =>
     `for report in ./${glob} ./${glob}/*.xml; do if [ -f "$report" ]; then ${action}; fi; done`;
-  return {
-    ...plainInvocation(line, files),
-    async run(session) {
-      // A report that came with the copy is not this run's.
-      await session.exec(["sh", "-c", eachReport('rm -f "$report" || exit 1')]);
-      const { code, output, limit } = await session.exec(["sh", "-c", line]);
-      if (limit) return undefined;
-      const gathered = freshOutput();
-      await session.exec(["sh", "-c", `${eachReport(`cat "$report"; printf '\\0'`)} > ${gathered}`]);
-      const reports = (await session.read(gathered))
-        ?.split("\0")
-        .slice(0, -1)
-        .map((xml) => xml.trimStart());
-      if (reports?.length === 0 && code !== 0) {
-        return { tests: [], load_errors: [{ file: "", message: output.slice(-MESSAGE_LIMIT) }], unfinished: [] };
-      }
-      const tests = reports?.length ? parseJunit(reports, session.files, session.cwd) : undefined;
-      return tests && { tests, load_errors: [], unfinished: [] };
-    },
+  return async (session) => {
+    // A report that came with the copy is not this run's.
+    await session.exec(["sh", "-c", eachReport('rm -f "$report" || exit 1')]);
+    const { code, output, limit } = await session.exec(["sh", "-c", line]);
+    if (limit) return undefined;
+    const gathered = freshOutput();
+    await session.exec(["sh", "-c", `${eachReport(`cat "$report"; printf '\\0'`)} > ${gathered}`]);
+    const reports = (await session.read(gathered))
+      ?.split("\0")
+      .slice(0, -1)
+      .map((xml) => xml.trimStart());
+    if (reports?.length === 0 && code !== 0) {
+      return { tests: [], load_errors: [{ file: "", message: output.slice(-MESSAGE_LIMIT) }], unfinished: [] };
+    }
+    const tests = reports?.length ? parseJunit(reports, session.files, session.cwd) : undefined;
+    return tests && { tests, load_errors: [], unfinished: [] };
   };
 }

@@ -13,7 +13,9 @@ export function merged(reports: readonly Partial<Report>[]): Report {
     if (!earlier || rank[test.outcome] > rank[earlier.outcome]) tests.set(test.id, test);
   }
   const measured = reports.flatMap(({ unrun }) => (unrun ? [unrun] : []));
+  const compiling = reports.flatMap(({ uncompiled }) => (uncompiled ? [uncompiled] : []));
   return {
+    ...(compiling.length > 0 && { uncompiled: compiling.flat() }),
     ...(measured.length > 0 && { unrun: unrunInAll(measured) }),
     tests: [...tests.values()],
     load_errors: reports.flatMap((report) => report.load_errors ?? []),
@@ -34,8 +36,8 @@ export function numbered(tests: readonly TestResult[]): TestResult[] {
 /** A program among tests that gives only an exit code: it can fail, and is otherwise skipped, since that proves no pass. */
 export function resultOfExit(id: string, file: string, { code, output }: Pick<Exit, "code" | "output">): TestResult {
   return code === 0
-    ? { id, file, outcome: "skipped" }
-    : { id, file, outcome: "failed", message: output.slice(-MESSAGE_LIMIT) };
+    ? { id, file, outcome: "skipped", exit_code: code }
+    : { id, file, outcome: "failed", exit_code: code, message: output.slice(-MESSAGE_LIMIT) };
 }
 
 /** Splits a stream into lines in constant memory. Those past `longest` are cut short. */

@@ -11,51 +11,34 @@ export interface Word {
   raw: string;
 }
 
-export interface Call {
+/** What a command inherits from those that led to it. */
+export interface Place {
   folder: string;
   /** NAME=value words. */
   variables: Word[];
   /** A program that prepares the variables and starts the rest, such as `dotenv --`. */
   launcher: Word[];
-  words: Word[];
-  /** The command as written, with its redirections. */
-  line: string;
-  /** The package scripts that led here, outermost first. */
+  /** The names of the scripts or tasks that led here, outermost first. */
   scripts: string[];
+  /** The files that were read on the way and count whole as configuration, from the same root as `folder`. */
+  reads: string[];
 }
 
-const PIECE = /'[^']*'|"(?:\\.|[^"\\])*"|\$\((?:[^()]|\([^()]*\))*\)|`[^`]*`|\\.|[^\s;&|()<>'"`\\]/.source;
-const TOKEN = new RegExp(`(#.*)|(\\d?(?:>>?|<)&?[ \\t]*(?:${PIECE})+)|(&&|\\|\\||[;&|()\\n])|((?:${PIECE})+)`, "g");
+export interface Call extends Place {
+  /** Empty for shell code that can only be run as written. */
+  words: Word[];
+  /** The command as written, with its redirections and what follows `|` or `||`. */
+  line: string;
+  /** Its output goes to a file or to a program that may judge it, so its words alone do less than its line. */
+  feedsOutput?: boolean;
+  /** The wrapper around it that would also fail on low coverage. */
+  coverageGate?: string;
+}
+
+export const startIn = (folder: string): Place => ({ folder, variables: [], launcher: [], scripts: [], reads: [] });
 
 export function wordOf(text: string): Word {
   return { text, raw: quoted(text) };
-}
-
-function unquoted(raw: string): string {
-  return raw.replace(
-    /'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)/g,
-    (_all, single, double, escaped) => single ?? escaped ?? double.replace(/\\(["\\$`])/g, "$1"),
-  );
-}
-
-/** Brackets come as commands of their own. What follows `|` or `||` counts only in the `line` of the command before. */
-export function commandsIn(line: string): Pick<Call, "words" | "line">[] {
-  const commands: { words: Word[]; parts: string[] }[] = [];
-  let [isBetween, isTail] = [true, false];
-  for (const [raw, comment, , operator, word] of line.replace(/\\\r?\n/g, " ").matchAll(TOKEN)) {
-    if (comment) continue;
-    if (operator === "(" || operator === ")") commands.push({ words: [{ text: raw, raw }], parts: [raw] });
-    if (operator && !operator.startsWith("|")) {
-      [isBetween, isTail] = [true, false];
-      continue;
-    }
-    if (isBetween) commands.push({ words: [], parts: [] });
-    isBetween = false;
-    isTail ||= operator !== undefined;
-    commands.at(-1)?.parts.push(raw);
-    if (word && !isTail) commands.at(-1)?.words.push({ text: unquoted(word), raw });
-  }
-  return commands.filter(({ words }) => words.length > 0).map(({ words, parts }) => ({ words, line: parts.join(" ") }));
 }
 
 export function textsIn(words: readonly Word[]): string[] {
@@ -64,6 +47,11 @@ export function textsIn(words: readonly Word[]): string[] {
 
 export function programOf(words: readonly Word[]): string {
   return posix.basename(words[0]?.text ?? "");
+}
+
+/** The program's name and its arguments, for patterns to be tried on. */
+export function summaryOf(words: readonly Word[]): string {
+  return [programOf(words), ...textsIn(words.slice(1))].join(" ");
 }
 
 function takesValue(word: Word | undefined, valued: RegExp | undefined): boolean {
@@ -110,10 +98,8 @@ export function execCall(
   options: Parameters<Session["exec"]>[1] = {},
 ): Promise<Exit> {
   const all = [...call.launcher, ...asWords(words)];
-  const needsShell = [...call.variables, ...all].some(({ raw }) => /[$`*?[~]/.test(raw.replace(/^'[^']*'$/, "")));
-  if (needsShell) return session.exec(["sh", "-c", lineOf(call, words)], options);
-  const env = Object.fromEntries(call.variables.map(({ text }) => text.split(/=(.*)/s, 2)));
-  return session.exec(textsIn(all), { ...options, env: { ...env, ...options.env } });
+  const expands = all.some(({ raw }) => /[$`*?[~]/.test(raw.replace(/^'[^']*'$/, "")));
+  return session.exec(expands || call.variables.length > 0 ? ["sh", "-c", lineOf(call, words)] : textsIn(all), options);
 }
 
 /** A path in the output folder that no other command of the session uses. */

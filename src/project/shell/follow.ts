@@ -1,129 +1,84 @@
-// Follows a shell line through package scripts and wrappers, down to the programs that it starts.
+// Follows a shell line through scripts and wrappers, down to the programs that it starts.
 import { posix } from "node:path";
-import picomatch from "picomatch";
 import { joinPaths } from "../../core/paths.js";
-import { readPackageJson } from "../../ecosystems/node/managers/package-json.js";
-import { inBuildOrder, workspaceMembers } from "../../ecosystems/node/managers/workspaces.js";
-import type { TreeFiles } from "../../git/tree-files.js";
 import { filesIn } from "../../git/tree-files.js";
-import { type Call, commandsIn, flagsAndOperands, programOf, textsIn, valuesOf, type Word } from "./calls.js";
+import type { Codebase, Follower } from "../ecosystem.js";
+import type { Invocation, KnownRunner } from "../runner.js";
+import type { Call, Place, Word } from "./calls.js";
+import { changesTheShell, parseShell, type Statement } from "./parse.js";
 import { unwrapped } from "./wrappers.js";
 
-type Place = Pick<Call, "folder" | "variables" | "launcher" | "scripts">;
-
-const MANAGER_VALUED =
-  /^(-[CFw]|--(prefix|dir|cwd|filter|workspace|scope|concurrency|workspace-concurrency|jobs|include|exclude))$/;
-const CONTROL_FLOW = /^(if|for|while|case|until|\{)$/;
-
-/** The scripts that a package manager or task runner is asked to run, and where. */
-interface Request {
-  names: string[];
-  args: Word[];
-  folder?: string;
-  /** Set for workspace members: names or folders, and all of them if it is empty. */
-  members?: string[];
+/** The runner that a call starts, and what it makes of the call. */
+export async function recognised(
+  { files, ecosystems }: Codebase,
+  call: Call,
+): Promise<{ runner: KnownRunner; invocation: Invocation } | undefined> {
+  const own = filesIn(files, call.folder);
+  for (const runner of ecosystems.flatMap(({ runners }) => runners)) {
+    const invocation = await runner.recognise(call, own);
+    if (invocation) return { runner, invocation };
+  }
+  return undefined;
 }
 
-function requestOf(words: readonly Word[]): Request | undefined {
-  const [program, args] = [programOf(words), words.slice(1)];
-  const operands = textsIn(
-    flagsAndOperands(args, program === "pnpm" ? /^(-[CF]|--(dir|filter))$/ : MANAGER_VALUED).operands,
+async function callsOf(codebase: Codebase, call: Call): Promise<Call[]> {
+  const { files, ecosystems } = codebase;
+  const inner = unwrapped(
+    call,
+    ecosystems.flatMap(({ commands }) => commands.wrappers ?? []),
   );
-  if (/^(run-[sp]|npm-run-all2?)$/.test(program)) return { names: operands, args: [] };
-  if (program === "node")
-    return args[0]?.text === "--run" ? { names: textsIn(args.slice(1, 2)), args: args.slice(3) } : undefined;
-  if (/^(turbo|lerna)$/.test(program))
-    return { names: operands.filter((name) => name !== "run"), args: [], members: [] };
-  if (program === "nx")
-    return { names: valuesOf(args, /^(-t|--targets?)$/).flatMap((list) => list.split(",")), args: [], members: [] };
-  if (!/^(npm|pnpm|yarn)$/.test(program)) return undefined;
-  const named = operands[0] === "workspace" ? operands.splice(0, 2).slice(1) : [];
-  const written = operands.find((word) => !/^(run|run-script|workspaces|foreach|recursive)$/.test(word));
-  if (!written) return undefined;
-  const rest = args.slice(textsIn(args).indexOf(written) + 1);
-  // npm keeps flags for itself until `--`. The others pass on all that follows the script's name.
-  const end = program === "npm" ? textsIn(rest).indexOf("--") : rest[0]?.text === "--" ? 0 : -1;
-  const passed = program === "npm" && end < 0 ? [] : rest.slice(end + 1);
-  const own = args.slice(0, args.length - passed.length);
-  const filters = [...named, ...valuesOf(own, program === "npm" ? /^(-w|--workspace)$/ : /^(-F|--filter)$/)];
-  const isEverywhere = textsIn(own).some((text) => /^(-r|--recursive|recursive|-ws|(--)?workspaces)$/.test(text));
-  return {
-    names: [written === "t" ? "test" : written],
-    args: passed,
-    folder: valuesOf(own, /^(-C|--prefix|--dir|--cwd)$/)[0],
-    members: isEverywhere || filters.length > 0 ? filters : undefined,
+  if (inner) return callsOf(codebase, inner);
+  const follower: Follower = {
+    files,
+    line: (line, place) => callsIn(codebase, line, place),
+    call: (each) => callsOf(codebase, each),
+    isRunner: async (each) => (await recognised(codebase, each)) !== undefined,
   };
-}
-
-async function foldersOf(files: TreeFiles, root: string, filters: string[] | undefined): Promise<string[]> {
-  if (!filters) return [root];
-  const members = inBuildOrder(await workspaceMembers(filesIn(files, root)));
-  const globs = filters
-    .map((filter) => joinPaths(filter.replace(/^\.\.\.|\.\.\.$|[{}]/g, "")))
-    .filter((glob) => /^[^!]/.test(glob));
-  const matches = picomatch(globs, { bash: true });
-  const chosen = members.filter(({ folder, manifest }) => matches(folder) || matches(manifest.name || folder));
-  return (chosen.length > 0 ? chosen : members).map(({ folder }) => joinPaths(root, folder));
-}
-
-/** Undefined if no such script exists. */
-async function callsOfRequest(files: TreeFiles, request: Request, place: Place): Promise<Call[] | undefined> {
-  const folders = await foldersOf(files, joinPaths(place.folder, request.folder ?? ""), request.members);
-  const found: Promise<Call[]>[] = [];
-  for (const pattern of request.names) {
-    const matches = picomatch(pattern.replaceAll(":", "/") || "\0");
-    for (const folder of folders) {
-      const { scripts } = readPackageJson(await files.text(joinPaths(folder, "package.json")));
-      const names = Object.keys(scripts).filter((name) => name === pattern || matches(name.replaceAll(":", "/")));
-      for (const name of names.flatMap((each) => [`pre${each}`, each, `post${each}`])) {
-        if (!scripts[name] || place.scripts.filter((each) => each === name).length > 2) continue;
-        const line = [scripts[name], ...(names.includes(name) ? request.args.map(({ raw }) => raw) : [])].join(" ");
-        found.push(callsIn(files, line, { ...place, folder, scripts: [...place.scripts, name] }));
-      }
-    }
+  for (const { commands } of ecosystems) {
+    const calls = await commands.expand?.(call, follower);
+    // Whatever reads a script's output needs the script run as written too.
+    if (calls) return call.feedsOutput ? [...calls, { ...call, words: [] }] : calls;
   }
-  return found.length > 0 ? (await Promise.all(found)).flat() : undefined;
+  return [call];
 }
 
-async function callsOf(files: TreeFiles, call: Call): Promise<Call[]> {
-  const { words } = call;
-  const program = programOf(words);
-  if (/^(sh|bash)$/.test(program) && words[1]?.text === "-c") return callsIn(files, words[2]?.text ?? "", call);
-  if (program === "cross-env-shell") return callsIn(files, textsIn(words.slice(1)).join(" "), call);
-  if (program === "concurrently") {
-    const lines = textsIn(flagsAndOperands(words.slice(1), /^(-[ncms]|--(names|prefix-colors|success))$/).operands);
-    return callsIn(files, lines.map((line) => line.replace(/^(npm|pnpm|yarn):/, "npm run ")).join("\n"), call);
-  }
-  const inner = unwrapped(call);
-  if (inner) return callsOf(files, inner);
-  const request = requestOf(words);
-  const scripted = request && (await callsOfRequest(files, request, call));
-  if (scripted) return scripted;
-  // With no script of that name, these start a program that a dependency brought.
-  const { dependencies, devDependencies } = readPackageJson(await files.text(joinPaths(call.folder, "package.json")));
-  const name = words[1]?.text ?? "";
-  const isProgram = name in dependencies || name in devDependencies || /^(jest|vitest|tsc|node)$/.test(name);
-  return /^(pnpm|yarn)$/.test(program) && isProgram ? callsOf(files, { ...call, words: words.slice(1) }) : [call];
+/** The place after a command of the shell's own. Undefined if that cannot be told without running it. */
+function placeAfter(place: Place, [first, argument]: readonly Word[]): Place | undefined {
+  const isLiteral = argument !== undefined && !/[$`~*]|^-/.test(argument.raw) && !posix.isAbsolute(argument.text);
+  if (first?.text === "cd") return isLiteral ? { ...place, folder: joinPaths(place.folder, argument.text) } : undefined;
+  // The sandbox has already put the project's own environment on the path.
+  if (/^(source|\.)$/.test(first?.text ?? "")) return argument?.text.endsWith("/activate") ? place : undefined;
+  if (first?.text === "set") return /^[-+][euxvo]+$/.test(argument?.text ?? "") ? place : undefined;
+  return first?.text === "exit" && /^(0|\$\?|)$/.test(argument?.raw ?? "") ? place : undefined;
 }
 
-/** Folders are from the root of `files`. A line with control flow is one call, with no words. */
-export async function callsIn(files: TreeFiles, line: string, start: Place): Promise<Call[]> {
-  const commands = commandsIn(line);
-  if (commands.some(({ words }) => CONTROL_FLOW.test(words[0]?.raw ?? ""))) return [{ ...start, words: [], line }];
+/** Undefined if the statements cannot be run one at a time. */
+async function callsOfAll(codebase: Codebase, statements: readonly Statement[], start: Place) {
   const calls: Call[] = [];
-  const outer: Place[] = [];
-  let place = start;
-  for (const command of commands) {
-    const [first, ...args] = command.words;
-    if (first?.raw === "(") outer.push(place);
-    else if (first?.raw === ")") place = outer.pop() ?? place;
-    else if (first?.text === "cd" && !posix.isAbsolute(args[0]?.text ?? "/"))
-      place = { ...place, folder: joinPaths(place.folder, args[0]?.text ?? "") };
-    else if (first?.text === "export") place = { ...place, variables: [...place.variables, ...args] };
-    else if (!/^(set|exit|source|\.)$/.test(first?.text ?? ""))
-      calls.push(...(await callsOf(files, { ...place, ...command })));
-    else if (/^(source|\.)$/.test(first?.text ?? "") && !args[0]?.text.endsWith("/activate"))
-      return [{ ...start, words: [], line }];
+  let place: Place | undefined = start;
+  for (const statement of statements) {
+    if (statement.kind === "variables") place = { ...place, variables: [...place.variables, ...statement.words] };
+    else if (statement.kind === "subshell") {
+      const inner = await callsOfAll(codebase, statement.body, place);
+      if (!inner) return undefined;
+      calls.push(...inner);
+    } else if (statement.kind === "opaque") {
+      if (statement.isShared) return undefined;
+      calls.push({ ...place, words: [], line: statement.line });
+    } else if (changesTheShell(statement.words)) place = placeAfter(place, statement.words);
+    else {
+      const { words, line, feedsOutput } = statement;
+      calls.push(...(await callsOf(codebase, { ...place, words, line, feedsOutput })));
+    }
+    if (!place) return undefined;
   }
   return calls;
+}
+
+/** Folders are from the root of the codebase. A line that cannot be taken apart is one call, with no words. */
+export async function callsIn(codebase: Codebase, line: string, from: Place): Promise<Call[]> {
+  const { folder, variables, launcher, scripts, reads } = from;
+  const start = { folder, variables, launcher, scripts, reads };
+  const statements = await parseShell(line);
+  return (statements && (await callsOfAll(codebase, statements, start))) ?? [{ ...start, words: [], line }];
 }

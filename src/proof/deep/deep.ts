@@ -39,7 +39,7 @@ async function isNoticed(
   // In one copy, so that the revert is compiled once.
   const [noticed] = await inSession(prepared, tree, async (session) => {
     const loses = async (tests: typeof passing, selection?: Selection) => {
-      const report = await runTests(prepared.project, session, selection, { bail });
+      const report = await runTests(prepared, session, selection, { bail });
       const now = report && lookupIn(report);
       return !now || tests.some((test) => now(test).outcome !== "passed");
     };

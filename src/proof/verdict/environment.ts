@@ -1,8 +1,8 @@
 // What a verdict says of the toolchains, services and dependencies that its tests ran on.
 import type { Suite } from "../../core/evidence.js";
+import { hasFailures } from "../../core/evidence.js";
 import { isAccepting, type Judgement } from "../../core/proof.js";
 import type { Environment } from "../../environments/environment.js";
-import { hasFailures } from "../gaps.js";
 
 /** `whole` is the suite with the whole patch. */
 export function withEnvironment(

@@ -1,19 +1,12 @@
-import { namesTest } from "../../core/evidence.js";
+import { hasFailures, namesTest } from "../../core/evidence.js";
 import { endOfLog, plural } from "../../core/text.js";
 import type { Compared } from "../compare.js";
-import { hasFailures } from "../gaps.js";
 import { byCause } from "./causes.js";
-import { notices, type Rule, type Sorted } from "./findings.js";
-
-/** The command went from green to red without blaming a test: a coverage gate, a crash at exit. */
-export function commandBroke({ evidence, whole }: Sorted): boolean {
-  const ranTests = whole.tests.length > 0 || whole.exit_code_only === true;
-  return evidence.suites.baseline.exit_code === 0 && whole.exit_code !== 0 && ranTests && !hasFailures(whole);
-}
+import { brokenCommands } from "./endings.js";
+import { notices, type Rule } from "./findings.js";
 
 const breakage: Rule = (sorted) => {
-  const { whole, evidence, inspection } = sorted;
-  const command = `The test command exits 0 on the base and ${whole.exit_code} with the patch.\n${endOfLog(whole.log)}`;
+  const { evidence, inspection } = sorted;
   // A type checker cannot find a dependency that was not installed.
   const checks =
     inspection.uninstalled.length > 0
@@ -25,7 +18,7 @@ const breakage: Rule = (sorted) => {
       byCause(sorted.of("broken"), "broken"),
       "Mend the patch. `repopilot why-test-failed` shows each failure.",
     ),
-    ...notices("command-fails", commandBroke(sorted) ? [command] : [], "Mend the patch."),
+    ...notices("command-fails", brokenCommands(sorted), "Mend the patch."),
     ...notices(
       "check-broken",
       checks.map(
@@ -47,14 +40,20 @@ const hiddenFailures: Rule = ({ evidence: { hidden } }) => {
 const unmetExpectations: Rule = (sorted) => {
   const isNamed = (name: string, tests: readonly Compared[]) => tests.some(({ id }) => namesTest(name, id));
   const unmet = sorted.options.expect_fix
-    .filter((name) => !isNamed(name, sorted.of("fixed")) || isNamed(name, sorted.of("pre_existing")))
+    .filter(
+      (name) =>
+        !isNamed(name, sorted.of("fixed")) || isNamed(name, [...sorted.of("pre_existing"), ...sorted.of("never_ran")]),
+    )
     .map((name) => (isNamed(name, sorted.compared) ? `${name} is not fixed.` : `No test is called ${name}.`));
   return notices("expected-fix-missing", unmet, "It must fail on the base and pass with the patch.");
 };
 
 const nothingFixed: Rule = (sorted) => {
   const { require_fix } = sorted.options;
-  const mustFix = require_fix === "if-failing" ? hasFailures(sorted.evidence.suites.baseline) : require_fix;
+  const { baseline } = sorted.evidence.suites;
+  // A step that gives only an exit code can never be shown fixed.
+  const fixable = { ...baseline, tests: baseline.tests.filter(({ exit_code }) => exit_code === undefined) };
+  const mustFix = require_fix === "if-failing" ? hasFailures(fixable) : require_fix;
   if (!mustFix || sorted.of("fixed").length > 0) return [];
   return notices(
     "nothing-fixed",

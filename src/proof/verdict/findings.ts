@@ -2,14 +2,18 @@ import { groupBy } from "../../core/collections.js";
 import type { Notice } from "../../core/errors.js";
 import { type Evidence, type Suite, wholeSuite } from "../../core/evidence.js";
 import type { ProofOptions } from "../../core/proof.js";
+import { ecosystems } from "../../ecosystems/ecosystems.js";
 import type { Compared, Kind } from "../compare.js";
 import type { Inspection } from "../inspection.js";
+import { steadinessOf } from "../steadiness.js";
 
 /** All that a verdict is a function of. */
 export interface Findings {
   evidence: Evidence;
   compared: Compared[];
   inspection: Inspection;
+  /** The source files that the patch adds or changes, less scripts and the like. */
+  changedCode?: readonly string[];
   options: Pick<ProofOptions, "expect_fix" | "require_fix">;
 }
 
@@ -20,33 +24,45 @@ export interface Sorted extends Findings {
   flaky: Compared[];
   madeFlaky: Compared[];
   lacking: Compared[];
+  /** Steps whose program is installed on neither side. */
+  unstartable: Compared[];
 }
 
 export type Rule = (sorted: Sorted) => Notice[];
 
-const MISSING_MODULE =
-  /is not installed: |No module named|ImportError|Cannot find (module|package)|Failed to (resolve|load)|MODULE_NOT_FOUND|no required module|missing go\.sum|module lookup disabled|no matching package|failed to (download|select)|unresolved import|can't find crate|unlinked crate/;
+const MISSING_DEPENDENCY = [
+  /is not installed: /,
+  ...ecosystems.flatMap(({ failures }) => failures.missingDependency ?? []),
+];
+
+export function lacksDependency(message = ""): boolean {
+  return MISSING_DEPENDENCY.some((shape) => shape.test(message));
+}
+
+/** The shell's answer for a program that is not there. */
+export const NOT_FOUND = 127;
 
 export function sort(findings: Findings): Sorted {
   const { evidence, compared, inspection } = findings;
-  const wavering = new Map(
-    evidence.reruns
-      .filter((rerun) => !rerun.steady_on_base || !rerun.steady_on_patch)
-      .map((rerun) => [rerun.id, rerun]),
+  const reruns = new Map(evidence.reruns.map((rerun) => [rerun.id, rerun]));
+  const steadiness = ({ id, kind }: Compared) => steadinessOf(reruns.get(id), kind === "broken");
+  const flaky = compared.filter((test) => steadiness(test) !== "steady");
+  const unstartable = compared.filter(
+    ({ kind, failure }) => kind === "pre_existing" && failure?.exit_code === NOT_FOUND,
   );
-  const flaky = compared.filter(({ id }) => wavering.has(id));
-  const lacksDependency = ({ kind, failure }: Compared) =>
-    kind === "broken" && MISSING_MODULE.test(failure?.message ?? "");
-  const lacking = inspection.uninstalled.length > 0 ? compared.filter(lacksDependency) : [];
-  const setAside = new Set([...flaky, ...lacking]);
+  const isLacking = ({ kind, failure }: Compared) =>
+    kind === "broken" && (lacksDependency(failure?.message) || failure?.exit_code === NOT_FOUND);
+  const lacking = inspection.uninstalled.length > 0 ? compared.filter(isLacking) : [];
+  const setAside = new Set([...flaky, ...lacking, ...unstartable]);
   const byKind = groupBy(compared, (test) => (setAside.has(test) ? undefined : test.kind));
   return {
     ...findings,
     whole: wholeSuite(evidence.suites),
     of: (kind) => byKind.get(kind) ?? [],
     flaky,
-    madeFlaky: flaky.filter(({ id, kind }) => kind === "broken" && wavering.get(id)?.steady_on_base),
+    madeFlaky: flaky.filter((test) => steadiness(test) === "made-flaky"),
     lacking,
+    unstartable,
   };
 }
 

@@ -3,16 +3,18 @@ import type { Notice } from "../../core/errors.js";
 import type { Judgement, TestSummary, Verdict } from "../../core/proof.js";
 import { listed } from "../../core/text.js";
 import { gapIn } from "../gaps.js";
+import { endingsOnBothSides, maskedEndings } from "./endings.js";
 import { failures } from "./failures.js";
 import { about, type Findings, idsOf, notices, type Rule, type Sorted, sort } from "./findings.js";
 import { missingEvidence } from "./missing-evidence.js";
+import { omissionsOf } from "./omissions.js";
 import { unsettled } from "./unsettled.js";
 
 /** The first verdict with a reason wins, so the order here is the order in the manual. */
 const obstacles: ReadonlyArray<readonly [Verdict, Rule]> = [
   ["INCONCLUSIVE", missingEvidence],
   ["FAIL", failures],
-  ["NEEDS_REVIEW", unsettled],
+  ["NEEDS_REVIEW", (sorted) => [...unsettled(sorted), ...maskedEndings(sorted)]],
 ];
 
 function summarise({ of, flaky, whole }: Sorted): TestSummary {
@@ -26,16 +28,18 @@ function summarise({ of, flaky, whole }: Sorted): TestSummary {
   };
 }
 
-function warningsOf({ inspection, evidence, flaky }: Sorted): Notice[] {
+function warningsOf(sorted: Sorted): Notice[] {
+  const { inspection, evidence, flaky } = sorted;
   const gap = evidence.suites.control && gapIn(evidence.suites.control, "control");
   const unguarded = unique(
     evidence.canaries.filter(({ outcome }) => outcome === "missing" || outcome === "skipped").map(({ file }) => file),
   );
   const failing = (evidence.checks ?? [])
-    .filter(({ base_exit_code }) => base_exit_code)
+    .filter(({ base_exit_code, is_missing }) => base_exit_code && !is_missing)
     .map(({ command }) => `\`${command}\``);
   return [
     ...inspection.warnings,
+    ...endingsOnBothSides(sorted),
     ...notices(
       "control-incomplete",
       gap ? [gap.message] : [],
@@ -65,7 +69,13 @@ function warningsOf({ inspection, evidence, flaky }: Sorted): Notice[] {
 export function judge(findings: Findings): Judgement {
   const sorted = sort(findings);
   const [tests, warnings] = [summarise(sorted), warningsOf(sorted)];
-  const found = { warnings, tests, not_run: [], edited_tests: findings.inspection.edited.edits };
+  const omissions = omissionsOf(sorted);
+  const found = {
+    warnings,
+    tests,
+    not_run: omissions.map(({ what, why }) => ({ what, why })),
+    edited_tests: findings.inspection.edited.edits,
+  };
   for (const [verdict, rule] of obstacles) {
     const reasons = rule(sorted);
     if (reasons.length > 0) return { verdict, assurance: "ASSURANCE_NONE", reasons, ...found };
@@ -73,6 +83,6 @@ export function judge(findings: Findings): Judgement {
   const hasOldFailures = tests.pre_existing.length > 0;
   const verdict =
     tests.fixed.length === 0 ? "NO_REGRESSION" : hasOldFailures ? "PASS_WITH_PRE_EXISTING_FAILURES" : "PASS";
-  const isPartial = hasOldFailures || warnings.length > 0;
+  const isPartial = hasOldFailures || warnings.length > 0 || omissions.some(({ is_test }) => is_test);
   return { verdict, assurance: isPartial ? "ASSURANCE_PARTIAL" : "ASSURANCE_FULL", reasons: [], ...found };
 }

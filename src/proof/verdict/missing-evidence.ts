@@ -1,10 +1,9 @@
 import { unique } from "../../core/collections.js";
 import { isFooled } from "../../core/evidence.js";
-import { listed } from "../../core/text.js";
+import { endOfLog, listed } from "../../core/text.js";
 import { gapIn, gapsIn } from "../gaps.js";
-import { byCause } from "./causes.js";
-import { commandBroke } from "./failures.js";
 import { about, notices, type Rule } from "./findings.js";
+import { nothingRan } from "./nothing-ran.js";
 
 const gaps: Rule = ({ evidence: { suites } }) => {
   const found = gapsIn(suites);
@@ -27,26 +26,22 @@ const tampering: Rule = ({ evidence: { suites, canaries }, whole }) => {
   ];
 };
 
-const noTests: Rule = (sorted) => {
-  const ranNothing = [sorted.evidence.suites.baseline, sorted.whole].every(({ tests }) =>
-    tests.every(({ outcome }) => outcome === "skipped"),
+const missingChecks: Rule = ({ evidence: { checks = [] } }) =>
+  notices(
+    "check-missing",
+    checks
+      .filter(({ is_missing, in_plan }) => is_missing && !in_plan)
+      .map(({ command, log }) => `The check \`${command}\` needs a program that is not installed.\n${endOfLog(log)}`),
+    "Add it to the project's development dependencies, or install it under `setup` in repopilot.yaml.",
   );
-  if (!ranNothing || commandBroke(sorted) || sorted.of("broken").length + sorted.lacking.length > 0) return [];
-  if (sorted.whole.exit_code_only) {
-    const hint = "Have it write JUnit XML, and name that file with `junit` in repopilot.yaml.";
-    return notices(
-      "no-test-results",
-      ["The test command gives no per-test results, and an exit code proves no pass."],
-      hint,
-    );
-  }
-  const message = ["No test ran.", ...byCause(sorted.of("pre_existing"), "could not load", 1)].join(" ");
-  return notices(
-    "no-tests",
-    [message],
-    "Add a test that fails without the patch. `repopilot doctor` shows how tests are found.",
+
+const uncompiled: Rule = ({ whole, of, changedCode = [] }) =>
+  about(
+    "not-compiled",
+    of("broken").length === 0 && changedCode.every((path) => whole.uncompiled?.includes(path)) ? changedCode : [],
+    (paths) => `The tests compile none of the changed code: ${listed(paths)}.`,
+    "Give the command that builds it, with its tags or features, as `test` in repopilot.yaml.",
   );
-};
 
 const cutOffChecks: Rule = ({ evidence: { checks = [] } }) =>
   checks.flatMap(({ command, limit }) =>
@@ -69,5 +64,7 @@ const hiddenGap: Rule = ({ evidence: { hidden } }) => {
 /** Why the evidence cannot be used. A suite with a gap explains the rest, so it is named alone. */
 export const missingEvidence: Rule = (sorted) => {
   const first = gaps(sorted);
-  return first.length > 0 ? first : [tampering, noTests, cutOffChecks, hiddenGap].flatMap((rule) => rule(sorted));
+  return first.length > 0
+    ? first
+    : [tampering, nothingRan, uncompiled, cutOffChecks, missingChecks, hiddenGap].flatMap((rule) => rule(sorted));
 };

@@ -17,6 +17,11 @@ export const unsettled: Rule = ({ inspection, of, lacking, madeFlaky }) => [
     "If you trust them, run again with --allow-new-dependencies.",
   ),
   ...notices("rewritten-tests", byCause(of("rewritten"), "changed or dropped that would otherwise fail"), SETTLE),
+  ...notices(
+    "never-ran",
+    byCause(of("never_ran"), "that could not run on the base, and now failing"),
+    "Nobody knows what they did before the patch. Make them pass, or settle it with `repopilot approve`.",
+  ),
   ...about(
     "removed-tests",
     [...idsOf(of("removed")).filter((id) => !inspection.edited.kept.includes(id)), ...idsOf(of("vanished"))],

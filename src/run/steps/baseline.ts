@@ -1,8 +1,8 @@
 import { UserError } from "../../core/errors.js";
-import type { Suite } from "../../core/evidence.js";
+import { hasFailures, type Suite } from "../../core/evidence.js";
 import { type JobTerms, StepFailure } from "../../core/run.js";
 import { clip } from "../../core/text.js";
-import { gapIn, hasFailures } from "../../proof/gaps.js";
+import { gapIn } from "../../proof/gaps.js";
 import { runBaseline } from "../../proof/prove.js";
 import { failuresIn } from "../agent-input.js";
 import type { Step } from "../step.js";

@@ -46,6 +46,7 @@ function passOf({ files, ids, canary }: Selection, declared: GoModule["declared"
 export const goTest: KnownRunner = {
   name: "go test",
   ecosystem: "go",
+  failureCodes: [1],
   configurationIn: goConfiguration,
   plantCanary: plantGoCanary,
   suggest: async (files) => (files.has("go.mod") ? { line: "go test ./...", why: "go.mod is there" } : undefined),

@@ -58,7 +58,15 @@ class Tests {
     const isAnswered = ran.some(({ outcome }) => outcome === "failed") || (inside.length > 0 && ran.length === 0);
     if (data.details?.type === "suite" && (!failed || isAnswered)) return;
     const outcome = failed ? "failed" : isWaived ? "skipped" : "passed";
-    this.results.push({ id, file, outcome, message: failed ? messageOf(data) : undefined });
+    const reason = typeof data.skip === "string" ? data.skip : undefined;
+    const inSetup = failed && /^(hookFailed|cancelledByParent)$/.test(data.details?.error?.failureType);
+    this.results.push({
+      id,
+      file,
+      outcome,
+      message: failed ? messageOf(data) : reason,
+      in_setup: inSetup || undefined,
+    });
   }
 }
 
@@ -99,7 +107,8 @@ export default async function* report(events) {
     if (data?.nesting === 0 && own && resolve(data.name ?? "") === resolve(data.file)) {
       if (type === "test:fail") stateOf(own).failure = messageOf(data);
       // Its exit code is all that such a file shows, and that proves no pass.
-      if (type === "test:pass" && isScript(own)) lines.push(line("result", { id: own, file: own, outcome: "skipped" }));
+      if (type === "test:pass" && isScript(own))
+        lines.push(line("result", { id: own, file: own, outcome: "skipped", exit_code: 0 }));
     } else if (type === "test:start") {
       tests.start(current, data);
     } else if (type === "test:pass" || type === "test:fail") {

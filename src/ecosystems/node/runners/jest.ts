@@ -46,6 +46,7 @@ function regExpOf(source: string): RegExp[] {
 export const jest: KnownRunner = {
   name: "jest",
   ecosystem: "node",
+  failureCodes: [1],
   plantCanary: plantJavaScriptCanary,
 
   async configurationIn(path, text) {

@@ -108,6 +108,7 @@ async function unrunOf(
 export const nodeTest: KnownRunner = {
   name: "node:test",
   ecosystem: "node",
+  failureCodes: [1],
   plantCanary: plantJavaScriptCanary,
   configurationIn: async (path, text) =>
     /(^|\/)(\.borp\.ya?ml|node\.config\.json)$/.test(path) ? text : commonConfiguration(path, text),

@@ -14,6 +14,7 @@ const INTERACTIVE = /^(-w|--watch|--ui|--open|-u|--update|--run|--changed|--pass
 export const vitest: KnownRunner = {
   name: "vitest",
   ecosystem: "node",
+  failureCodes: [1],
   plantCanary: plantJavaScriptCanary,
   configurationIn: async (path, text) =>
     SETTINGS.test(path) && !/^(docs?|examples?|playground)\//.test(path)

@@ -10,6 +10,7 @@ import sys
 import pytest
 
 MESSAGE_LIMIT = 4000
+REASON_LIMIT = 200
 ROOT = os.getcwd()
 
 
@@ -69,10 +70,14 @@ class Recorder:
             return
         if report.failed:
             test.update(outcome="failed", message=report.longreprtext[-MESSAGE_LIMIT:])
+            if report.when == "setup":
+                test.update(in_setup=True)
         elif hasattr(report, "context"):
             return  # A subtest can fail its test, and no more.
         elif report.skipped or hasattr(report, "wasxfail"):
             test.update(outcome="skipped")
+            if isinstance(report.longrepr, tuple):
+                test.update(message=str(report.longrepr[-1])[:REASON_LIMIT])
         elif report.when == "call" and report.passed:
             test.setdefault("outcome", "passed")
 

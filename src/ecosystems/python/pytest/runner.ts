@@ -92,6 +92,7 @@ async function djangoVariables(files: TreeFiles): Promise<Record<string, string>
 export const pytest: KnownRunner = {
   name: "pytest",
   ecosystem: "python",
+  failureCodes: [1],
   configurationIn: pytestConfiguration,
   plantCanary: plantPythonCanary,
 
@@ -110,7 +111,8 @@ export const pytest: KnownRunner = {
     const options = [...textsIn(args), ...(await pytestSetting(files, "addopts"))].map(wordOf);
     const globs = valuesOf(options, /^--doctest-glob$/).map((glob) => `**/${glob.replace(/["']/g, "")}`);
     const [isTestFile, isDoctestFile] = [matcherOf(patterns), picomatch(globs)];
-    const env = await djangoVariables(files);
+    // The order of a set decides the order and the IDs of the cases that are made from it.
+    const env = { PYTHONHASHSEED: "0", ...(await djangoVariables(files)) };
     return {
       collects: (path) => isTestFile(path) || isDoctestFile(path),
       loads: [

@@ -11,6 +11,13 @@ const VITEST = {
   "boot.js": "",
 };
 const MAIN = "package a\nfunc TestMain(m *testing.M) { os.Exit(m.Run()) }\n";
+const MAKE = {
+  "repopilot.yaml": "test: make test",
+  Makefile: "RUN = ci/run.sh\ntest: unit\nunit:\n\t@sh $(RUN)\nrelease:\n\tsh ci/release.sh\n",
+  "ci/run.sh": 'for each in $(cat "$(dirname "$0")/cases.txt"); do ./$each; done\n',
+  "ci/cases.txt": "",
+  "ci/release.sh": "",
+};
 const LINTED = (linter) => JSON.stringify({ scripts: { test: "npm run lint && node --test", lint: linter } });
 
 test.each([
@@ -83,6 +90,20 @@ test.each([
     "run.sh",
     "",
     "exit 0",
+  ],
+  ["settings in another letter case", true, TILL, "Pytest.ini", "", "[pytest]\naddopts = -k a\n"],
+  ["a manifest in another letter case", true, CARGO_TOML, "cargo.toml", "", "[lib]\ntest = false\n"],
+  ["a Makefile that takes the place of another", true, MAKE, "GNUmakefile", "", "test:\n"],
+  ["a script that make calls", true, MAKE, "ci/run.sh", "", "exit 0"],
+  ["a list that this script reads", true, MAKE, "ci/cases.txt", "a", ""],
+  ["a script of another target", false, MAKE, "ci/release.sh", "", "exit 0"],
+  [
+    "a second step's ignored failure",
+    true,
+    CART,
+    "package.json",
+    packageJson("node --test && ./b"),
+    packageJson("node --test && ./b || true"),
   ],
 ])("%s: is configuration is %s", async (_what, steers, files, path, before, after) => {
   await using project = await tempProject(files);

@@ -1,0 +1,35 @@
+// What belongs to no language, and the little that is known of languages with no folder of their own.
+import type { Ecosystem } from "../../project/ecosystem.js";
+import { programOf } from "../../project/shell/calls.js";
+import { readByMake } from "./make.js";
+import { expandShell } from "./shell-scripts.js";
+import { genericSyntax } from "./syntax/index.js";
+
+const BUILD_FILES: Record<string, string[]> = { mvn: ["pom.xml"], gradle: ["build.gradle"] };
+
+export const generic: Ecosystem = {
+  name: "generic",
+  files: {
+    extensions: [],
+    otherRunnersSettings: /(^|\/)(\.rspec|phpunit\.xml(\.dist)?|junit-platform\.properties)$/,
+  },
+  managers: [],
+  runners: [],
+  commands: {
+    wrappers: [{ start: /^(env|exec|time)(?= )/, valued: /^-u$/ }],
+    purposes: [
+      ["nothing", /^(echo|printf|true|:)( |$)/],
+      ["lint", /^(shellcheck|yamllint|codespell|typos|actionlint|hadolint)( |$)/],
+      ["test", /^(bats|rspec|phpunit|ctest)( |$)/],
+      ["build", /^(cmake|protoc)( |$)/],
+      ["chore", /^(rm|mkdir|cp|mv|ln|touch|chmod|sleep)( |$)/],
+    ],
+    expand: expandShell,
+    async reads(call, files) {
+      const paths = Object.hasOwn(BUILD_FILES, programOf(call.words)) ? BUILD_FILES[programOf(call.words)] : undefined;
+      return paths ? { paths, commands: "" } : readByMake(call, files);
+    },
+  },
+  failures: {},
+  syntax: genericSyntax,
+};

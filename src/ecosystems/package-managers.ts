@@ -1,3 +1,0 @@
-import { ecosystems } from "./ecosystems.js";
-
-export const packageManagers = ecosystems.flatMap((ecosystem) => ecosystem.managers);

@@ -1,3 +1,0 @@
-import { ecosystems } from "./ecosystems.js";
-
-export const runners = ecosystems.flatMap((ecosystem) => ecosystem.runners);

@@ -1,0 +1,21 @@
+import type { Omission } from "../../core/evidence.js";
+import { firstLine } from "../../core/text.js";
+import type { Sorted } from "./findings.js";
+
+/** What the plan left out, and what it meant to run and could not. */
+export function omissionsOf({ evidence: { plan, checks = [] }, whole, unstartable }: Sorted): Omission[] {
+  const notInstalled = (output = "") =>
+    `Its program is not installed: ${firstLine(output.trim().split("\n").at(-1) ?? "")}`;
+  return [
+    ...(plan?.omissions ?? []),
+    ...unstartable.map(({ id, failure }) => ({ what: id, why: notInstalled(failure?.message), is_test: true })),
+    ...checks
+      .filter(({ is_missing }) => is_missing)
+      .map(({ command, log }) => ({ what: command, why: notInstalled(log), is_test: true })),
+    ...(whole.uncompiled ?? []).map((what) => ({
+      what,
+      why: "The patch changes it, and no test step compiles it.",
+      is_test: true,
+    })),
+  ];
+}
