@@ -145,6 +145,10 @@ const LANGUAGES = [
     other: [["if f(2) != 4 { t.Fatal() }", "want := f(2)\nif f(2) != want { t.Fatal() }"]],
     alike: [
       ["if f(2) != 4 { t.Fatal() }", "assert.Equal(t, 4, f(2))"],
+      [
+        "require.Nil(t, g())\nrequire.True(t, f())",
+        "if g() != nil { if true { t.Fail() }; return }\nrequire.True(t, f())",
+      ],
       ["if f(2) != 4 { t.Fatal() }", goTable("{in: 2, want: 4}", "in, want int; off bool", "if c.off { return }")],
     ],
   },
@@ -221,6 +225,13 @@ const SET_UP = (rows) =>
 test.each([
   ["a table", {}, "test_a.py", pyTable("(2, 4)"), pyTable("(3, 9), pytest.param(2, 4, id='two')")],
   ["a table", {}, "a.test.js", EACH("[2, 4]"), EACH("[2, 4], [3, 9]")],
+  [
+    "a marked table",
+    {},
+    "test_a.py",
+    `@mark.usefixtures("a")\n${pyTable("(2, 4)")}`,
+    `@mark.usefixtures("a")\n${pyTable("(2, 4), (3, 9)")}`,
+  ],
   ["a hook's data", {}, "test_a.py", SET_UP("1"), SET_UP("1, 2")],
   ["a fixture", { "tests/test_a.py": LOOP }, "tests/conftest.py", FIXTURE("(2, 4)"), FIXTURE("(2, 4), (3, 9)")],
   [
@@ -269,6 +280,12 @@ test.each([
 ])("%s may gain and not lose: %j %s", async (_, others, path, less, more) => {
   expect(await changesOf({ ...others, [path]: less }, { [path]: more })).toEqual(["extended"]);
   expect(await changesOf({ ...others, [path]: more }, { [path]: less })).toEqual(["weakened"]);
+});
+
+test("a new method is not taken for the function of its name", async () => {
+  const before = `package a\n${go("if Set(1) != nil { t.Fail() }")}`;
+  const after = `${before}func (v *value) Set(x int) error { return nil }\n`;
+  expect(await changesOf({ "a_test.go": before }, { "a_test.go": after })).toEqual([]);
 });
 
 test("assertions may move into a table or a helper", async () => {

@@ -33,7 +33,8 @@ const declaration: Rule = (node, translate) => {
   if (name.startsWith("Benchmark")) return t.NOTHING;
   const code = closureOf(node, translate, ...(name.startsWith("Example") ? outputOf(node) : []));
   const isTest = /^(Test|Example|Fuzz)/.test(name) && name !== "TestMain";
-  return isTest ? t.term("test", [t.text(name), code]) : t.term("define", [code], name);
+  const owner = node.childForFieldName("receiver")?.descendantsOfType("type_identifier")[0];
+  return isTest ? t.term("test", [t.text(name), code]) : t.term("define", [code], owner ? `${owner.text}.${name}` : name);
 };
 
 /** The definition of a type that the file names, the nearest one above first. */

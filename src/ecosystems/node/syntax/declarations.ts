@@ -58,10 +58,11 @@ export function declarationOf(each: t.Term): t.Term | undefined {
   if (each.op !== "invoke") return undefined;
   const [callee = t.NULL, first = t.NULL] = each.args;
   const [path, owner] = [t.dottedName(callee), t.arg(callee, 0)];
-  if (callee.op === "member" && callee.value === "forEach") {
-    const item = t.name("(item)");
-    return t.term("repeat", [item, owner, t.invoke(first, item)]);
+  if (callee.op === "member" && /^(forEach|map)$/.test(callee.value)) {
+    const [index, item] = [t.name("(index)"), t.name("(item)")];
+    return t.term("repeat", [t.sequence([index, item]), t.view("entries", owner), t.invoke(first, item, index)]);
   }
+  if (callee.op === "member" && callee.value === "toString" && each.args.length === 1) return t.other("join", owner);
   if (callee.op === "member" && callee.value === "catch" && first.op === "closure")
     return t.term("attempt", [owner, t.arg(first, 1)]);
   if (/^(\w+\.)?(before|after)(Each|All)?$/.test(path) && first.op === "closure")

@@ -57,7 +57,11 @@ const javascript = translator({
   },
   subscript_expression: (node, translate) =>
     t.term("element", [translate.field(node, "object"), translate.field(node, "index")]),
-  call_expression: rule.invoke,
+  call_expression(node, translate) {
+    const given = node.childForFieldName("arguments");
+    const isRawText = fieldText(node, "function") === "String.raw" && given && !given.text.includes("${");
+    return isRawText ? rule.rawText(given, translate) : rule.invoke(node, translate);
+  },
   new_expression: (node, translate) =>
     t.invoke(translate.field(node, "constructor"), ...translate.children(node.childForFieldName("arguments"))),
   spread_element: (node, translate) => t.other("spread", ...translate.children(node)),

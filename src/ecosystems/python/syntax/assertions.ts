@@ -132,6 +132,7 @@ function builtInOf(call: t.Term): t.Term | undefined {
   if (path === "isinstance") return isInstance(a, b);
   if (path === "len") return t.lengthOf(a);
   if (path === "re.search") return t.contains(b, a);
+  if (/^(itertools\.)?chain$/.test(path)) return t.sequence(positional.map((each) => t.other("spread", each)));
   if (path === "enumerate") return t.view("entries", a);
   if (callee.op === "member" && callee.value === "items" && positional.length === 0)
     return t.view("entries", t.arg(callee, 0));

@@ -69,7 +69,9 @@ const definition: Rule = (whole, translate) => {
     decorators.reduceRight(parametrized, { ...t.term(op, [t.text(name), code]), at: placeOf(whole) });
   if (node.type === "class_definition") return isLocal(node) ? body : declared("group", t.closure([], body));
   const code = closureOf(node, translate, body);
-  const isFixture = decorators.some((each) => each.at?.text.includes("fixture") || /fixture$/.test(t.dottedName(each)));
+  const isFixture = decorators.some((each) =>
+    /(^|\.)fixture$/.test(t.dottedName(each.op === "invoke" ? t.arg(each, 0) : each)),
+  );
   if (name.startsWith("test") && !isLocal(node) && !isFixture) return declared("test", t.closure([], body));
   const isMethod = whole.parent?.parent?.type === "class_definition";
   if (isFixture) return t.steps(...decorators.map(fixtureRows), t.term("register", [code], name));
@@ -96,7 +98,7 @@ const comprehension: Rule = (node, translate) => {
         : t.term("repeat", [translate.field(clause, "left"), translate.field(clause, "right"), inner]),
     translate(body),
   );
-  return t.other("comprehension", loops);
+  return clauses.length === 1 && !/^(set|dictionary)/.test(node.type) ? loops : t.other("comprehension", loops);
 };
 
 const named: Rule = (node, translate) => t.term("named", [translate.field(node, "value")], fieldText(node, "name"));

@@ -26,8 +26,9 @@ const functionItem: Rule = (node, translate) => {
   const [name, attributes, parameters] = [fieldText(node, "name"), attributesOf(node), parametersOf(node, translate)];
   const body = translate.field(node, "body");
   if (!attributes.some(({ text }) => IS_TEST.test(text))) {
+    const owner = node.parent?.parent?.type === "impl_item" && fieldText(node.parent.parent, "type");
     const isAsync = /^[^(]*\basync\b/.test(node.text);
-    return t.term("define", [t.closure(parameters, t.exit("return", body), isAsync)], name);
+    return t.term("define", [t.closure(parameters, t.exit("return", body), isAsync)], owner ? `${owner}.${name}` : name);
   }
   const panics = attributes.find(({ text }) => /^#\[\s*should_panic\b/.test(text));
   const code = t.closure([], panics ? expectingPanic(body, panics, translate) : body);

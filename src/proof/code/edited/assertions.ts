@@ -1,6 +1,6 @@
 // What a test asserts, with its variables, helpers and tables worked in.
 import * as t from "../../../syntax/terms.js";
-import { keyOf, opposite, simplified, truthOf } from "./values.js";
+import { isLiteral, keyOf, opposite, simplified, truthOf } from "./values.js";
 
 export interface Assertion {
   /** One of these must hold: what is asserted, or the opposite of a condition under which it is. */
@@ -43,15 +43,27 @@ function clausesOf(claim: t.Term): t.Term[][] {
   );
 }
 
+function assertionOf(clause: readonly t.Term[], { written, kind }: Pick<Assertion, "written" | "kind">): Assertion {
+  const byKey = new Map(clause.map((each) => [keyOf(each), each]));
+  return { written, kind, alternatives: [...byKey.values()], key: [...byKey.keys()].sort().join("|") };
+}
+
 /** Nothing, if the claim cannot fail. */
 export function assertionsOf(
   claim: t.Term,
   conditions: readonly t.Term[],
   about: Pick<Assertion, "written" | "kind">,
 ): Assertion[] {
-  return clausesOf(simplified(t.or(...conditions.map(opposite), claim))).map((clause) => {
-    const byKey = new Map(clause.map((each) => [keyOf(each), each]));
-    return { ...about, alternatives: [...byKey.values()], key: [...byKey.keys()].sort().join("|") };
+  return clausesOf(simplified(t.or(...conditions.map(opposite), claim))).map((clause) => assertionOf(clause, about));
+}
+
+/** A condition that the test also asserts is no condition. */
+export function withoutSettledConditions(assertions: readonly Assertion[]): Assertion[] {
+  const outright = assertions.filter(({ kind, alternatives }) => kind === "claim" && alternatives.length === 1);
+  const excluded = new Set(outright.flatMap(({ alternatives }) => alternatives.map(opposite)).map(keyOf));
+  return assertions.map((each) => {
+    const open = each.alternatives.filter((one, index, all) => index === all.length - 1 || !excluded.has(keyOf(one)));
+    return open.length < each.alternatives.length ? assertionOf(open, each) : each;
   });
 }
 
@@ -59,6 +71,18 @@ const ASSERTING_NAME = /^_*(assert|check|verify|expect|ensure|compare|should|mus
 
 function callOf({ alternatives }: Assertion): t.Term {
   return t.arg(alternatives.at(-1) ?? t.NULL, 0);
+}
+
+/** A step that gives data to an object is part of what is later asserted of that object. */
+function stepsIn(assertions: readonly Assertion[]): Assertion[] {
+  const readLater = new Set<string>();
+  return assertions.toReversed().filter((each) => {
+    if (each.kind === "claim") for (const part of t.partsOf(t.sequence(each.alternatives))) readLater.add(keyOf(part));
+    const [callee = t.NULL, ...args] = callOf(each).args;
+    const receiver = t.arg(callee, 0);
+    const givesData = args.length > 0 && args.every(isLiteral);
+    return each.kind === "statement" && givesData && receiver.op === "invoke" && readLater.has(keyOf(receiver));
+  });
 }
 
 /** What a later version of the test must keep. */
@@ -71,14 +95,8 @@ export function obligationsOf({ kind, assertions }: StaticTest): Assertion[] {
   if (kind !== "test") return [...claims, ...asserting];
   // A test that asserts nothing shows that its calls return.
   if (claims.length + asserting.length === 0) return assertions;
-  const read = new Set([...t.partsOf(t.sequence(claims.flatMap(({ alternatives }) => alternatives)))].map(keyOf));
-  // A step that acts on a value is part of what is asserted of that value.
-  const steps = assertions.filter((each) => {
-    const receiver = t.arg(t.arg(callOf(each), 0), 0);
-    return each.kind === "statement" && receiver.op === "invoke" && read.has(keyOf(receiver));
-  });
   const isPlan = ({ alternatives }: Assertion) => alternatives.at(-1)?.op === "planned";
   // A stated count of assertions adds something only where one of them might not run.
   const mayNotRun = claims.some((each) => !isPlan(each) && each.alternatives.length > 1);
-  return [...new Set([...claims.filter((each) => mayNotRun || !isPlan(each)), ...asserting, ...steps])];
+  return [...new Set([...claims.filter((each) => mayNotRun || !isPlan(each)), ...asserting, ...stepsIn(assertions)])];
 }

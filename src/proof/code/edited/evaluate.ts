@@ -1,7 +1,7 @@
 // Follows test code without running it, and collects each test's assertions with the conditions under which they run.
 import { squeezed } from "../../../syntax/nodes.js";
 import * as t from "../../../syntax/terms.js";
-import { type Assertion, assertionsOf, type StaticTest } from "./assertions.js";
+import { type Assertion, assertionsOf, type StaticTest, withoutSettledConditions } from "./assertions.js";
 import { Scope } from "./scope.js";
 import { isCollection, isScalar, itemsOf, opposite, shareACall, simplified, truthOf } from "./values.js";
 
@@ -44,7 +44,7 @@ const copyOf = (exits: Exits): Exits => ({
   break: [...exits.break],
   continue: [...exits.continue],
 });
-const conditionsOf = ({ outer, branches, exits }: Context) => [...outer, ...branches, ...Object.values(exits).flat()];
+const conditionsOf = ({ outer, branches, exits }: Context) => [...outer, ...Object.values(exits).flat(), ...branches];
 const under = (context: Context, condition: t.Term): Context => ({
   ...context,
   branches: [...context.branches, condition],
@@ -95,7 +95,7 @@ export class Evaluator {
       const test = this.declare("helper", context.test.path, [t.text(definition.value)], definition.at);
       this.call(closure, undefined, { ...context, test, isUsed: true, mayThrow: true });
     }
-    return [...this.tests.values()];
+    return [...this.tests.values()].map((test) => ({ ...test, assertions: withoutSettledConditions(test.assertions) }));
   }
 
   /** The rows of a table, and other tests of one name, are one test. */
@@ -164,9 +164,16 @@ export class Evaluator {
         return this.branch(code, context);
       case "repeat":
         return this.repeat(code, context);
-      case "attempt":
-        this.evaluate(a, fails(b, { ...context, mayThrow: false }) ? context : under(context, NOT_CAUGHT));
-        return this.evaluate(b, under(context, CAUGHT));
+      case "attempt": {
+        const value = this.evaluate(
+          a,
+          fails(b, { ...context, mayThrow: false }) ? context : under(context, NOT_CAUGHT),
+        );
+        const handling = new Scope(scope);
+        this.evaluate(b, { ...under(context, CAUGHT), scope: handling });
+        scope.merge(CAUGHT, handling, new Scope(scope));
+        return value;
+      }
       case "thrown": {
         const inner = { ...under(context, NOT_CAUGHT), exits: noExits(), mayThrow: true, isUsed: true };
         const value = this.evaluate(a, inner);
@@ -273,7 +280,8 @@ export class Evaluator {
       for (const [name, bound] of scope.own) if (!targets.has(name)) context.scope.own.set(name, bound);
       return value;
     });
-    return values.every(({ op }) => op === "steps") ? t.NOTHING : t.sequence(values);
+    if (values.length > 0 && values.every(({ op }) => op === "steps")) return t.NOTHING;
+    return items ? t.sequence(values) : t.other("repeated", collection, ...values);
   }
 
   private leave(code: t.Term, context: Context): t.Term {

@@ -44,8 +44,8 @@ function hasFields(next: t.Term, old: t.Term): boolean {
 const closerEquality: Rule = (next, old) => {
   if (next.op !== "equal" || old.op !== "equal") return false;
   const [[subject, expected], [a, b]] = [sidesOf(old), sidesOf(next)];
-  // Identity and equality are one for a number or a text.
-  const least = Math.min(strictnessOf(old), isScalar(expected) ? 1 : 2);
+  // Identity and equality are one for a number or a text. Libraries differ in what their plain deep equality coerces.
+  const least = isScalar(expected) ? Math.min(strictnessOf(old), 1) : old.value === "strict" ? 2 : 0;
   if (strictnessOf(next) < least || isSame(a, b)) return false;
   return (isSame(a, subject) && refines(b, expected)) || (isSame(b, subject) && isSame(a, expected));
 };

@@ -161,6 +161,8 @@ function simpler(term: t.Term): t.Term | undefined {
       return t.term(op, items);
     }
     case "when":
+      if (isSame(b, t.TRUE) && isSame(t.arg(term, 2), t.FALSE)) return a;
+      if (isSame(b, t.FALSE) && isSame(t.arg(term, 2), t.TRUE)) return opposite(a);
       return truthOf(a) === undefined && !isSame(b, t.arg(term, 2)) ? undefined : t.arg(term, truthOf(a) ? 1 : 2);
     case "view":
       return viewed(term);
