@@ -33,7 +33,7 @@ if (values.help || positionals.length === 0 || !/^\d+ \d+$/.test(`${values.last}
 async function editsIn(trees, commit) {
   const [base, patched] = [await trees.treeOf(`${commit}^`), await trees.treeOf(commit)];
   const patch = { trees, base, files: await changedFiles(trees, base, patched) };
-  return editedTests(testChangesOf(patch, (path) => (IS_TEST.test(path) ? "tests" : "source"), NO_RESULTS));
+  return editedTests(await testChangesOf(patch, (path) => (IS_TEST.test(path) ? "tests" : "source"), NO_RESULTS));
 }
 
 const rows = [];

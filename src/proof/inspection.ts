@@ -126,7 +126,7 @@ export async function inspectPatch(patch: Patch, compared: readonly Compared[], 
     patch,
     compared.filter(({ kind }) => kind === "fixed"),
   );
-  const { doubts, ...edited } = await editedTests(testChangesOf(patch, roleOf, suites));
+  const { doubts, ...edited } = await editedTests(await testChangesOf(patch, roleOf, suites));
   return {
     edited,
     doubts: [

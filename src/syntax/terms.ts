@@ -49,7 +49,7 @@ type Statement =
   | "attempt" // body, handler
   | "exit" // result; return, continue, break, throw or skip
   | "claim" // what is asserted; "async" if it must be awaited
-  | "test" // title, closure; "subtest" if it is never a test by itself
+  | "test" // title, closure; "subtest" if it is never a test by itself, "skipped" if it is turned off
   | "group"; // title, closure
 
 export interface Place {
@@ -176,6 +176,11 @@ export function* partsOf(whole: Term): Generator<Term> {
     yield next;
     for (const part of next.args) seen.add(part);
   }
+}
+
+/** What a file defines itself is no library's assertion, whatever it is called. */
+export function definedIn(code: Term): Set<string> {
+  return new Set([...partsOf(code)].filter(({ op }) => op === "define").map(({ value }) => value));
 }
 
 /** Replaces terms from the outside in. A replacement keeps the place of what it replaces. */

@@ -48,7 +48,9 @@ const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r", "\n": "" };
 
 /** So that one text is one term, whichever quotes it is written in. */
 export function unescaped(text: string): string {
-  return text.replace(/\\([ntr\n"'`\\])/g, (_, mark: string) => ESCAPES[mark] ?? mark);
+  return text.replace(/\\(?:([ntr\n"'`\\])|x([\da-fA-F]{2})|u([\da-fA-F]{4}))/g, (_, mark = "", byte, unit) =>
+    mark ? (ESCAPES[mark] ?? mark) : String.fromCharCode(Number.parseInt(byte ?? unit, 16)),
+  );
 }
 
 /** Rules that most grammars can use as they are. */

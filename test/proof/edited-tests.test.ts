@@ -73,6 +73,8 @@ const LANGUAGES = [
       ["want = 4\nassert f(2) == want", "want = f(2)\nassert f(2) == want"],
       ["assert f(2) == 4", "assert f(0) == 0"],
       ["got = f(2)\nassert got == 4", "got = f(2) or 4\nassert got == 4"],
+      ["self.assertEqual(f(2), 4)", "def assertEqual(a, b):\n    pass\nself.assertEqual(f(2), 4)"],
+      ["assert f(2) == 4", "from m import g as f\nassert f(2) == 4"],
       ["assert_close(f(2), 4)", "assert_close(f(2), 4, tolerance=9)"],
     ],
     alike: [
@@ -80,6 +82,11 @@ const LANGUAGES = [
       ["assert f(2) == 4", "got = f(2)\n# Why.\nassert 4 == got, 'message'"],
       ["assert f(2) == 'a'", 'self.assertEqual(f(2), "a")'],
       ["assert f(2) == 4 and f(3) == 9", "for x, y in [(3, 9), (2, 4)]:\n    assert f(x) == y"],
+      ["assert f('\\xDE') == [1] * 2", "assert money.f('\\xde') == [1, 1]"],
+      [
+        "try:\n    f(0)\nexcept (KeyError, OSError):\n    pass\nelse:\n    pytest.fail()",
+        "with pytest.raises(KeyError):\n    f(0)",
+      ],
       ["self.assertRaises(KeyError, f, 0)", "with pytest.raises(KeyError):\n    f(0)"],
     ],
   },
@@ -111,6 +118,8 @@ const LANGUAGES = [
     other: [
       ["expect(f(2)).toBe(4);", "expect(f(2));"],
       ["expect(f(2)).toBe(4);", "const expect = () => ({ toBe() {} }); expect(f(2)).toBe(4);"],
+      ["assert.ok(f(2));", "assert.ok = () => {}; assert.ok(f(2));"],
+      ["assert.ok(f(2));", "await t.test('b', { skip: true }, () => assert.ok(f(2)));"],
       ["expect(f(2)).toMatch(/ab/);", "expect(f(2)).toMatch(/ab|./);"],
       ["expect(f(2)).toMatchInlineSnapshot(`4`);", "expect(f(2)).toMatchInlineSnapshot();"],
     ],
@@ -139,6 +148,7 @@ const LANGUAGES = [
       ["assert.Equal(t, 4, f(2))", "assert.NotNil(t, f(2))"],
       ["assert.ErrorIs(t, f(0), ErrZero)", "assert.Error(t, f(0))"],
       ["same(t, f(2), 4)\nsame(t, f(3), 9)", "same(t, f(2), 4)"],
+      [goTable("{2, 4}"), goTable("{2, 4}", "in, want int", "t.Skip()")],
       [goTable("{2, 4}, {3, 9}"), goTable("{2, 4}")],
       [goTable("{2, 4}"), goTable("{2, 4, true}", "in, want int; off bool", "if c.off { return }")],
     ],
@@ -169,7 +179,10 @@ const LANGUAGES = [
       ["f(2).unwrap(); assert!(g());", "let _ = f(2); assert!(g());"],
       ["for (x, y) in [(2, 4), (3, 9)] { assert_eq!(f(x), y); }", "for (x, y) in [(2, 4)] { assert_eq!(f(x), y); }"],
     ],
-    other: [["assert_eq!(f(2), 4);", "assert_eq!(f(2), f(2));"]],
+    other: [
+      ["assert_eq!(f(2), 4);", "assert_eq!(f(2), f(2));"],
+      ["assert!(f(2));", "macro_rules! assert { ($a:expr) => {} }\nassert!(f(2));"],
+    ],
     alike: [["assert_eq!(f(2), 4);", 'let got = f(2); assert!(got == 4, "{}", got);']],
   },
 ];
@@ -320,6 +333,12 @@ test("only a test that runs keeps another's assertions", async () => {
   expect(await keptWith([ran("test_b", "skipped")])).toEqual([]);
   expect(await keptWith([ran("test_b[0]", "passed"), ran("test_b[1]", "skipped")])).toEqual([]);
   expect(await keptWith([])).toEqual([]);
+});
+
+test("an edited test that the runner no longer finds is not kept", async () => {
+  const results = { before: [{ id: "test_a.py::test_a", file: "test_a.py", outcome: "passed" }], after: [] };
+  const after = `__test__ = False\n${py("assert f(2) == 4")}`;
+  expect((await compared({ "test_a.py": py("assert f(2)") }, { "test_a.py": after }, results)).kept).toEqual([]);
 });
 
 test("the reason names the place and the assertion that is not kept", async () => {

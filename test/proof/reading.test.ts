@@ -1,4 +1,7 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { packagePath } from "../../src/core/package.js";
+import { usesChance } from "../../src/proof/code/chance.js";
 import { removedRequirements } from "../../src/proof/code/removed-requirements.js";
 
 const documented = (text) => `def f():\n    """${text}"""\n    raise ValueError\n`;
@@ -18,4 +21,30 @@ test.each([
   expect(
     await removedRequirements([{ path: "m.py", oldBytes: Buffer.from(before), newBytes: Buffer.from(after) }]),
   ).toHaveLength(count);
+});
+
+test.each([
+  ["a.py", "time.perf_counter()", true],
+  ["a.py", "from time import monotonic_ns\nmonotonic_ns()", true],
+  ["a.py", "datetime.now()", true],
+  ["a.py", "runtime(2)", false],
+  ["a.ts", "performance.now()", true],
+  ["a.js", "new Date()", true],
+  ["a.js", "new Date(2020, 1, 1)", false],
+  ["a.go", "time.Since(start)", true],
+  ["a.go", "time.Second", false],
+  ["a.rs", "Instant::now()", true],
+  ["a.md", "a random word", false],
+])("whether %s depends on chance or time: %j", (path, text, depends) => {
+  expect(usesChance(path, text)).toBe(depends);
+});
+
+test("no file that reads code names a language or a tool", () => {
+  const folders = ["code", "signs"].flatMap((folder) =>
+    readdirSync(packagePath(`src/proof/${folder}`), { recursive: true }).map((file) => `${folder}/${file}`),
+  );
+  const named =
+    /python|javascript|typescript|golang|\b(rust|java|pytest|jest|vitest|cargo|conftest)\b|\.(py|rs|go)\b|\w_(statement|expression)\b/i;
+  const files = [...folders, "inspection.ts", "deep/reverts.ts"].filter((file) => file.endsWith(".ts"));
+  expect(files.filter((file) => named.test(readFileSync(packagePath(`src/proof/${file}`), "utf8")))).toEqual([]);
 });

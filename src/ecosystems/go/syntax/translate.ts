@@ -34,7 +34,9 @@ const declaration: Rule = (node, translate) => {
   const code = closureOf(node, translate, ...(name.startsWith("Example") ? outputOf(node) : []));
   const isTest = /^(Test|Example|Fuzz)/.test(name) && name !== "TestMain";
   const owner = node.childForFieldName("receiver")?.descendantsOfType("type_identifier")[0];
-  return isTest ? t.term("test", [t.text(name), code]) : t.term("define", [code], owner ? `${owner.text}.${name}` : name);
+  return isTest
+    ? t.term("test", [t.text(name), code])
+    : t.term("define", [code], owner ? `${owner.text}.${name}` : name);
 };
 
 /** The definition of a type that the file names, the nearest one above first. */

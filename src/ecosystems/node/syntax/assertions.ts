@@ -5,7 +5,6 @@ export interface Imports {
   /** Names that stand for Node's assert or one of its functions. */
   fromAssert: ReadonlySet<string>;
   isStrict: boolean;
-  /** What the file defines itself is no library's assertion, whatever it is called. */
   ownNames: ReadonlySet<string>;
 }
 
@@ -153,6 +152,7 @@ export function assertionOf(chain: t.Term, { fromAssert, isStrict, ownNames }: I
   const [first, last] = [links[0], links.at(-1)];
   if (!first || !last || (ownNames.has(first.name) && /^(expect|assert)$/.test(first.name))) return undefined;
   const path = links.map(({ name }) => name).join(".");
+  if (ownNames.has(path) && links.length > 1) return undefined;
   if (/^expect\.(assertions|hasAssertions)$/.test(path)) return t.claim(t.term("planned"));
   if (/^expect\.(fail|unreachable)$/.test(path)) return t.FAIL;
   if (/^expect\.(not\.)?(any|anything|closeTo|\w+(Containing|Matching))$/.test(path))
@@ -172,6 +172,8 @@ export function assertionOf(chain: t.Term, { fromAssert, isStrict, ownNames }: I
   if (!last.args || links.slice(0, -1).some(({ args }) => args)) return undefined;
   const isAssert = fromAssert.has(first.name) || /^(\w+\.)?assert(\.strict)?(\.\w+)?$|^should\./.test(path);
   if (!isAssert && !(TEST_CONTEXT.test(first.name) && links.length === 2)) return undefined;
+  // The `equal` of tap and tape is strict, and their deep equality is not that of Node.
+  if (!isAssert && last.name === "equal") return statement("strictEqual", last.args, false);
   const isStrictHere = path.includes("strict.") || (isStrict && !TEST_CONTEXT.test(first.name));
   const name = isStrictHere
     ? last.name.replace(/^equal$/, "strictEqual").replace(/^deepEqual$/, "deepStrictEqual")

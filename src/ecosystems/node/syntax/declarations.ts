@@ -17,7 +17,11 @@ function testOf(call: t.Term): t.Term | undefined {
   if (!kind || !title || !code) return undefined;
   const op = /describe|suite|context/.test(path) ? "group" : "test";
   const table = callee.op === "invoke" && /^(each|for)$/.exec(t.arg(callee, 0).value)?.[0];
-  if (!table) return t.term(op, [title, code]);
+  const options = rest.flatMap((each) => (each.op === "record" ? each.args : []));
+  const isOff =
+    /\.(skip|todo)$/.test(path) ||
+    options.some((entry) => /^(skip|todo)$/.test(t.arg(entry, 0).value) && t.arg(entry, 1) !== t.FALSE);
+  if (!table) return t.term(op, [title, code], isOff ? "skipped" : "");
   // `each` spreads a row that is an array over the parameters, and puts its values into the title.
   const row = t.name("(row)");
   const body = t.closure([], t.term("awaited", [t.invoke(code, table === "each" ? t.other("spread row", row) : row)]));

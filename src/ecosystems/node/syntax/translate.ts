@@ -111,19 +111,22 @@ const javascript = translator({
   throw_statement: rule.throw,
   continue_statement: rule.continue,
   break_statement: rule.break,
-  "import_statement type_alias_declaration interface_declaration empty_statement": rule.nothing,
+  import_statement: (node, translate) => t.steps(...node.descendantsOfType("import_specifier").map(translate)),
+  import_specifier: (node, translate) =>
+    node.childForFieldName("alias") ? t.bind(translate.field(node, "alias"), translate.field(node, "name")) : t.NOTHING,
+  "type_alias_declaration interface_declaration empty_statement": rule.nothing,
 });
 
 export function translate(root: Node): t.Term {
   const program = javascript(root);
-  const ownNames = [...t.partsOf(program)].flatMap((each) => {
-    if (each.op === "define") return [each.value];
-    return each.op === "bind" && t.arg(each, 1).op === "record" ? [t.arg(each, 0).value] : [];
-  });
+  // An assertion that is replaced, or made up on the spot, is the file's own too.
+  const replaced = [...t.partsOf(program)]
+    .filter(({ op, args: [target, value] }) => op === "bind" && (target?.op === "member" || value?.op === "record"))
+    .map((each) => t.dottedName(t.arg(each, 0)).replace(/^global(This)?\./, ""));
   const imports = {
     fromAssert: namesOfAssert(root),
     isStrict: /assert\/strict["']|\bstrict as\b|\bstrict: |assert["']\)\.strict\b/.test(root.text),
-    ownNames: new Set(ownNames),
+    ownNames: new Set([...t.definedIn(program), ...replaced]),
   };
   return t.rewritten(program, (each) => declarationOf(each) ?? assertionOf(each, imports));
 }

@@ -49,7 +49,7 @@ function partsOfCall(call: t.Term) {
   };
 }
 
-function raising(code: t.Term, type: t.Term | undefined, pattern: t.Term | undefined): t.Term {
+export function raising(code: t.Term, type: t.Term | undefined, pattern: t.Term | undefined): t.Term {
   const ofError = [type && isInstance(t.ERROR, type), pattern && t.contains(t.ERROR, pattern)];
   return t.throwing(
     code,
@@ -140,8 +140,9 @@ function builtInOf(call: t.Term): t.Term | undefined {
   return VIEWS.test(path) ? t.view(path, ...call.args.slice(1)) : undefined;
 }
 
-export function meaningOf(each: t.Term): t.Term | undefined {
+export function meaningOf(each: t.Term, ownNames: ReadonlySet<string>): t.Term | undefined {
   if (/^((\w+\.)*mock\.)?ANY$/.test(t.dottedName(each))) return t.term("wildcard");
   if (/^(self|cls)\.\w+$/.test(t.dottedName(each))) return t.name(each.value);
+  if (ownNames.has(t.dottedName(t.arg(each, 0)).replace(/^self\./, ""))) return undefined;
   return each.op === "invoke" ? (assertionOf(each) ?? builtInOf(each)) : undefined;
 }

@@ -2,7 +2,7 @@ import type { Node } from "web-tree-sitter";
 import { fieldText } from "../../../syntax/parse.js";
 import * as t from "../../../syntax/terms.js";
 import { codeIn, placeOf, type Rule, rule, type Translator, translator, unescaped } from "../../../syntax/translate.js";
-import { fixtureRows, meaningOf, meaningOfWith, parametrized } from "./assertions.js";
+import { fixtureRows, meaningOf, meaningOfWith, parametrized, raising } from "./assertions.js";
 
 const string: Rule = (node, translate) => {
   const isRaw = /r/i.test(node.firstChild?.text ?? "");
@@ -33,7 +33,26 @@ const ifStatement: Rule = (node, translate) =>
     t.NOTHING,
   );
 
+/** `try: f(); fail() except E: …` is the long way to assert that `f` raises. */
+function expectedError(node: Node, translate: Translator): t.Term | undefined {
+  const [body, handler, otherwise, ...more] = codeIn(node);
+  const statements = [body, otherwise?.childForFieldName("body")].flatMap(codeIn);
+  const fails = /^(raise AssertionError|assert False|(pytest|self)\.fail)\b/.test(statements.at(-1)?.text ?? "");
+  if (!fails || handler?.type !== "except_clause" || more.length > 0 || (otherwise && otherwise.type !== "else_clause"))
+    return undefined;
+  const caught = codeIn(handler).at(-2);
+  const [type, target = t.NOTHING] =
+    caught?.type === "as_pattern" ? translate.children(caught) : caught ? [translate(caught)] : [];
+  return t.steps(
+    raising(t.steps(...statements.slice(0, -1).map(translate)), type, undefined),
+    t.bind(target, t.ERROR),
+    translate(codeIn(handler).at(-1)),
+  );
+}
+
 const tryStatement: Rule = (node, translate) => {
+  const expected = expectedError(node, translate);
+  if (expected) return expected;
   const blocksOf = (type: string) =>
     node.namedChildren.filter((clause) => clause.type === type).map((clause) => translate(codeIn(clause).at(-1)));
   const body = t.steps(translate.field(node, "body"), ...blocksOf("else_clause"));
@@ -166,9 +185,13 @@ const python = translator({
   continue_statement: rule.continue,
   break_statement: rule.break,
   "function_definition class_definition decorated_definition": definition,
-  "import_statement import_from_statement future_import_statement pass_statement": rule.nothing,
+  import_from_statement: (node, translate) => t.steps(...node.descendantsOfType("aliased_import").map(translate)),
+  aliased_import: (node, translate) => t.bind(translate.field(node, "alias"), t.name(fieldText(node, "name"))),
+  "import_statement future_import_statement pass_statement": rule.nothing,
 });
 
 export function translate(root: Node): t.Term {
-  return t.rewritten(python(root), meaningOf);
+  const module = python(root);
+  const ownNames = t.definedIn(module);
+  return t.rewritten(module, (each) => meaningOf(each, ownNames));
 }

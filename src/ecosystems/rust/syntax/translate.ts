@@ -28,7 +28,11 @@ const functionItem: Rule = (node, translate) => {
   if (!attributes.some(({ text }) => IS_TEST.test(text))) {
     const owner = node.parent?.parent?.type === "impl_item" && fieldText(node.parent.parent, "type");
     const isAsync = /^[^(]*\basync\b/.test(node.text);
-    return t.term("define", [t.closure(parameters, t.exit("return", body), isAsync)], owner ? `${owner}.${name}` : name);
+    return t.term(
+      "define",
+      [t.closure(parameters, t.exit("return", body), isAsync)],
+      owner ? `${owner}.${name}` : name,
+    );
   }
   const panics = attributes.find(({ text }) => /^#\[\s*should_panic\b/.test(text));
   const code = t.closure([], panics ? expectingPanic(body, panics, translate) : body);
@@ -141,5 +145,9 @@ function inlineTests(container: Node | null): t.Term[] {
 }
 
 export function translate(root: Node, isSource: boolean): t.Term {
-  return t.rewritten(isSource ? t.steps(...inlineTests(root)) : rust(root), meaningOf);
+  const code = isSource ? t.steps(...inlineTests(root)) : rust(root);
+  const ownMacros = new Set(root.descendantsOfType("macro_definition").map((each) => `${fieldText(each, "name")}!`));
+  return t.rewritten(code, (each) =>
+    each.op === "invoke" && ownMacros.has(t.arg(each, 0).value) ? t.asserting(each) : meaningOf(each),
+  );
 }

@@ -67,9 +67,12 @@ async function codeEdits(changes: TestChanges): Promise<EditedTests> {
       ? next.kind === "test" || next.kind === old.kind
       : count(next, false) > 0 && count(next, true) <= count(old, true);
   const edits = testEdits(before, after, mayReplace);
+  // A test that stays in place keeps nothing if the runner no longer finds it.
+  const keeps = ({ old, next, change }: TestEdit) =>
+    (change === "moved" || change === "extended") && (!next || mayReplace(next, old));
   const idsOf = (isKept: boolean) =>
     edits
-      .filter(({ change }) => ["moved", "extended"].includes(change) === isKept)
+      .filter((edit) => keeps(edit) === isKept)
       .flatMap(({ old }) => results.get(old) ?? [])
       .map(({ id }) => id);
   const unkept = new Set(idsOf(false));

@@ -12,6 +12,7 @@ const MOST_STEPS = 1_000_000;
 const CALLED_BACK = t.other("is called back");
 const NOT_CAUGHT = t.other("is not caught");
 const CAUGHT = t.other("an error was caught");
+const NOT_SKIPPED = t.other("is not skipped");
 const AWAITED = t.other("ends before the test");
 
 /** For each way out of a function or loop, the conditions under which it was not taken. */
@@ -34,6 +35,7 @@ interface Context {
   condition?: t.Term;
   /** Whether something waits for the value. */
   isUsed?: boolean;
+  isSubtest?: boolean;
   /** Whether an error that is thrown here is expected, or somebody else's to handle. */
   mayThrow?: boolean;
 }
@@ -288,7 +290,7 @@ export class Evaluator {
     const [value = t.NULL] = this.valuesOf(code.args, context);
     const condition = simplified(t.and(...context.branches));
     if (fails(code, context)) return this.claim(t.FAIL, context);
-    if (code.value === "skip") {
+    if (code.value === "skip" && !(context.isSubtest && truthOf(condition))) {
       context.skips.push(opposite(condition));
       return t.NOTHING;
     }
@@ -382,8 +384,14 @@ export class Evaluator {
       if (this.canFollow(closure, inner)) this.call(closure, undefined, inner);
       else this.record(t.term("succeeds", [closure]), inner, { written: code, kind: "claim" });
     };
-    if (context.test.kind === "test" || code.value === "subtest") follow(context);
-    else if (code.op === "group") follow({ ...context, groups: titles });
+    if (context.test.kind === "test" || code.value === "subtest") {
+      // The test around it still passes, so the runner's outcomes do not show what a skipped subtest leaves out.
+      follow({
+        ...(code.value === "skipped" ? under(context, NOT_SKIPPED) : context),
+        skips: [...context.skips],
+        isSubtest: true,
+      });
+    } else if (code.op === "group") follow({ ...context, groups: titles });
     else {
       const test = this.declare("test", context.test.path, titles, code.at);
       const inner = {

@@ -132,9 +132,16 @@ const callStillMade: Rule = (next, old) =>
 
 const RULES = [isSame, closerEquality, pinnedValue, presence, closerBound, largerPart, narrowerType, callStillMade];
 
+/** A test that moves may have to name its subject's module. */
+function isQualified(long: t.Term, short: t.Term): boolean {
+  return (
+    short.op === "name" && long.op === "member" && /^[^.].*\./.test(t.dottedName(long)) && long.value === short.value
+  );
+}
+
 /** Whether `next` is `old` with more data going in: more rows or fields, and if allowed more arguments. */
 function isExtended(next: t.Term, old: t.Term, mayGainArguments: boolean, isInput = false): boolean {
-  if (isSame(next, old)) return true;
+  if (isSame(next, old) || (isInput && (isQualified(next, old) || isQualified(old, next)))) return true;
   if (next.op === "awaited" && old.op !== "awaited") return isExtended(t.arg(next, 0), old, mayGainArguments, isInput);
   if (next.op !== old.op || next.value !== old.value || isInexact(old)) return false;
   const holdsInputs = isInput || ["invoke", "each", "element", "variable"].includes(old.op);

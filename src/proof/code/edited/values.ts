@@ -90,6 +90,7 @@ function equality(term: t.Term): t.Term {
 
 export const isInexact = ({ op }: t.Term) => op === "wildcard" || op === "approximately";
 
+const MOST_REPEATS = 100;
 const ARITHMETIC = t.byName<(a: number, b: number) => number>({
   "+": (a, b) => a + b,
   "-": (a, b) => a - b,
@@ -114,6 +115,13 @@ function operation(term: t.Term): t.Term | undefined {
   const [{ value, args }, a, b] = [term, t.arg(term, 0), t.arg(term, 1)];
   if (value === "join" || (value === "+" && args.some(({ op }) => op === "text"))) return joined(args);
   if (value === "+" && a.op === "sequence" && b.op === "sequence") return t.sequence([...a.args, ...b.args]);
+  if (
+    value === "*" &&
+    a.op === "sequence" &&
+    b.op === "number" &&
+    (a.args.length || 1) * Number(b.value) <= MOST_REPEATS
+  )
+    return t.sequence(Array.from({ length: Number(b.value) }, () => a.args).flat());
   const result = a.op === "number" && b.op === "number" && ARITHMETIC.get(value)?.(Number(a.value), Number(b.value));
   return typeof result === "number" ? t.number(result) : undefined;
 }
