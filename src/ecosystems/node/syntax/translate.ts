@@ -60,7 +60,7 @@ const javascript = translator({
   call_expression(node, translate) {
     const given = node.childForFieldName("arguments");
     const isRawText = fieldText(node, "function") === "String.raw" && given && !given.text.includes("${");
-    return isRawText ? rule.rawText(given, translate) : rule.invoke(node, translate);
+    return isRawText ? rule.rawText(given) : rule.invoke(node, translate);
   },
   new_expression: (node, translate) =>
     t.invoke(translate.field(node, "constructor"), ...translate.children(node.childForFieldName("arguments"))),
