@@ -1,43 +1,21 @@
 // Dependencies are installed once, from the base, and then sealed: tests see them read-only.
 import { join, posix } from "node:path";
-import type { Config } from "../core/config.js";
 import { ifUserError, type Notice } from "../core/errors.js";
 import { hashJson } from "../core/hash.js";
 import { VERSION } from "../core/package.js";
 import type { EnvironmentRecord } from "../core/proof.js";
-import type { Progress } from "../core/run.js";
 import { type TreeFiles, textsOf, treeFiles } from "../git/tree-files.js";
-import type { Trees } from "../git/trees.js";
 import { type Command, INSIDE, type Mount, type Sandbox } from "../sandbox/sandbox.js";
 import { datedWarning } from "./dates.js";
 import { evict } from "./eviction.js";
 import { copyIgnored, ignoredFiles } from "./ignored-files.js";
 import { BUILD_CACHE, type Host, type PackageManager, type Recipe } from "./package-manager.js";
+import type { EnvironmentRequest } from "./request.js";
 import { addInstalled, openSealed } from "./sealed.js";
 import { prepareServices } from "./services/services.js";
 import { setUp } from "./set-up.js";
 import { unmetWarnings, upgradesFor } from "./toolchains/dependencies.js";
 import type { ChosenTool, Downloads } from "./toolchains/tool.js";
-
-export interface EnvironmentRequest {
-  trees: Trees;
-  tree: string;
-  folder: string;
-  /** Undefined for a project that only `repopilot.yaml` describes. */
-  manager?: PackageManager;
-  /** Shell lines that fill the build cache with what the tests will need. */
-  warm?: string[];
-  config: Config;
-  sandbox: Sandbox;
-  /** Where sealed environments are kept. */
-  cacheFolder: string;
-  userEnv: NodeJS.ProcessEnv;
-  options?: { no_download?: boolean };
-  /** Resolves dependencies as of this time. */
-  asOf?: string;
-  progress: Progress;
-  signal: AbortSignal;
-}
 
 export interface Environment {
   /** The hash of all that it was made from. */

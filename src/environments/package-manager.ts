@@ -43,6 +43,10 @@ export interface Dependency {
   imports: string[];
   /** Nothing compiles or runs without it, whether or not the project's own code imports it. */
   needed?: boolean;
+  /** The names of those that it depends on, where a lock file tells. */
+  requires?: string[];
+  /** A test runner. What only it depends on bears on no test. */
+  isRunner?: boolean;
 }
 
 export interface PackageManager {

@@ -6,26 +6,24 @@ import { redact } from "../core/secrets.js";
 import { firstLine, lastLines } from "../core/text.js";
 import { writeCopy } from "../git/copy.js";
 import { temporaryFolder } from "../git/temporary.js";
-import { DEFAULT_LIMITS, type Exit, INSIDE, type Mount } from "../sandbox/sandbox.js";
+import { type Command, DEFAULT_LIMITS, type Exit, INSIDE, type Mount } from "../sandbox/sandbox.js";
 import { additionsIn, looksBuilt } from "./additions.js";
-import type { Environment, EnvironmentRequest } from "./environment.js";
 import { copyIgnored, type IgnoredFile } from "./ignored-files.js";
 import { BUILD_CACHE } from "./package-manager.js";
 import { networkSettings } from "./registries.js";
+import type { EnvironmentRequest } from "./request.js";
 import { addInstalled, type Contents, openSealed, type Sealed, seal } from "./sealed.js";
-
-const SCRATCH_IN_NODE_MODULES = [".cache", ".tmp", ".vite", ".vite-temp"];
 
 interface Job extends EnvironmentRequest {
   /** `own` are the project's `setup` lines. */
   steps: { before: string[]; own?: string[]; after: string[] };
-  online: Environment["command"];
-  offline: Environment["command"];
+  online: Pick<Command, "toolchain" | "env" | "path">;
+  offline: Job["online"];
   ignored: IgnoredFile[];
 }
 
 function runLine(job: Job, line: string, mounts: Mount[], network: boolean): Promise<Exit> {
-  const settings = network ? networkSettings(job.userEnv) : { env: {}, mounts: [] };
+  const settings = network ? networkSettings(job.userEnv, job.installRules) : { env: {}, mounts: [] };
   const command = network ? job.online : job.offline;
   const limits = { ...DEFAULT_LIMITS, ...job.config.limits };
   return job.sandbox.run({
@@ -83,7 +81,9 @@ async function install(job: Job, work: string, known: ReadonlySet<string>): Prom
   for (const line of job.steps.own?.flatMap(partsOf) ?? []) {
     const earlier = new Set([...products.values()].flat());
     await run(line);
-    const made = (await additionsIn(join(work, "base"), known)).products.filter((path) => !earlier.has(path));
+    const made = (await additionsIn(join(work, "base"), known, job.installRules)).products.filter(
+      (path) => !earlier.has(path),
+    );
     if (made.length > 0) products.set(line, made);
   }
   for (const line of job.steps.after) await run(line);
@@ -121,11 +121,13 @@ export async function setUp(job: Job, place: string): Promise<Sealed> {
   }
   const known = new Set([...(await trees.list(tree)).keys(), ...job.ignored.map(({ path }) => path)]);
   const products = await install(job, work, known);
-  const { folders, bookkeeping, products: left } = await additionsIn(join(work, "base"), known);
+  const {
+    folders,
+    scratch,
+    bookkeeping,
+    products: left,
+  } = await additionsIn(join(work, "base"), known, job.installRules);
   await keep(work, [...folders, ...bookkeeping]);
-  const scratch = folders
-    .filter((folder) => posix.basename(folder) === "node_modules")
-    .flatMap((folder) => SCRATCH_IN_NODE_MODULES.map((name) => `${folder}/${name}`));
   for (const path of scratch) {
     await rm(join(made, "src", path), { recursive: true, force: true });
     await mkdir(join(made, "src", path));

@@ -1,5 +1,6 @@
 // The one interface behind which a language and its tools are known.
 import { posix } from "node:path";
+import type { InstallRules } from "../environments/install-rules.js";
 import type { DetectableManager } from "../environments/package-manager.js";
 import type { TreeFiles } from "../git/tree-files.js";
 import type { SyntaxQueries } from "../syntax/queries.js";
@@ -12,6 +13,7 @@ export interface FileRules {
   extensions: readonly string[];
   /** The name of a file that makes its folder a project. */
   manifest?: RegExp;
+  /** Files that pin versions. One that its manager cannot read is taken to change them. */
   locks?: RegExp;
   /** Tests can run at the top of a repository that has no manifest. */
   needsNoManifest?: boolean;
@@ -106,6 +108,7 @@ export interface Ecosystem {
   files: FileRules;
   /** The first that detects itself sets a project up. */
   managers: readonly DetectableManager[];
+  install?: InstallRules;
   runners: readonly KnownRunner[];
   commands: CommandRules;
   packages?: PackageRules;
@@ -120,6 +123,10 @@ export interface Ecosystem {
 export interface Codebase {
   files: TreeFiles;
   ecosystems: readonly Ecosystem[];
+}
+
+export function installRulesOf(ecosystems: readonly Ecosystem[]): InstallRules[] {
+  return ecosystems.flatMap(({ install }) => install ?? []);
 }
 
 export function isCodeOf({ files }: Ecosystem, path: string): boolean {

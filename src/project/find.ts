@@ -6,6 +6,7 @@ import type { Codebase, Ecosystem } from "./ecosystem.js";
 import { hasResults, isTestStep, planAsWritten, planOf } from "./plan.js";
 import { type Chosen, testsOfRoot } from "./root-tests.js";
 import { concernedRoots, isAside, type Root, rootsIn } from "./roots.js";
+import type { Change } from "./runner.js";
 import { programOf, startIn } from "./shell/calls.js";
 import { callsIn } from "./shell/follow.js";
 
@@ -17,6 +18,8 @@ export interface Found extends Chosen {
 export interface Scope {
   /** The patch's, if there is one yet. */
   changedPaths?: readonly string[];
+  /** The texts of those that are code. */
+  changes?: readonly Change[];
   /** Why the projects that the patch does not concern are left out, if they are. */
   whyNarrowed?: string;
 }

@@ -5,7 +5,7 @@ import type { Codebase, Purpose } from "./ecosystem.js";
 import { filesReadBy } from "./files-read.js";
 import { exitCodeRun, looksLikeTest, plainRunner } from "./plain-runner.js";
 import { purposeOf } from "./purposes.js";
-import type { Invocation, Runner } from "./runner.js";
+import type { Change, Invocation, Runner } from "./runner.js";
 import { type Call, lineOf, startIn, textsIn } from "./shell/calls.js";
 import { callsIn, recognised } from "./shell/follow.js";
 
@@ -17,13 +17,15 @@ export interface LineStep {
 }
 
 /** One runner in one folder. */
-export interface TestStep extends Omit<Invocation, "loads"> {
+export interface TestStep extends Omit<Invocation, "loads" | "widenedFor"> {
   kind: "per-test" | "exit-code";
   folder: string;
   runner: Runner;
   argv: string[];
   /** Later steps may need what it does, so it runs even when it is not selected. */
   prepares?: boolean;
+  /** A step like this one that also compiles these changes, if this one would not. Their paths are from its folder. */
+  variantFor?(changes: readonly Change[]): Promise<TestStep | undefined>;
 }
 
 export type Step = LineStep | TestStep;
@@ -85,6 +87,23 @@ export async function planAsWritten(
   return { ...plan, steps, commands: [{ folder, line }] };
 }
 
+function perTestStep(codebase: Codebase, call: Call, runner: Runner, invocation: Invocation): TestStep {
+  const { loads: _loads, widenedFor, ...own } = invocation;
+  return {
+    ...own,
+    kind: "per-test",
+    folder: call.folder,
+    runner,
+    argv: textsIn([...call.variables, ...call.launcher, ...call.words]),
+    async variantFor(changes) {
+      const words = await widenedFor?.(changes);
+      const known = words && (await recognised(codebase, { ...call, words }));
+      // Warming it would give each patch an environment of its own.
+      return known && perTestStep(codebase, { ...call, words }, runner, { ...known.invocation, warm: undefined });
+    },
+  };
+}
+
 export async function planOf(codebase: Codebase, folder: string, line: string): Promise<TestPlan> {
   const calls = await Promise.all(
     (await callsIn(codebase, line, startIn(folder))).map(async (call) => ({
@@ -102,9 +121,8 @@ export async function planOf(codebase: Codebase, folder: string, line: string): 
       ...(call.coverageGate ? omitted(call.coverageGate, LEFT_OUT.coverage) : []),
     ];
     if (known) {
-      const { loads = [], ...invocation } = known.invocation;
-      const argv = textsIn([...call.variables, ...call.launcher, ...call.words]);
-      const step: TestStep = { ...invocation, kind: "per-test", folder: call.folder, runner: known.runner, argv };
+      const step = perTestStep(codebase, call, known.runner, known.invocation);
+      const { loads = [] } = known.invocation;
       const own = { steps: [step], reads: loads.map((path) => joinPaths(call.folder, path)) };
       return [...inherited, own, ...(call.feedsOutput ? [await exitCodePlan(codebase, call, index < lastTest)] : [])];
     }

@@ -6,16 +6,18 @@ import { UserError } from "../core/errors.js";
 import type { Plan } from "../core/evidence.js";
 import { folderOf, isWithin, joinPaths, leavesRoot } from "../core/paths.js";
 import { inFolder } from "../core/shell.js";
+import type { InstallRules } from "../environments/install-rules.js";
 import type { PackageManager } from "../environments/package-manager.js";
 import { type Installation, severalManagers } from "../environments/several.js";
 import { filesIn, type TreeFiles } from "../git/tree-files.js";
 import type { Trees } from "../git/trees.js";
 import { combinedRunner, ownersOf } from "./combined-runner.js";
-import { type Codebase, isCodeOf } from "./ecosystem.js";
+import { type Codebase, installRulesOf, isCodeOf } from "./ecosystem.js";
 import { type Found, findTests, type Scope } from "./find.js";
 import { isTestStep, joinedPlans, type Step, type TestPlan } from "./plan.js";
 import { combinedCommand } from "./run-plan.js";
 import type { Runner, TestCommand } from "./runner.js";
+import { withVariants } from "./variants.js";
 
 /** How a repository is set up and tested. Several runners or package managers appear as one. */
 export interface Project {
@@ -29,6 +31,8 @@ export interface Project {
   checks: string[];
   manager?: PackageManager;
   managerWhy?: string;
+  /** Of every ecosystem, since a project's own set-up may use any. */
+  installRules: readonly InstallRules[];
   /** Shell lines that fill the build cache. */
   warm?: string[];
 }
@@ -102,7 +106,8 @@ export async function detectProject(codebase: Codebase, config: Config, scope: S
   const { files, ecosystems } = codebase;
   checkConfig(files, config);
   const { found: all, omissions } = await findTests(codebase, config, scope);
-  const found = withoutRepeats(all);
+  const distinct = withoutRepeats(all);
+  const found = config.test ? distinct : await Promise.all(distinct.map((each) => withVariants(each, scope.changes)));
   const plan = joinedPlans([...found, { omissions }]);
   if (!plan.steps.some(isTestStep) || plan.steps.some((step) => leavesRoot(step.folder))) {
     const names = ecosystems.flatMap(({ runners }) => runners.map(({ name }) => name));
@@ -143,6 +148,7 @@ export async function detectProject(codebase: Codebase, config: Config, scope: S
     plan: described(codebase, plan, scope.changedPaths ?? []),
     checks: plan.steps.flatMap((step) => (step.kind === "check" ? [lineIn(step)] : [])),
     manager: only && (others.length === 0 && only.folder === "" ? only.manager : severalManagers([only, ...others])),
+    installRules: installRulesOf(ecosystems),
     managerWhy: unique(installations.map(({ why }) => why)).join(", and "),
     warm: plan.steps.filter(isTestStep).flatMap((step) => (step.warm ? [lineIn({ ...step, line: step.warm })] : [])),
   };

@@ -1,8 +1,10 @@
 // Paths and test IDs here are relative to the project's folder.
 import type { LoadError, Report } from "../core/evidence.js";
 import type { TreeFiles } from "../git/tree-files.js";
-import type { Exit } from "../sandbox/sandbox.js";
-import type { Call } from "./shell/calls.js";
+import type { Session } from "./session.js";
+import type { Call, Word } from "./shell/calls.js";
+
+export type { Session };
 
 /** Part of a suite. A runner may run more than this, never less. */
 export interface Selection {
@@ -20,20 +22,6 @@ export interface RunOptions {
   cover?: string[];
   /** Also find which of these source files nothing compiles, where the runner compiles. */
   changed?: string[];
-}
-
-/** One fresh copy in the sandbox. Its commands share one deadline. */
-export interface Session {
-  files: TreeFiles;
-  /** The project's folder inside the sandbox, where commands start. */
-  cwd: string;
-  /** The environment's shell lines that build this copy. */
-  builds?: readonly string[];
-  exec(argv: string[], options?: { env?: Record<string, string>; onStdout?: (chunk: Buffer) => void }): Promise<Exit>;
-  /** Writes a file for the runner to read, and returns its path inside the sandbox. */
-  write(name: string, text: string): Promise<string>;
-  /** Reads a file that a command wrote, by its path inside the sandbox: below the output folder or the copy. */
-  read(path: string): Promise<string | undefined>;
 }
 
 /** A runner as one project calls it. */
@@ -66,12 +54,21 @@ export interface Runner {
   plantCanary(path: string, text: string, name: string): Promise<string | undefined>;
 }
 
+/** A file that a patch changes. A side that lacks it is empty. */
+export interface Change {
+  path: string;
+  before: string;
+  after: string;
+}
+
 /** What a runner makes of one call of it. */
 export interface Invocation extends Pick<TestCommand, "collects" | "run">, Pick<Runner, "graft"> {
   /** Files that the project's settings have the runner load before any test. */
   loads?: string[];
   /** A shell line that compiles what the tests need, and runs none of them. */
   warm?: string;
+  /** The words of a call that also compiles the changed code which this one's tags or features leave out. */
+  widenedFor?(changes: readonly Change[]): Promise<Word[] | undefined>;
 }
 
 /** A runner that is known by its command. */

@@ -3,8 +3,7 @@ import { hashJson } from "../core/hash.js";
 import { VERSION } from "../core/package.js";
 import type { Store } from "../store/store.js";
 import { gapIn } from "./gaps.js";
-import { lookupIn, type TestName } from "./outcomes.js";
-import { selectionOf } from "./rounds.js";
+import { lookupIn, selectionOf, type TestName } from "./outcomes.js";
 import { type PreparedProject, runSuite } from "./run-suite.js";
 import { withStableIds } from "./stable-ids.js";
 

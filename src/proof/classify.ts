@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { groupBy, unique } from "../core/collections.js";
 import { ecosystems } from "../ecosystems/ecosystems.js";
 import type { Dependency } from "../environments/package-manager.js";
 import type { Trees } from "../git/trees.js";
@@ -7,6 +8,9 @@ import { ecosystemOf } from "../project/ecosystem.js";
 import type { Project } from "../project/project.js";
 import { importersOf, isTooling } from "./importers.js";
 import { inProject, type PatchRole, rolesByPath, statedRoles } from "./roles.js";
+
+/** A lock file with no package in it is shorter. */
+const EMPTY_LOCK_CHARACTERS = 2000;
 
 export interface ClassifiedFile extends ChangedFile {
   role: PatchRole;
@@ -52,11 +56,30 @@ async function dependenciesChanged(
   const changed = [...before, ...after].filter((each) => old.has(key(each)) !== next.has(key(each)));
   const owner = ecosystemOf(ecosystems, path);
   const readsImports = owner === undefined || owner.imports !== undefined;
+  const all = [...before, ...after];
+  const reaches = async ({ imports, needed }: Dependency) =>
+    needed || !readsImports || (await reachesTests(trees, project, patched, imports));
   const names: string[] = [];
-  for (const { name, imports, needed } of new Map(changed.map((each) => [each.name, each])).values()) {
-    if (needed || !readsImports || (await reachesTests(trees, project, patched, imports))) names.push(name);
+  for (const dependency of new Map(changed.map((each) => [each.name, each])).values()) {
+    const users = dependentsOf(all, dependency.name);
+    const through = { ...dependency, imports: unique([dependency, ...users].flatMap(({ imports }) => imports)) };
+    if (await reaches(through)) names.push(dependency.name);
   }
-  return names;
+  // A lock file that has changed and of which nothing can be read may have changed anything.
+  const isUnread =
+    owner?.files.locks?.test(path) && after.length === 0 && bothTexts(file)[1].length > EMPTY_LOCK_CHARACTERS;
+  return isUnread && names.length === 0 ? [`those in ${path}`] : names;
+}
+
+/** All that depend on a package, however indirectly. */
+function dependentsOf(all: readonly Dependency[], name: string): Dependency[] {
+  const users = groupBy(
+    all.filter(({ isRunner }) => !isRunner).flatMap((user) => (user.requires ?? []).map((used) => ({ user, used }))),
+    ({ used }) => used,
+  );
+  const names = new Set([name]);
+  for (const used of names) for (const { user } of users.get(used) ?? []) names.add(user.name);
+  return all.filter((each) => each.name !== name && names.has(each.name));
 }
 
 /** What only benchmarks or scripts import cannot bear on a test. What a runner's settings import can. */

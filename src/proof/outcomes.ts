@@ -1,7 +1,9 @@
+import { unique } from "../core/collections.js";
 import type { LoadError, Outcome, Report, TestResult } from "../core/evidence.js";
 import { isWithin } from "../core/paths.js";
 import { ecosystems } from "../ecosystems/ecosystems.js";
 import { ecosystemOf } from "../project/ecosystem.js";
+import type { Selection } from "../project/runner.js";
 
 /** What a test is known by. A file that cannot be loaded, and has no known test, stands as one test. */
 export type TestName = Pick<TestResult, "id" | "file" | "step">;
@@ -34,4 +36,8 @@ export function bareName({ id, file }: TestName): string {
   const names = id.startsWith(`${file}::`) ? id.slice(file.length + 2) : id;
   const bare = names.replace(ecosystemOf(ecosystems, file)?.files.caseSuffix ?? / #\d+$/, "");
   return bare.split("::").at(-1) ?? "";
+}
+
+export function selectionOf(tests: readonly TestName[]): Selection {
+  return { files: unique(tests.map(({ file }) => file)), ids: tests.map(({ id }) => id) };
 }

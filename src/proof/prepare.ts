@@ -6,10 +6,11 @@ import type { Suites } from "../core/evidence.js";
 import type { ProofOptions } from "../core/proof.js";
 import type { Progress } from "../core/run.js";
 import { firstLine } from "../core/text.js";
-import { codebaseOf } from "../ecosystems/ecosystems.js";
+import { codebaseOf, ecosystems } from "../ecosystems/ecosystems.js";
 import { prepareEnvironment } from "../environments/environment.js";
 import type { Trees } from "../git/trees.js";
-import { changedFiles } from "../patch/changed-files.js";
+import { bothTexts, type ChangedFile, changedFiles } from "../patch/changed-files.js";
+import { isCodeOf } from "../project/ecosystem.js";
 import type { Scope } from "../project/find.js";
 import { detectProject, type Project, readConfig } from "../project/project.js";
 import { DEFAULT_LIMITS, type Sandbox } from "../sandbox/sandbox.js";
@@ -80,11 +81,20 @@ async function prepareAsOf(
   };
 }
 
+function scopeOf(files: readonly ChangedFile[]): Scope {
+  const changes = files
+    .filter(({ path }) => ecosystems.some((each) => isCodeOf(each, path)))
+    .map((file) => {
+      const [before, after] = bothTexts(file);
+      return { path: file.path, before, after };
+    });
+  return { changedPaths: files.map(({ path }) => path), changes };
+}
+
 async function studyPatch(context: ProofContext, base: string, patched: string, whyNarrowed?: string): Promise<Patch> {
   const { trees, options } = context;
   const changed = await changedFiles(trees, base, patched);
-  const paths = changed.map(({ path }) => path);
-  const project = await projectOf(context, base, { changedPaths: paths, whyNarrowed });
+  const project = await projectOf(context, base, { ...scopeOf(changed), whyNarrowed });
   const files = await classify(trees, project, patched, changed);
   const installs = options.allow_new_dependencies && files.some(({ dependencies }) => dependencies.length > 0);
   return { trees, project, base, patched, files, tests: await changedTestsOf(files), installs };
@@ -100,7 +110,7 @@ async function patchedProject(
   whyNarrowed?: string,
 ): Promise<Project> {
   if (!files.some(({ role }) => role === "configuration")) return project;
-  const scope = { changedPaths: files.map(({ path }) => path), whyNarrowed };
+  const scope = { ...scopeOf(files), whyNarrowed };
   const found = await detectProject(await codebaseOf(trees, patched), await configOf(context, base), scope).catch(
     ifUserError,
   );

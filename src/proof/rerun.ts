@@ -5,10 +5,10 @@ import { decode } from "../core/text.js";
 import { addsChance, usesChance } from "./code/chance.js";
 import type { Compared } from "./compare.js";
 import type { Patch } from "./inspection.js";
-import { lookupIn, type TestName } from "./outcomes.js";
+import { lookupIn, selectionOf, type TestName } from "./outcomes.js";
 import { pairedReruns } from "./paired-reruns.js";
 import type { PreparedProjects } from "./prepare.js";
-import { guardedRound, ROUNDS, type Rounds, runAgain, selectionOf, type Trial } from "./rounds.js";
+import { guardedRound, ROUNDS, type Rounds, runAgain, type Trial } from "./rounds.js";
 import { runSuite } from "./run-suite.js";
 
 /** Where one test wavers, or the code uses chance. Without them, a tossed coin looks fixed in about 1 proof of 40. */

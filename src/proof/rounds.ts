@@ -1,10 +1,9 @@
 // The first further runs of fixed and broken tests, with a canary beside the fixed ones.
 
-import { together, unique } from "../core/collections.js";
+import { together } from "../core/collections.js";
 import type { Canary, Suite } from "../core/evidence.js";
-import type { Selection } from "../project/runner.js";
 import { runWithCanaries } from "./canaries.js";
-import type { TestName } from "./outcomes.js";
+import { selectionOf, type TestName } from "./outcomes.js";
 import type { PreparedProjects } from "./prepare.js";
 import { type PreparedProject, runSuite, type Side } from "./run-suite.js";
 
@@ -24,10 +23,6 @@ export interface Rounds {
 export interface Trial extends Side {
   first: Suite;
   tests: readonly TestName[];
-}
-
-export function selectionOf(tests: readonly TestName[]): Selection {
-  return { files: unique(tests.map(({ file }) => file)), ids: tests.map(({ id }) => id) };
 }
 
 /** Side by side. */

@@ -86,6 +86,27 @@ describe("the runner behind a script", () => {
   });
 });
 
+test("nextest's profile is not taken for Cargo's", async () => {
+  const test = "cargo nextest run --profile ci --cargo-profile fast --retries 2";
+  await using project = await tempProject({ ...CARGO_TOML, "repopilot.yaml": JSON.stringify({ test }) });
+  expect((await project.detect()).warm).toEqual(["{ cargo test --profile=fast --no-run; } || true"]);
+});
+
+test.each([
+  [
+    { "uv.lock": "", "pyproject.toml": '[dependency-groups]\ndev = ["a"]\ntest = ["b"]\ndocs = ["c"]' },
+    /--group dev --group test$/,
+  ],
+  [
+    { "pdm.lock": '[[package]]\nname = "a"\nversion = "1.2"', "pyproject.toml": '[project]\ndependencies = ["a"]' },
+    /a==1.2 > (\S+); .* -c \1 a$/,
+  ],
+])("set-up follows %j", async (files, line) => {
+  await using project = await tempProject({ ...TILL, ...files });
+  const { checks } = (await project.repo.cli("doctor", "--json")).json();
+  expect(checks.find(({ name }) => name === "set-up").detail).toMatch(line);
+});
+
 describe("the files that hold tests follow the project's settings", () => {
   test.each([
     [{ "pytest.ini": "[pytest]\r\npython_files =\r\n  check_*.py\r\n", "qa/check_a.py": "" }, "qa/check_b.py"],

@@ -46,9 +46,8 @@ test.each([
   const at = (version, own) => declared(path, template.replaceAll("V", version).replaceAll("P", own));
   const before = at("1.0.0", "3.0.0");
 
-  expect(at("2.0.0", "3.0.0").filter((each) => !before.includes(each))).toEqual([
-    expect.stringMatching(`^${name} .*2.0.0`),
-  ]);
+  const added = at("2.0.0", "3.0.0").filter((each) => !before.includes(each));
+  expect([...new Set(added.map((each) => each.replace(/ .*2\.0\.0.*/, "")))]).toEqual([name]);
   expect(at("1.0.0", "4.0.0")).toEqual(before);
   expect(declared(path, "{[ not a manifest")).toEqual([]);
 });

@@ -3,7 +3,9 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { sha256 } from "../../src/core/hash.js";
+import { ecosystems } from "../../src/ecosystems/ecosystems.js";
 import { networkSettings } from "../../src/environments/registries.js";
+import { installRulesOf } from "../../src/project/ecosystem.js";
 import { packageJson, tempProject } from "../support/temp-project.js";
 
 const yaml = (config) => ({ "repopilot.yaml": JSON.stringify(config) });
@@ -123,12 +125,15 @@ test("set-up asks the user's mirror, and tests see none of their settings", asyn
 });
 
 test("certificates and mirrors are passed on to set-up, and other variables are not", () => {
-  const { env, mounts } = networkSettings({
-    HOME: "/nonexistent",
-    SSL_CERT_FILE: process.execPath,
-    PIP_INDEX_URL: "http://mirror/",
-    AWS_SECRET: "x",
-  });
+  const { env, mounts } = networkSettings(
+    {
+      HOME: "/nonexistent",
+      SSL_CERT_FILE: process.execPath,
+      PIP_INDEX_URL: "http://mirror/",
+      AWS_SECRET: "x",
+    },
+    installRulesOf(ecosystems),
+  );
 
   expect(env).toMatchObject({ PIP_INDEX_URL: "http://mirror/", UV_DEFAULT_INDEX: "http://mirror/" });
   expect(env.REQUESTS_CA_BUNDLE).toBe(env.SSL_CERT_FILE);

@@ -54,6 +54,8 @@ export async function tempProject(files, { changed = [], env = {}, sandbox = und
   };
   return {
     repo,
+    trees,
+    base,
     detect,
     prepared,
     /** The suite on the base with these files changed. */

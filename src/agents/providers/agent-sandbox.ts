@@ -6,8 +6,10 @@ import { UserError } from "../../core/errors.js";
 import type { Limit } from "../../core/evidence.js";
 import { StepFailure } from "../../core/run.js";
 import { decode } from "../../core/text.js";
+import { ecosystems } from "../../ecosystems/ecosystems.js";
 import { networkSettings } from "../../environments/registries.js";
 import { temporaryFolder } from "../../git/temporary.js";
+import { installRulesOf } from "../../project/ecosystem.js";
 import { readBack } from "../../sandbox/read-back.js";
 import { DEFAULT_LIMITS, INSIDE, type Mount, type Sandbox } from "../../sandbox/sandbox.js";
 import { timedOut } from "../failures.js";
@@ -53,7 +55,7 @@ export function extraPaths(user: NodeJS.ProcessEnv): string[] {
 
 /** Proxies and certificates. Registry settings stay out, since they may hold a token for publishing. */
 function connectionSettings(user: NodeJS.ProcessEnv): { env: Record<string, string>; mounts: Mount[] } {
-  const { env, mounts } = networkSettings(user);
+  const { env, mounts } = networkSettings(user, installRulesOf(ecosystems));
   const kept = Object.entries(env).filter(([name]) => /_proxy$|cert|ca_bundle/i.test(name));
   return {
     env: Object.fromEntries(kept),

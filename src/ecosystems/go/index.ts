@@ -6,8 +6,15 @@ import { goSyntax } from "./syntax/index.js";
 
 export const go: Ecosystem = {
   name: "go",
-  files: { extensions: ["go"], manifest: /^go\.mod$/, locks: /(^|\/)go\.(sum|work|work\.sum)$/ },
+  files: { extensions: ["go"], manifest: /^go\.mod$/ },
   managers: [goModules],
+  install: {
+    registries: {
+      variables: /^go(proxy|private|noproxy|sumdb|nosumdb|insecure)$/i,
+      homeFiles: [[".config/go/env"], ["Library/Application Support/go/env", ".config/go/env"]],
+    },
+    bookkeeping: /(^|\/)go\.(work\.)?sum$/,
+  },
   runners: [goTest],
   commands: {
     programs: /^go$/,

@@ -1,11 +1,24 @@
 import { posix } from "node:path";
+import { folderOf, isNamed } from "../../core/paths.js";
 import { BUILD_CACHE, type Dependency, type DetectableManager } from "../../environments/package-manager.js";
 import { provideTool } from "../../environments/toolchains/provide.js";
+import { type TreeFiles, textsOf } from "../../git/tree-files.js";
 import { INSIDE } from "../../sandbox/sandbox.js";
 import { GO, goRequirements } from "./toolchain.js";
 
 export function modulePath(goMod: string | undefined): string | undefined {
   return /^module\s+"?([^\s"]+)/m.exec(goMod ?? "")?.[1];
+}
+
+/** The modules in a folder and below it, the longest path first. A workspace has several. */
+export async function modulesIn(files: TreeFiles): Promise<{ path: string; folder: string }[]> {
+  const manifests = await textsOf(
+    files,
+    files.paths.filter((path) => isNamed(path, "go.mod") && !/(^|\/)(testdata|vendor)\//.test(path)),
+  );
+  return manifests
+    .map(({ path, text }) => ({ path: modulePath(text) ?? "", folder: folderOf(path) }))
+    .sort((a, b) => b.path.length - a.path.length);
 }
 
 /** Each `require` and `replace` line, inside a block or not. */

@@ -3,6 +3,7 @@ import { joinPaths } from "../../core/paths.js";
 import { filesIn, type TreeFiles } from "../../git/tree-files.js";
 import type { Ecosystem } from "../../project/ecosystem.js";
 import { nodeCommands } from "./commands.js";
+import { nodeInstall } from "./install.js";
 import { npm, pnpm, yarn } from "./managers/managers.js";
 import { inBuildOrder, workspaceMembers } from "./managers/workspaces.js";
 import { jest } from "./runners/jest.js";
@@ -37,6 +38,7 @@ export const node: Ecosystem = {
     otherRunnersSettings: /(^|\/)(\.mocharc\.\w+|\.taprc|ava\.config\.\w+)$/,
   },
   managers: [pnpm, yarn, npm],
+  install: nodeInstall,
   runners: [vitest, jest, nodeTest],
   commands: nodeCommands,
   packages: { members, holds: async (files, outer, inner) => (await members(files, outer)).includes(inner) },

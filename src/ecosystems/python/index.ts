@@ -3,6 +3,7 @@ import { joinPaths } from "../../core/paths.js";
 import { dig, readToml } from "../../environments/manifests.js";
 import type { Ecosystem } from "../../project/ecosystem.js";
 import { programOf } from "../../project/shell/calls.js";
+import { pythonInstall } from "./install.js";
 import { pip, poetry, uv } from "./managers/managers.js";
 import { pytest } from "./pytest/runner.js";
 import { pythonSyntax } from "./syntax/index.js";
@@ -22,6 +23,7 @@ export const python: Ecosystem = {
     caseSuffix: /\[.*\]$/s,
   },
   managers: [uv, poetry, pip],
+  install: pythonInstall,
   runners: [pytest],
   commands: {
     programs: /^(python[\d.]*|pytest|pip3?|uv|poetry)$/,

@@ -25,6 +25,12 @@ export const rust: Ecosystem = {
     testFolder: "tests",
   },
   managers: [cargo],
+  install: {
+    registries: {
+      variables: /^cargo_(registries_\w+|http_(proxy|timeout)|net_git_fetch_with_cli)$/i,
+      pathVariables: /^CARGO_HTTP_CAINFO$/i,
+    },
+  },
   runners: [cargoTest],
   commands: {
     programs: /^cargo$/,

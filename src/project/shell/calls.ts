@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { posix } from "node:path";
 import { quoted } from "../../core/shell.js";
 import { type Exit, INSIDE } from "../../sandbox/sandbox.js";
-import type { Session } from "../runner.js";
+import type { Session } from "../session.js";
 
 export interface Word {
   /** Without its quotes. */

@@ -3,7 +3,7 @@ import { firstLine } from "../../core/text.js";
 import type { Sorted } from "./findings.js";
 
 /** What the plan left out, and what it meant to run and could not. */
-export function omissionsOf({ evidence: { plan, checks = [] }, whole, unstartable }: Sorted): Omission[] {
+export function omissionsOf({ evidence: { plan, checks = [] }, whole, unstartable, of }: Sorted): Omission[] {
   const notInstalled = (output = "") =>
     `Its program is not installed: ${firstLine(output.trim().split("\n").at(-1) ?? "")}`;
   return [
@@ -12,7 +12,8 @@ export function omissionsOf({ evidence: { plan, checks = [] }, whole, unstartabl
     ...checks
       .filter(({ is_missing }) => is_missing)
       .map(({ command, log }) => ({ what: command, why: notInstalled(log), is_test: true })),
-    ...(whole.uncompiled ?? []).map((what) => ({
+    // A patch that does not compile has a better explanation.
+    ...(of("broken").length === 0 ? (whole.uncompiled ?? []) : []).map((what) => ({
       what,
       why: "The patch changes it, and no test step compiles it.",
       is_test: true,

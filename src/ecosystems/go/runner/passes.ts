@@ -1,10 +1,10 @@
 // One `go test`, and the further ones that a crash makes necessary.
 import { groupBy, unique } from "../../../core/collections.js";
 import type { Outcome, Report, TestResult } from "../../../core/evidence.js";
-import { folderOf, joinPaths } from "../../../core/paths.js";
+import { folderOf, isWithin, joinPaths } from "../../../core/paths.js";
 import type { TreeFiles } from "../../../git/tree-files.js";
 import { textsOf } from "../../../git/tree-files.js";
-import { MESSAGE_LIMIT, merged } from "../../../project/results/reports.js";
+import { MESSAGE_LIMIT, merged, resultOfExit } from "../../../project/results/reports.js";
 import type { Exit } from "../../../sandbox/sandbox.js";
 import type { GoPackage } from "./events.js";
 import { declaredTests, isConditional } from "./sources.js";
@@ -31,7 +31,8 @@ export interface GoModule {
   go(pass: Pass): Promise<{ packages: ReadonlyMap<string, GoPackage>; exit: Exit }>;
   /** The files that build constraints leave out, each after its package's import path. */
   ignored(packages: string[]): Promise<string[]>;
-  path: string;
+  /** The longest path first. */
+  modules: readonly { path: string; folder: string }[];
   /** By folder. */
   declared: ReadonlyMap<string, Declared[]>;
   /** The project's flags pick tests, so that one may rightly be absent. */
@@ -80,8 +81,10 @@ export async function runPass(module: GoModule, pass: Pass): Promise<Report | un
   if (packages.size === 0 && exit.code !== 0) return merged([{ load_errors: [{ file: "", message: stderr }] }]);
   const unloaded = [...packages].flatMap(([path, found]) => (isUnloaded(found) ? [path] : []));
   const ignored = unloaded.length > 0 ? await module.ignored(unloaded) : [];
-  const inModule = (path: string) =>
-    joinPaths(".", path.startsWith(module.path) ? path.slice(module.path.length) : path);
+  const inModule = (path: string) => {
+    const own = module.modules.find((each) => isWithin(path, each.path));
+    return own ? joinPaths(".", own.folder, path.slice(own.path.length)) : joinPaths(path);
+  };
   const readings = [...packages].map(([path, found]) => {
     const folder = inModule(path);
     const buildOutput = found.buildOutput === "" ? stderr : found.buildOutput;
@@ -127,7 +130,15 @@ function readPackage(
     id: idOf(name),
     file: fileOf(name),
     outcome,
-    message: outcome === "failed" ? output || "It failed, and said nothing." : undefined,
+    message:
+      outcome === "failed"
+        ? output || "It failed, and said nothing."
+        : outcome === "skipped"
+          ? output
+              .replace(/^\s*--- SKIP.*/m, "")
+              .trim()
+              .slice(0, 200)
+          : undefined,
   });
   const tests = [...found.tests].flatMap(([name, { outcome, output }]) =>
     outcome ? [resultOf(name, outcome, output)] : [],
@@ -138,7 +149,10 @@ function readPackage(
     // A TestMain may decide to run nothing. Without one, something has ended the program or steered it past its tests.
     const absent =
       module.isPartial || files.has("TestMain") ? [] : certain.filter(({ name }) => !found.tests.has(name));
-    return { tests, unfinished: absent.map(({ name }) => idOf(name)) };
+    // A TestMain may fail it afterwards, as one that looks for leaks does. Another package's failure would hide that.
+    const isUnexplained = found.outcome === "failed" && !tests.some(({ outcome }) => outcome === "failed");
+    const ending = isUnexplained ? [resultOfExit(fileless, fileless, { code: 1, output: found.output })] : [];
+    return { tests: [...tests, ...ending], unfinished: absent.map(({ name }) => idOf(name)) };
   }
 
   // The program died. Unless a test has owned up to it, the one that was running did it. Of several, each runs alone.

@@ -13,8 +13,10 @@ import {
   valuesOf,
   type Word,
   withoutFlags,
+  wordOf,
 } from "../../../project/shell/calls.js";
-import { modulePath } from "../modules.js";
+import { modulesIn } from "../modules.js";
+import { customTags, uncompiledOf } from "./constraints.js";
 import { GoEvents } from "./events.js";
 import { declaredByFolder, type GoModule, MOST_NAMES, type Pass, runPass } from "./passes.js";
 import { goConfiguration, plantGoCanary } from "./sources.js";
@@ -58,11 +60,19 @@ export const goTest: KnownRunner = {
     const [own, forTests] = at < 0 ? [args, []] : [args.slice(0, at), args.slice(at)];
     const { flags, operands } = flagsAndOperands(withoutFlags(own, /^--?(v|json|failfast)$/, /^--?count$/), VALUED);
     const isPartial = textsIn(flags).some((flag) => /^--?(run|skip)\b/.test(flag));
+    const tags = valuesOf(flags, /^--?tags$/).flatMap((list) => list.split(/[ ,]+/));
+    const tagFlags = tags.length > 0 ? [`-tags=${tags.join(",")}`] : [];
     return {
       collects: isTestFile,
       // This compiles, vets and links, and starts `true` in place of each test program.
       warm: `{ ${lineOf(call, ["go", "test", ...flags, "-exec=true", ...operands])}; } || true`,
-      async run(session, selection, { bail, cover = [] } = {}) {
+      async widenedFor(changes) {
+        const wanted = changes.flatMap(({ path, after }) => (path.endsWith(".go") ? customTags(after) : []));
+        if (wanted.every((tag) => tags.includes(tag))) return undefined;
+        const others = withoutFlags(args, /^$/, /^--?tags$/);
+        return [...["go", "test", `-tags=${unique([...tags, ...wanted]).join(",")}`].map(wordOf), ...others];
+      },
+      async run(session, selection, { bail, cover = [], changed = [] } = {}) {
         const measured = unique(cover.filter((path) => path.endsWith(".go")).map((path) => `./${folderOf(path)}`));
         let profiles = "";
         const go: GoModule["go"] = async ({ packages, names, skipsVet }) => {
@@ -80,25 +90,30 @@ export const goTest: KnownRunner = {
           return { packages: events.packages, exit };
         };
         const ignored: GoModule["ignored"] = async (packages) => {
-          const tags = valuesOf(flags, /^--?tags$/).map((value) => `-tags=${value}`);
           const { output } = await execCall(session, call, [
             "go",
             "list",
             "-e",
-            ...tags,
+            ...tagFlags,
             "-f",
             IGNORED_FILES,
             ...packages,
           ]);
           return output.split("\n");
         };
-        const module = modulePath(await session.files.text("go.mod")) ?? "";
+        const modules = await modulesIn(session.files);
         const declared = await declaredByFolder(session.files, session.files.paths.filter(isTestFile));
         const report = await runPass(
-          { go, ignored, path: module, declared, isPartial, bail },
+          { go, ignored, modules, declared, isPartial, bail },
           selection ? passOf(selection, declared) : {},
         );
-        return report && profiles ? { ...report, unrun: unrunInGoProfile(profiles, module) } : report;
+        if (!report) return undefined;
+        const module = modules.find(({ folder }) => folder === "")?.path ?? "";
+        return {
+          ...report,
+          ...(profiles && { unrun: unrunInGoProfile(profiles, module) }),
+          uncompiled: await uncompiledOf(session, call, { tags: tagFlags, operands, changed }),
+        };
       },
     };
   },

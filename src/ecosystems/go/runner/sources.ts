@@ -28,7 +28,7 @@ export function declaredTests(text: string): string[] {
 /** Build tags, or a name such as a_windows_test.go, may keep a file from being compiled here. */
 export function isConditional(path: string, text: string): boolean {
   const platform =
-    /_(aix|android|darwin|dragonfly|\w+bsd|illumos|ios|js|linux|plan9|solaris|wasip1|windows|zos|386|amd64|arm|arm64|loong64|mips\w*|ppc64\w*|riscv64|s390x|wasm)_test\.go$/;
+    /_(aix|android|darwin|dragonfly|\w+bsd|illumos|ios|js|linux|plan9|solaris|wasip1|windows|zos|386|amd64|arm|arm64|loong64|mips\w*|ppc64\w*|riscv64|s390x|wasm)(_test)?\.go$/;
   return /^\/\/(go:build| \+build) /m.test(text) || platform.test(path) || /(^|\/)[_.][^/]*$/.test(path);
 }
 

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { jsonOf } from "../../../core/text.js";
 import { dig, entriesOf, iniSection, iniValue, readToml, stringsOf } from "../../../environments/manifests.js";
 import type { Dependency } from "../../../environments/package-manager.js";
 import { readPyproject } from "./pyproject.js";
@@ -59,8 +60,19 @@ function ofPyproject(text: string): Dependency[] {
 function ofLock(text: string): Dependency[] {
   return text.split(/^\[\[package\]\]/m).flatMap((entry) => {
     const [name, version = ""] = [/^name = "(.*)"/m, /^version = "(.*)"/m].map((pattern) => pattern.exec(entry)?.[1]);
-    return name && !/^source = \{ (editable|virtual) /m.test(entry) ? [dependency(name, version)] : [];
+    return name && !/^source = \{ (editable|virtual) /m.test(entry)
+      ? [{ ...dependency(name, version), requires: requiredIn(entry), isRunner: name === "pytest" }]
+      : [];
   });
+}
+
+/** uv lists tables, PDM lists requirements, and Poetry has a table of names. */
+function requiredIn(entry: string): string[] {
+  const list = /^dependencies = \[$[\s\S]*?^\]/m.exec(entry)?.[0] ?? "";
+  const table = /^\[package\.dependencies\]$([\s\S]*?)(?=^\[|(?![\s\S]))/m.exec(entry)?.[1] ?? "";
+  return [...list.matchAll(/^\s+(?:\{ name = )?"([\w.-]+)/gm), ...table.matchAll(/^"?([\w.-]+)"? =/gm)].map(
+    ([, name = ""]) => canonical(name),
+  );
 }
 
 /** The strings in each list that setup.py gives to one of these names. */
@@ -76,6 +88,7 @@ export function setupLists(text: string, names: string): string[] {
 export function pythonDependencies(path: string, text: string): Dependency[] {
   const name = posix.basename(path);
   if (name === "pyproject.toml") return ofPyproject(text);
+  if (name === "Pipfile.lock") return ofTables(["default", "develop"].map((key) => dig(jsonOf(text), key)));
   if (name.endsWith(".lock")) return ofLock(text);
   if (name === "setup.py") return ofRequirements(setupLists(text, "install_requires|tests_require|extras_require"));
   if (name === "Pipfile") return ofTables(["packages", "dev-packages"].map((key) => dig(readToml(text), key)));

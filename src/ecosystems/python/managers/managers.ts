@@ -2,7 +2,7 @@ import { realpath } from "node:fs/promises";
 import which from "which";
 import { unique } from "../../../core/collections.js";
 import { optional, quoted, shellLine } from "../../../core/shell.js";
-import { dig, entriesOf } from "../../../environments/manifests.js";
+import { dig, entriesOf, stringsOf } from "../../../environments/manifests.js";
 import {
   BUILD_CACHE,
   type DetectableManager,
@@ -16,9 +16,9 @@ import { INSIDE } from "../../../sandbox/sandbox.js";
 import { pythonDependencies, REQUIREMENTS_FILE } from "./dependencies.js";
 import { PYTHON, pythonRequirements } from "./interpreter.js";
 import { type Pyproject, readPyproject } from "./pyproject.js";
-import { forTests, isPackage, requirementsOf } from "./requirements.js";
+import { forTests, isPackage, lockedVersions, OTHER_LOCKS, requirementsOf } from "./requirements.js";
 
-const MANIFEST = /(^|\/)(pyproject\.toml|setup\.(py|cfg)|(uv|poetry)\.(lock|toml)|tox\.ini|Pipfile)$/;
+const MANIFEST = /(^|\/)(pyproject\.toml|setup\.(py|cfg)|(uv|poetry|pdm)\.(lock|toml)|tox\.ini|Pipfile(\.lock)?)$/;
 const NATIVE_BACKEND = /maturin|mesonpy|scikit_build/;
 
 /** Steps that install a compiled project's build tools, and steps that compile each copy with them. */
@@ -123,10 +123,13 @@ export const uv: DetectableManager = {
       needsUv: true,
       setup(_install, { project, tool, "dependency-groups": groups }) {
         const names = [...Object.keys(groups), ...(dig(tool, "uv", "dev-dependencies") ? ["dev"] : [])];
+        // What `uv run` would install.
+        const defaults = stringsOf(dig(tool, "uv", "default-groups") ?? "dev");
+        const usual = names.filter((name) => defaults.includes(name) || dig(tool, "uv", "default-groups") === "all");
         const flags = [
           ...(files.has("uv.lock") ? ["--frozen"] : []),
           ...(dig(tool, "uv", "workspace") ? ["--all-packages"] : []),
-          ...forTests(names).flatMap((name) => ["--group", name]),
+          ...unique([...usual, ...forTests(names)]).flatMap((name) => ["--group", name]),
           ...forTests(Object.keys(project["optional-dependencies"])).flatMap((name) => ["--extra", name]),
         ];
         return [
@@ -171,12 +174,19 @@ export const poetry: DetectableManager = {
 export const pip: DetectableManager = {
   ...python,
   name: "pip",
-  resolvesAsOf: () => true,
-  detect: async () => "there is no lock file",
+  resolvesAsOf: (files) => !OTHER_LOCKS.some(files.has),
+  async detect(files) {
+    const lock = OTHER_LOCKS.find(files.has);
+    return lock ? `it can install the versions in ${lock}` : "there is no lock file";
+  },
   async recipe(files, host) {
-    const requirements = await requirementsOf(files);
+    const [requirements, pins] = [await requirementsOf(files), await lockedVersions(files)];
+    const constraints = `${INSIDE.environment}/constraints.txt`;
+    const pinning = pins.length > 0 ? [`${shellLine("printf", "%s\\n", ...pins)} > ${constraints}`] : [];
+    const flags = pins.length > 0 ? ["-c", constraints] : [];
     return recipeOf(files, host, {
-      setup: (install) => (requirements.length > 0 ? [`${install} ${shellLine(...requirements)}`] : []),
+      setup: (install) =>
+        requirements.length > 0 ? [...pinning, `${install} ${shellLine(...flags, ...requirements)}`] : [],
     });
   },
 };

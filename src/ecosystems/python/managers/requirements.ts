@@ -1,5 +1,7 @@
 // What a Python project's tests need installed.
 
+import { groupBy, unique } from "../../../core/collections.js";
+import { jsonOf } from "../../../core/text.js";
 import { dig, entriesOf, iniSection, iniValue, readToml, stringsOf } from "../../../environments/manifests.js";
 import type { TreeFiles } from "../../../git/tree-files.js";
 import { REQUIREMENTS_FILE, setupLists } from "./dependencies.js";
@@ -37,6 +39,25 @@ async function listedByOtherTools(files: TreeFiles, { tool }: Pyproject): Promis
       .map(([name, version]) => (typeof version === "string" && version !== "*" ? name + version : name)),
   ];
   return lines.map((line) => line.replace(/#.*/, "").trim()).filter((line) => /^\w[^:{]*$/.test(line));
+}
+
+export const OTHER_LOCKS = ["pdm.lock", "Pipfile.lock"];
+
+/** The versions that PDM or Pipenv locked, as constraints. A package that is locked twice, for two Pythons, may be either. */
+export async function lockedVersions(files: TreeFiles): Promise<string[]> {
+  const ofPdm = entriesOf(dig(readToml(await files.text("pdm.lock")), "package"))
+    .filter(([, entry]) => !["path", "git", "url"].some((key) => dig(entry, key)))
+    .map(([, entry]) => [dig(entry, "name"), `==${dig(entry, "version")}`]);
+  const pipenv = jsonOf((await files.text("Pipfile.lock")) ?? "");
+  const ofPipenv = ["default", "develop"]
+    .flatMap((key) => entriesOf(dig(pipenv, key)))
+    .map(([name, entry]) => [name, dig(entry, "version")]);
+  const pins = unique([...ofPdm, ...ofPipenv].map((pin) => pin.join(""))).filter((pin) =>
+    /^[\w.-]+==[\w.!+]+$/.test(pin),
+  );
+  return [...groupBy(pins, (pin) => pin.split("==")[0]).values()].flatMap((versions) =>
+    versions.length === 1 ? versions : [],
+  );
 }
 
 /** Arguments for `pip install`. */

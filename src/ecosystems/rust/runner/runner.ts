@@ -6,8 +6,19 @@ import { dig, entriesOf, readToml } from "../../../environments/manifests.js";
 import type { TreeFiles } from "../../../git/tree-files.js";
 import { byLine, merged, numbered } from "../../../project/results/reports.js";
 import type { KnownRunner, Selection } from "../../../project/runner.js";
-import { execCall, flagsAndOperands, lineOf, programOf, textsIn, withoutFlags } from "../../../project/shell/calls.js";
+import {
+  execCall,
+  flagsAndOperands,
+  lineOf,
+  programOf,
+  textsIn,
+  valuesOf,
+  type Word,
+  withoutFlags,
+  wordOf,
+} from "../../../project/shell/calls.js";
 import { type Cargo, compile } from "./compile.js";
+import { featuresNeeded, uncompiledOf } from "./features.js";
 import { Libtest } from "./libtest.js";
 import { runPrograms } from "./programs.js";
 import { graftRustTests, plantRustCanary } from "./sources.js";
@@ -50,6 +61,16 @@ async function targetsOf({ files: paths }: Selection, files: TreeFiles): Promise
   return targets.includes("") ? [] : unique(targets);
 }
 
+/** nextest has flags of its own, and its `--profile` is not Cargo's. */
+function fromNextest(args: readonly Word[]): Word[] {
+  const own = withoutFlags(
+    args,
+    /^--(fail-fast|hide-progress-bar|no-input-handler|no-output-indent|cargo-(quiet|verbose)|ignore-default-filter)$/,
+    /^(-[PEj]|--(profile|cargo-profile|config-file|tool-config-file|retries|test-threads|build-jobs|max-fail|partition|filterset|filter-expr|run-ignored|no-tests|(failure|success)-output|(final-)?status-level))$/,
+  );
+  return [...valuesOf(args, /^--cargo-profile$/).map((name) => wordOf(`--profile=${name}`)), ...own];
+}
+
 /** Each runs in a process of its own. Its line number is left out of its ID, since any edit above would change it. */
 async function runDocTests(cargo: Cargo, filters: readonly string[]): Promise<TestResult[] | undefined> {
   const output = new Libtest();
@@ -82,12 +103,13 @@ export const cargoTest: KnownRunner = {
     };
   },
 
-  async recognise(call) {
+  async recognise(call, files) {
     const words = call.words.filter(({ text }, index) => index !== 1 || !text.startsWith("+"));
     const head = /^cargo (test|t|nextest run)( |$)/.exec([programOf(words), ...textsIn(words.slice(1))].join(" "))?.[1];
     if (!head) return undefined;
+    const rest = words.slice(1 + head.split(" ").length);
     const args = withoutFlags(
-      words.slice(1 + head.split(" ").length),
+      head === "nextest run" ? fromNextest(rest) : rest,
       /^(--(no-fail-fast|no-?capture|show-output|verbose|quiet|locked|frozen)|-q|-v+)$/,
       /^--(color|format|message-format)$/,
     );
@@ -99,7 +121,13 @@ export const cargoTest: KnownRunner = {
     return {
       collects: isTestFile,
       warm: `{ ${lineOf(call, ["cargo", "test", ...flags, "--no-run"])}; } || true`,
-      async run(session, selection) {
+      async widenedFor(changes) {
+        const features = await featuresNeeded(files, flags, changes);
+        return features.length > 0
+          ? [...["cargo", "test", `--features=${features.join(",")}`].map(wordOf), ...args]
+          : undefined;
+      },
+      async run(session, selection, { changed = [] } = {}) {
         const cargo: Cargo = ([command = "", ...rest], onStdout) =>
           execCall(session, call, ["cargo", command, ...flags, ...rest], { onStdout });
         const wantsDocs =
@@ -114,7 +142,9 @@ export const cargoTest: KnownRunner = {
                 selection?.files.every((file) => !/\s/.test(file)) ? selection.files : harnessArgs,
               )
             : [];
-        return tests && docs && merged([{ tests, load_errors }, { tests: docs }]);
+        const sources = changed.filter((path) => path.endsWith(".rs"));
+        const uncompiled = load_errors.some(({ file }) => file === "") ? sources : await uncompiledOf(session, sources);
+        return tests && docs && merged([{ tests, load_errors, uncompiled }, { tests: docs }]);
       },
     };
   },

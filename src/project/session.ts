@@ -1,0 +1,16 @@
+import type { TreeFiles } from "../git/tree-files.js";
+import type { Exit } from "../sandbox/sandbox.js";
+
+/** One fresh copy in the sandbox. Its commands share one deadline. */
+export interface Session {
+  files: TreeFiles;
+  /** The project's folder inside the sandbox, where commands start. */
+  cwd: string;
+  /** The environment's shell lines that build this copy. */
+  builds?: readonly string[];
+  exec(argv: string[], options?: { env?: Record<string, string>; onStdout?: (chunk: Buffer) => void }): Promise<Exit>;
+  /** Writes a file for the runner to read, and returns its path inside the sandbox. */
+  write(name: string, text: string): Promise<string>;
+  /** Reads a file that a command wrote, by its path inside the sandbox: below the output folder or the copy. */
+  read(path: string): Promise<string | undefined>;
+}
