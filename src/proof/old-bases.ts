@@ -1,5 +1,5 @@
 // Without a lock file, a base gets today's dependencies. If it does badly on those, it gets the ones of its own time.
-import { ifUserError } from "../core/errors.js";
+import { ifUserError, messageOf } from "../core/errors.js";
 import type { Suite } from "../core/evidence.js";
 import { hasFailures } from "../core/evidence.js";
 import { hashJson } from "../core/hash.js";
@@ -27,14 +27,16 @@ export interface DatingContext {
 
 type Prepare = (asOf?: string) => Promise<PreparedProject>;
 
-function passesIn(suite: Suite | undefined): number {
-  return suite && !gapIn(suite, "") ? suite.tests.filter(({ outcome }) => outcome === "passed").length : 0;
+/** The number of passes. A suite that is cut off gives no verdict, but after some passes it gives a truer reason. */
+function worthOf(suite: Suite | undefined): number {
+  const passes = suite?.tests.filter(({ outcome }) => outcome === "passed").length ?? 0;
+  return suite && gapIn(suite, "") ? Math.min(passes, 0.5) : passes;
 }
 
 /** `today` is undefined if set-up failed. In a recent base, a test that merely fails is likelier to show a bug. */
 export function mayDoBetter(today: Suite | undefined, ageMs: number): boolean {
   if (today?.limit === "time") return false;
-  if (!today || passesIn(today) === 0 || today.load_errors.length > 0) return true;
+  if (!today || worthOf(today) < 1 || today.load_errors.length > 0) return true;
   return ageMs > OLD_MS && hasFailures(today);
 }
 
@@ -50,14 +52,19 @@ export async function dateOfDependencies(
   if (dates.length === 0) return undefined;
   const key = hashJson([VERSION, base, dates, project.folder, project.command.argv]);
   const attempt = async (asOf?: string) => {
-    const prepared = await prepare(asOf).catch(ifUserError);
+    const prepared = await prepare(asOf).catch((error) => {
+      ifUserError(error);
+      // A failure of today's is the verdict's reason, if nothing does better.
+      if (asOf) progress(messageOf(error));
+      return undefined;
+    });
     return { prepared, suite: prepared && (await baselineOf(prepared, store, base)) };
   };
 
-  let best = await store.notes.get<{ asOf?: string; passes: number; setsUpToday: boolean }>(TOPIC, key);
+  let best = await store.notes.get<{ asOf?: string; worth: number; setsUpToday: boolean }>(TOPIC, key);
   if (!best) {
     let { suite, prepared } = await attempt();
-    best = { passes: passesIn(suite), setsUpToday: prepared !== undefined };
+    best = { worth: worthOf(suite), setsUpToday: prepared !== undefined };
     let isSettled = true;
     for (const asOf of dates) {
       if (!mayDoBetter(suite, Date.now() - Date.parse(asOf))) continue;
@@ -65,13 +72,15 @@ export async function dateOfDependencies(
       const then = await attempt(asOf);
       // The registry may merely have been out of reach.
       isSettled = then.prepared !== undefined;
-      if (passesIn(then.suite) <= best.passes) continue;
+      const trouble = then.suite && (gapIn(then.suite, "dated") ?? then.suite.load_errors[0]);
+      if (trouble && worthOf(then.suite) === 0) progress(trouble.message);
+      if (worthOf(then.suite) <= best.worth) continue;
       suite = then.suite;
-      best = { ...best, asOf, passes: passesIn(suite) };
+      best = { ...best, asOf, worth: worthOf(suite) };
     }
     if (best.asOf || (isSettled && prepared)) await store.notes.set(TOPIC, key, best);
   }
   if (!best.asOf || !patched || !best.setsUpToday) return best.asOf;
   const today = await prepare().catch(ifUserError);
-  return today && passesIn(await runSuite(today, patched)) >= best.passes ? undefined : best.asOf;
+  return today && worthOf(await runSuite(today, patched)) >= best.worth ? undefined : best.asOf;
 }

@@ -31,7 +31,6 @@ export const PYTHON: Tool = {
     ["3.9", "2021-04"],
     ["3.8", "2020-04"],
     ["3.7", "2019-01"],
-    ["3.6", "2017-06"],
   ],
   conda: { name: "python", program: "bin/python3" },
   image: (version) => `python:${seriesOf(version ?? "3", 2)}`,

@@ -13,6 +13,7 @@ import {
 import { provideTool } from "../../../environments/toolchains/provide.js";
 import type { TreeFiles } from "../../../git/tree-files.js";
 import { INSIDE } from "../../../sandbox/sandbox.js";
+import { dateFlags } from "./dated.js";
 import { pythonDependencies, REQUIREMENTS_FILE } from "./dependencies.js";
 import { PYTHON, pythonRequirements } from "./interpreter.js";
 import { type Pyproject, readPyproject } from "./pyproject.js";
@@ -59,9 +60,10 @@ async function recipeOf(files: TreeFiles, host: Host, installer: Installer): Pro
   const getUv = ownUv
     ? [`mkdir -p ${TOOLS}/bin && ln -sf ${quoted(ownUv)} ${TOOLS}/bin/uv`]
     : installer.needsUv || host.asOf
-      ? [`${python} -m pip install -q --target ${TOOLS} uv`]
+      ? [`${python} -m pip install -q --ignore-requires-python --target ${TOOLS} uv`]
       : [];
-  const install = getUv.length > 0 ? "uv pip install -q" : "python -m pip install -q";
+  const dated = dateFlags(host.asOf);
+  const install = getUv.length > 0 ? shellLine("uv", "pip", "install", "-q", ...dated) : "python -m pip install -q";
   const native = await nativeSteps(files, pyproject, install);
   const plugins = files.has("manage.py") ? ["pytest", "pytest-django"] : ["pytest"];
   return {
@@ -69,7 +71,9 @@ async function recipeOf(files: TreeFiles, host: Host, installer: Installer): Pro
     version,
     tools: [
       ...getUv,
-      getUv.length > 0 ? `uv venv -q --seed --python ${python} .venv` : `${python} -m venv .venv`,
+      getUv.length > 0
+        ? `${shellLine("uv", "venv", "-q", "--seed", ...dated)} --python ${python} .venv`
+        : `${python} -m venv .venv`,
       ...(installer.tools?.(python) ?? []),
     ],
     setup: installer.setup(install, pyproject),
@@ -85,7 +89,6 @@ async function recipeOf(files: TreeFiles, host: Host, installer: Installer): Pro
       UV_PYTHON_DOWNLOADS: "never",
       UV_COMPILE_BYTECODE: "1",
       UV_LINK_MODE: "copy",
-      ...(host.asOf && { UV_EXCLUDE_NEWER: host.asOf }),
       POETRY_VIRTUALENVS_IN_PROJECT: "true",
       POETRY_KEYRING_ENABLED: "false",
     },
@@ -127,7 +130,7 @@ export const uv: DetectableManager = {
         const defaults = stringsOf(dig(tool, "uv", "default-groups") ?? "dev");
         const usual = names.filter((name) => defaults.includes(name) || dig(tool, "uv", "default-groups") === "all");
         const flags = [
-          ...(files.has("uv.lock") ? ["--frozen"] : []),
+          ...(files.has("uv.lock") ? ["--frozen"] : dateFlags(host.asOf)),
           ...(dig(tool, "uv", "workspace") ? ["--all-packages"] : []),
           ...unique([...usual, ...forTests(names)]).flatMap((name) => ["--group", name]),
           ...forTests(Object.keys(project["optional-dependencies"])).flatMap((name) => ["--extra", name]),
