@@ -52,7 +52,7 @@ function addressOf(kind: ServiceKind, { env, command }: Container) {
 export function servicesOf(container: Container, source: string, byName = false): Service[] {
   const [, name = "", tag = ""] = /([^/:@]+)(?::([^/@]*))?(?:@.*)?$/.exec(container.image) ?? [];
   const [, kind, extensions = []] = IMAGES.find(([pattern]) => pattern.test(name)) ?? [];
-  if (!kind) return [];
+  if (!kind || /sentinel/.test(container.name + container.command)) return [];
   const versionIn = name === "pgvector" ? /pg(\d+)/ : /^(\d+(\.\d+)*)/;
   const version = name === "valkey" ? undefined : versionIn.exec(tag)?.[1];
   const stated = /(?:--port[ =]|-p )(\d+)/.exec(container.command)?.[1] ?? container.env.PGPORT;

@@ -65,7 +65,7 @@ export function likelyVersion(
   );
   // A series stands for its latest release.
   const found = firstFitting([...series.map((each) => `${each}.999`), ...lowest], requirements);
-  return found?.replace(/\.999$/, "");
+  return found?.replace(/\.999$|(\.0)+$/, "");
 }
 
 /** The newest series that was common at that time and that the project allows, or else the nearest after it. */
