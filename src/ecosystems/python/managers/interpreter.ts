@@ -21,15 +21,15 @@ const SERIES = ["3.13", "3.12", "3.11", "3.10", "3.14", "3.9", "3.8", "3.7", "3.
 export const PYTHON: Tool = {
   name: "python",
   series: SERIES,
-  // Half a year after each release, when the usual packages had wheels for it.
+  // Four months after each release, when the usual packages had wheels for it.
   commonSince: [
-    ["3.14", "2026-04"],
-    ["3.13", "2025-04"],
-    ["3.12", "2024-04"],
-    ["3.11", "2023-04"],
-    ["3.10", "2022-04"],
-    ["3.9", "2021-04"],
-    ["3.8", "2020-04"],
+    ["3.14", "2026-02"],
+    ["3.13", "2025-02"],
+    ["3.12", "2024-02"],
+    ["3.11", "2023-02"],
+    ["3.10", "2022-02"],
+    ["3.9", "2021-02"],
+    ["3.8", "2020-02"],
     ["3.7", "2019-01"],
   ],
   conda: { name: "python", program: "bin/python3" },

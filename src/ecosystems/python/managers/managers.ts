@@ -11,11 +11,12 @@ import {
   TOOLS,
 } from "../../../environments/package-manager.js";
 import { provideTool } from "../../../environments/toolchains/provide.js";
+import { likelyVersion, requirement } from "../../../environments/toolchains/versions.js";
 import type { TreeFiles } from "../../../git/tree-files.js";
 import { INSIDE } from "../../../sandbox/sandbox.js";
 import { dateFlags } from "./dated.js";
 import { pythonDependencies, REQUIREMENTS_FILE } from "./dependencies.js";
-import { PYTHON, pythonRequirements } from "./interpreter.js";
+import { PYTHON, pythonRequirements, rangeOfSpecifier } from "./interpreter.js";
 import { type Pyproject, readPyproject } from "./pyproject.js";
 import { forTests, isPackage, lockedVersions, OTHER_LOCKS, requirementsOf } from "./requirements.js";
 
@@ -43,6 +44,19 @@ async function nativeSteps(
   return { finish: [buildTools], builds: [`python ${setup} -q build_ext --inplace`] };
 }
 
+/** A project that holds setuptools below 64 cannot be installed as editable, so it is built with a later one. */
+function withLaterSetuptools({ project, "build-system": system }: Pyproject, install: string) {
+  const pinned = system?.requires.find((each) => /^setuptools\s*[<>=~!]/i.test(each));
+  const allowed = requirement(rangeOfSpecifier(pinned?.replace(/^\w+|;.*/g, "") ?? ""), "");
+  const isTooOld = !likelyVersion([...allowed, ...requirement(">=64", "")]);
+  if (!system || !isTooOld || !project.name || !install.startsWith("uv ")) return { tools: [], install };
+  const others = system.requires.filter((each) => each !== pinned);
+  return {
+    tools: [`${install} ${shellLine("setuptools>=64,<70", "wheel", ...others)}`],
+    install: `${install} --no-build-isolation-package ${quoted(project.name)}`,
+  };
+}
+
 interface Installer {
   /** Set if uv must be fetched for a user who lacks it. Others use it too when the user has it, since it is quicker than pip. */
   needsUv?: boolean;
@@ -64,6 +78,7 @@ async function recipeOf(files: TreeFiles, host: Host, installer: Installer): Pro
       : [];
   const dated = dateFlags(host.asOf);
   const install = getUv.length > 0 ? shellLine("uv", "pip", "install", "-q", ...dated) : "python -m pip install -q";
+  const editable = withLaterSetuptools(pyproject, install);
   const native = await nativeSteps(files, pyproject, install);
   const plugins = files.has("manage.py") ? ["pytest", "pytest-django"] : ["pytest"];
   return {
@@ -75,8 +90,9 @@ async function recipeOf(files: TreeFiles, host: Host, installer: Installer): Pro
         ? `${shellLine("uv", "venv", "-q", "--seed", ...dated)} --python ${python} .venv`
         : `${python} -m venv .venv`,
       ...(installer.tools?.(python) ?? []),
+      ...editable.tools,
     ],
-    setup: installer.setup(install, pyproject),
+    setup: installer.setup(editable.install, pyproject),
     finish: [
       // Both leave alone a version that the project has installed.
       `${install} ${plugins.join(" ")} coverage || ${install} ${plugins.join(" ")}`,

@@ -11,7 +11,7 @@ import { groupRequirements, type Pyproject, readPyproject } from "./pyproject.js
 export function forTests(names: readonly string[]): string[] {
   const named = (word: RegExp) => names.filter((name) => word.test(name));
   const tests = named(/(^|[-_/.])(py|unit)?test(s|ing)?($|[/.]|[-_]req)/i);
-  return tests.length > 0 ? tests : named(/(^|[-_/.])dev(elop|elopment)?($|[/.]|[-_]req)/i);
+  return tests.length > 0 ? tests : named(/(^|[-_/.])(dev(elop|elopment)?|local)($|[/.]|[-_]req)/i);
 }
 
 export function isPackage(files: TreeFiles, pyproject: Pyproject): boolean {
