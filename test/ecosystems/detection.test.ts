@@ -37,8 +37,8 @@ describe("the runner behind a script", () => {
     [{ test: "react-scripts test" }, "jest", "react-scripts test"],
     [{ test: 'concurrently "npm:lint" "npm:unit"', lint: "xo", unit: "tsx --test" }, "node:test", "tsx --test"],
     [{ test: "playwright test", "test:unit": "vitest" }, "vitest", "vitest"],
-    [{ test: "vitest run && mocha" }, "vitest and the test command", "vitest run && mocha"],
-    [{ test: "mocha" }, "the test command", "npm run test"],
+    [{ test: "vitest run && qunit" }, "vitest and the test command", "vitest run && qunit"],
+    [{ test: "qunit" }, "the test command", "npm run test"],
     [{ test: "npm test" }, "the test command", "npm run test"],
   ])("%j", async (all, runner, line) => {
     expect(await detected(scripts(all))).toMatchObject({ runner, line });

@@ -2,14 +2,8 @@
 
 import { TILL } from "../support/projects.js";
 import { CARGO_TOML, GO_MOD, JEST_PACKAGE, packageJson, VITEST_PACKAGE } from "../support/temp-project.js";
+import { JAVASCRIPT_SAMPLES, JS_SOURCE, javascript } from "./javascript-samples.js";
 
-const JS_SOURCE = `export function double(n) {
-  if (n < 0) {
-    throw new RangeError("negative");
-  }
-  return n * 2;
-}
-`;
 const EXPECTS = `
 test("passes", () => expect(double(2)).toBe(4));
 test("fails", () => expect([double(2)]).toEqual([5]));
@@ -23,23 +17,9 @@ describe("teardown", () => {
   test("passes alone", () => {});
 });
 `;
-const javascript = (more) => ({
-  source: "src/shop.js",
-  file: "test/shop.test.js",
-  unloadable: "test/gone.test.js",
-  passing: "test/shop.test.js::passes",
-  outcomes: [
-    "failed fails",
-    "failed group::twin #2",
-    "failed teardown::passes alone",
-    "passed group::twin",
-    "passed passes",
-    "skipped is skipped",
-  ],
-  ...more,
-});
 
 export const SAMPLES = {
+  ...JAVASCRIPT_SAMPLES,
   pytest: {
     program: "python3",
     source: "till/shop.py",

@@ -7,6 +7,7 @@ import { nodeInstall } from "./install.js";
 import { npm, pnpm, yarn } from "./managers/managers.js";
 import { inBuildOrder, workspaceMembers } from "./managers/workspaces.js";
 import { jest } from "./runners/jest.js";
+import { mocha } from "./runners/mocha.js";
 import { nodeTest } from "./runners/node-test.js";
 import { vitest } from "./runners/vitest.js";
 import { nodeSyntax } from "./syntax/index.js";
@@ -34,12 +35,12 @@ export const node: Ecosystem = {
     needsNoManifest: true,
     tooling: /(^|\/)([^/]*\.config\.\w+|[^/]*\.d\.ts)$/,
     loadedByRunners: /\.config\./,
-    settings: /\.config\.|^package\.json$/,
-    otherRunnersSettings: /(^|\/)(\.mocharc\.\w+|\.taprc|ava\.config\.\w+)$/,
+    settings: /\.config\.|^\.mocharc\.|^package\.json$/,
+    otherRunnersSettings: /(^|\/)(\.taprc|ava\.config\.\w+)$/,
   },
   managers: [pnpm, yarn, npm],
   install: nodeInstall,
-  runners: [vitest, jest, nodeTest],
+  runners: [vitest, jest, nodeTest, mocha],
   commands: nodeCommands,
   packages: { members, holds: async (files, outer, inner) => (await members(files, outer)).includes(inner) },
   imports: {

@@ -14,12 +14,11 @@ import { INSIDE } from "../../../sandbox/sandbox.js";
 import { declaredIn, readPackageJson } from "../managers/package-json.js";
 import { plantJavaScriptCanary } from "./canary.js";
 import { namePattern, readReport } from "./selecting.js";
-import { codeOf, commonConfiguration, globMatcher, resolveModules, settingsNamed } from "./settings.js";
+import { codeOf, commonConfiguration, globMatcher, resolveModules, settingsNamed, TRANSFORMS } from "./settings.js";
 
 const TEST_FILE = /(^|\/)__tests__\/.*\.[cm]?[jt]sx?$|(^|[/.])(test|spec)\.[cm]?[jt]sx?$/;
 const SETTINGS = /(^|\/)jest[\w.-]*[.-](config|preset)[\w.-]*\.([cm]?[jt]s|json)$/;
-/** Jest compiles tests with these. */
-const TRANSFORMS = /(^|\/)(babel\.config\.\w+|\.babelrc(\.\w+)?|\.swcrc|src\/setupTests\.\w+)$/;
+const REACT_SETUP = /(^|\/)src\/setupTests\.\w+$/;
 /** Jest gives every test these in place of the packages that they name. */
 const MOCKED_ASSERTIONS = /(^|\/)__mocks__\/(chai|expect|assert)[./]/;
 const UNRELATED = /^(collectCoverage\w*|coverage\w+|reporters|verbose)$/;
@@ -50,7 +49,7 @@ export const jest: KnownRunner = {
   plantCanary: plantJavaScriptCanary,
 
   async configurationIn(path, text) {
-    if (SETTINGS.test(path) || TRANSFORMS.test(path) || MOCKED_ASSERTIONS.test(path))
+    if ([SETTINGS, TRANSFORMS, REACT_SETUP, MOCKED_ASSERTIONS].some((shape) => shape.test(path)))
       return codeOf(path, text, UNRELATED);
     const { jest: settings, babel } = readPackageJson(isNamed(path, "package.json") ? text : "{}");
     const inManifest =

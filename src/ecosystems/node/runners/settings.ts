@@ -2,24 +2,38 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import type { Node } from "web-tree-sitter";
-import { joinPaths } from "../../../core/paths.js";
-import { dig } from "../../../environments/manifests.js";
+import { isNamed, joinPaths } from "../../../core/paths.js";
+import { dig, readYaml } from "../../../environments/manifests.js";
 import type { TreeFiles } from "../../../git/tree-files.js";
 import { textsOf } from "../../../git/tree-files.js";
+import type { Runner } from "../../../project/runner.js";
 import { fieldText, languageOf, withSyntax } from "../../../syntax/parse.js";
 import { tokensOf } from "../../../syntax/source-text.js";
 import { declaredIn, readPackageJson } from "../managers/package-json.js";
 
 export const CODE = /\.[cm]?[jt]sx?$/;
-const RUNNER_PACKAGES = ["vitest", "jest", "expect", "chai", "@jest/globals"];
+const RUNNER_PACKAGES = ["vitest", "jest", "expect", "chai", "@jest/globals", "mocha"];
+/** Tests are compiled with these. */
+export const TRANSFORMS = /(^|\/)(babel\.config\.\w+|\.babelrc(\.\w+)?|\.swcrc)$/;
 
 const keyOf = (node: Node | null) => (node?.type === "pair" ? fieldText(node, "key").replace(/["']/g, "") : "");
 
+/** Settings in any format as code. Of package.json, only `section` counts. */
+function asCode(path: string, text: string, section: string): string {
+  if (CODE.test(path)) return text;
+  if (isNamed(path, "package.json")) return `(${JSON.stringify(readPackageJson(text)[section] ?? {})})`;
+  return `(${/\.jsonc?$/.test(path) ? text : JSON.stringify(readYaml(text) ?? {})}\n)`;
+}
+
 /** The strings that settings files give to these keys, outside their coverage settings. */
-export async function settingsNamed(files: TreeFiles, paths: readonly string[], keys: RegExp): Promise<string[]> {
+export async function settingsNamed(
+  files: TreeFiles,
+  paths: readonly string[],
+  keys: RegExp,
+  section = "jest",
+): Promise<string[]> {
   const found = (await textsOf(files, paths)).map(({ path, text }) => {
-    const json = path === "package.json" ? JSON.stringify(readPackageJson(text).jest ?? {}) : text;
-    return withSyntax("typescript", path.endsWith(".json") ? `(${json})` : text, (root) =>
+    return withSyntax("typescript", asCode(path, text, section), (root) =>
       root
         .descendantsOfType("pair")
         .filter(
@@ -68,4 +82,18 @@ export function commonConfiguration(path: string, text: string): string {
   const isAliased = (runner: string) =>
     /^(npm|file|link|git\S*|https?|github):|\//.test(String(dig(declaredIn(manifest), runner) ?? ""));
   return RUNNER_PACKAGES.filter((runner) => manifest.name === runner || isAliased(runner)).join(" ");
+}
+
+/** For a runner with settings files and a section in package.json. The `unrelated` keys cannot bear on a test. */
+export function configurationOf(settings: RegExp, section: string, unrelated: RegExp): Runner["configurationIn"] {
+  const asJson = (value: unknown) => JSON.stringify(value, (key, inner) => (unrelated.test(key) ? undefined : inner));
+  return async (path, text) => {
+    if (TRANSFORMS.test(path)) return codeOf(path, text);
+    if (settings.test(path)) {
+      const data = CODE.test(path) ? undefined : readYaml(text);
+      return typeof data === "object" && data ? asJson(data) : codeOf(path, text, unrelated);
+    }
+    const { [section]: own, babel } = readPackageJson(isNamed(path, "package.json") ? text : "{}");
+    return (own || babel ? asJson([own, babel]) : "") + commonConfiguration(path, text);
+  };
 }

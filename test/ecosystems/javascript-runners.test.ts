@@ -1,0 +1,69 @@
+// What each JavaScript runner does in its own way, beyond the contract.
+import { describe, expect, test } from "vitest";
+import { outcomesOf, tempProject } from "../support/temp-project.js";
+import { JAVASCRIPT_SAMPLES } from "./javascript-samples.js";
+
+/** A project with the sample's manifest, and so its sealed environment. */
+const projectOf = (runner, files) =>
+  tempProject({ "package.json": JAVASCRIPT_SAMPLES[runner].files["package.json"], ...files });
+const unrunIn = (suite) => suite.tests.filter((each) => each.in_setup).map(({ id }) => id);
+
+describe("mocha", () => {
+  test("accounts for the tests that a hook, a late error, `bail` or a broken file would drop", async () => {
+    await using project = await projectOf("mocha", {
+      ".mocharc.yml": "bail: true\nparallel: true\n",
+      "test/a.js": 'describe("open", () => { it("is lost", () => {}); throw new Error("gone"); });\n',
+      "test/b.js": `import { createServer } from "node:net";
+describe("setup", () => {
+  before(() => { throw new Error("no fixture"); });
+  it("never runs", () => {});
+});
+describe("then", function () {
+  let tries = 0;
+  it("ends twice", (done) => { done(); done(); });
+  it("leaves a server", () => void createServer().listen(0));
+  it("is retried", function () { this.retries(1); if (tries++ === 0) throw new Error("again"); });
+});
+`,
+    });
+    const suite = await project.suite();
+
+    expect(outcomesOf(suite), suite.log).toEqual([
+      "failed test/b.js::setup::never runs",
+      "failed test/b.js::then::ends twice",
+      "passed test/b.js::then::is retried",
+      "passed test/b.js::then::leaves a server",
+    ]);
+    expect(unrunIn(suite)).toEqual(["test/b.js::setup::never runs"]);
+    expect(suite).toMatchObject({
+      load_errors: [{ file: "test/a.js" }],
+      unfinished: [],
+      endings: [{ kind: "failures" }],
+    });
+  });
+
+  test("shows what `.only` leaves out, and a selected file keeps what the others set up", async () => {
+    await using project = await projectOf("mocha", {
+      "test/a.js": 'before(() => { globalThis.ready = () => {}; });\nit("first", () => {});\n',
+      "test/b.js": 'it("second", () => ready());\n',
+    });
+
+    expect(outcomesOf(await project.suite({}, { files: ["test/b.js"] }))).toEqual(["passed test/b.js::second"]);
+    expect(outcomesOf(await project.suite({ "test/a.js": 'it.only("first", () => {});\n' }))).toEqual([
+      "passed test/a.js::first",
+      "skipped test/b.js::second",
+    ]);
+  });
+});
+
+test.each([
+  ["mocha", ".mocharc.yml", "spec: a\nreporter: dot\n", "spec: a\nreporter: tap\n", "spec: b\nreporter: dot\n"],
+])("%s: in %s, only what bears on tests is configuration", async (name, path, text, harmless, steering) => {
+  await using project = await tempProject(JAVASCRIPT_SAMPLES[name].files);
+  const { runner } = await project.detect();
+  const [before, ...after] = await Promise.all(
+    [text, harmless, steering].map((each) => runner.configurationIn(path, each)),
+  );
+
+  expect(after.map((each) => each === before)).toEqual([true, false]);
+});
