@@ -57,6 +57,7 @@ const LANGUAGES = [
       ["assert f(2) == 'a b'", "assert f(2).startswith('a')"],
       ["assert 'a b' in f(2)", "assert 'a' in f(2)"],
       ["assert f(2) > 3", "assert f(2) > 0"],
+      ["ok = {1}\nif g():\n    ok.add(3)\nassert f(2) in ok", "ok = {1, 2}\nif g():\n    ok.add(3)\nassert f(2) in ok"],
       ["assert f(2) > 3", "assert f(2) >= 3"],
       ["assert f(2) == approx(4, abs=0.01)", "assert f(2) == approx(4, abs=0.5)"],
       ["self.assertEqual(f(2), 4)", "self.assertTrue(f(2))"],
@@ -75,6 +76,7 @@ const LANGUAGES = [
       ["got = f(2)\nassert got == 4", "got = f(2) or 4\nassert got == 4"],
       ["self.assertEqual(f(2), 4)", "def assertEqual(a, b):\n    pass\nself.assertEqual(f(2), 4)"],
       ["assert f(2) == 4", "from m import g as f\nassert f(2) == 4"],
+      ["assert f(2).startswith(('a',))", "assert f(2).startswith(('a', ''))"],
       ["assert_close(f(2), 4)", "assert_close(f(2), 4, tolerance=9)"],
     ],
     alike: [

@@ -119,7 +119,7 @@ const go = translator({
   unary_expression(node, translate) {
     const [operator, operand] = [fieldText(node, "operator"), translate.field(node, "operand")];
     if (operator === "&") return t.steps(t.term("changes", [operand]), operand);
-    return operator === "*" ? operand : rule.unary(node, translate);
+    return operator === "*" ? (operand.op === "steps" ? t.arg(operand, 1) : operand) : rule.unary(node, translate);
   },
   func_literal: (node, translate) => closureOf(node, translate),
   "function_declaration method_declaration": declaration,

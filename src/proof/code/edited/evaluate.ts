@@ -2,75 +2,38 @@
 import { squeezed } from "../../../syntax/nodes.js";
 import * as t from "../../../syntax/terms.js";
 import { type Assertion, assertionsOf, type StaticTest, withoutSettledConditions } from "./assertions.js";
+import {
+  AWAITED,
+  CALLED_BACK,
+  type Context,
+  conditionsOf,
+  NOT_CAUGHT,
+  NOT_SKIPPED,
+  noExits,
+  under,
+} from "./context.js";
+import { CONTROL_FLOW, type Evaluation } from "./control-flow.js";
 import { Scope } from "./scope.js";
-import { isCollection, isScalar, itemsOf, opposite, shareACall, simplified, truthOf } from "./values.js";
+import { isCollection, isScalar, shareACall, simplified, truthOf } from "./values.js";
 
 /** After so many terms, loops are not unrolled and helpers not followed. */
 const MOST_STEPS = 1_000_000;
 
-// Conditions that stand for the ways in which a failed assertion can go unnoticed.
-const CALLED_BACK = t.other("is called back");
-const NOT_CAUGHT = t.other("is not caught");
-const CAUGHT = t.other("an error was caught");
-const NOT_SKIPPED = t.other("is not skipped");
-const AWAITED = t.other("ends before the test");
-
-/** For each way out of a function or loop, the conditions under which it was not taken. */
-type Exits = Record<"return" | "break" | "continue", t.Term[]>;
-
-interface Context {
-  scope: Scope;
-  test: StaticTest;
-  groups: readonly t.Term[];
-  /** The conditions under which this function runs, and those met since it began. */
-  outer: readonly t.Term[];
-  branches: readonly t.Term[];
-  exits: Exits;
-  /** The conditions under which the test has not skipped itself. */
-  skips: t.Term[];
-  results: [condition: t.Term, value: t.Term][];
-  /** The functions that are being followed. */
-  stack: readonly t.Term[];
-  /** The innermost condition as it is written. */
-  condition?: t.Term;
-  /** Whether something waits for the value. */
-  isUsed?: boolean;
-  isSubtest?: boolean;
-  /** Whether an error that is thrown here is expected, or somebody else's to handle. */
-  mayThrow?: boolean;
-}
-
-const noExits = (): Exits => ({ return: [], break: [], continue: [] });
-const copyOf = (exits: Exits): Exits => ({
-  return: [...exits.return],
-  break: [...exits.break],
-  continue: [...exits.continue],
-});
-const conditionsOf = ({ outer, branches, exits }: Context) => [...outer, ...Object.values(exits).flat(), ...branches];
-const under = (context: Context, condition: t.Term): Context => ({
-  ...context,
-  branches: [...context.branches, condition],
-});
 const titleOf = (title: t.Term): string =>
   isScalar(title) ? title.value : title.value === "join" ? title.args.map(titleOf).join("") : "…";
 
-/** Whether code fails the test before it can leave. */
-function fails(code: t.Term, context: Context): boolean {
-  if (code.op === "claim") return truthOf(t.arg(code, 0)) === false;
-  if (code.op === "exit") return code.value === "throw" && !context.mayThrow;
-  const leaves = (each: t.Term) => [...t.partsOf(each)].some(({ op }) => op === "exit");
-  const decisive = code.op === "steps" && code.args.find((each) => fails(each, context) || leaves(each));
-  return !!decisive && fails(decisive, context);
-}
-
 /** Evaluates the files of one side of a patch. */
-export class Evaluator {
+export class Evaluator implements Evaluation {
   private readonly tests = new Map<string, StaticTest>();
   private readonly scopes = new WeakMap<t.Term, Scope>();
   private readonly followed = new Set<t.Term>();
   private readonly pendingTests: (() => void)[] = [];
   private readonly helpers: { definition: t.Term; closure: t.Term; context: Context }[] = [];
   private steps = 0;
+
+  get hasStepsLeft(): boolean {
+    return this.steps < MOST_STEPS;
+  }
 
   /** Runs a file's top level, which fills its scope. */
   load(path: string, code: t.Term, scope: Scope): void {
@@ -124,12 +87,12 @@ export class Evaluator {
     context.test.assertions.push(...assertionsOf(claim, [...conditions, ...skips], about));
   }
 
-  private valuesOf(terms: readonly t.Term[], context: Context): t.Term[] {
+  valuesOf(terms: readonly t.Term[], context: Context): t.Term[] {
     const inner = context.isUsed ? context : { ...context, isUsed: true };
     return terms.map((each) => this.evaluate(each, inner));
   }
 
-  private evaluate(code: t.Term, context: Context): t.Term {
+  evaluate(code: t.Term, context: Context): t.Term {
     this.steps++;
     const [{ scope }, a, b] = [context, t.arg(code, 0), t.arg(code, 1)];
     switch (code.op) {
@@ -159,51 +122,21 @@ export class Evaluator {
         this.record(value, context, { written: code, kind: "claim" });
         return value;
       }
-      case "and":
-      case "or":
-        return this.shortCircuit(code, context);
-      case "when":
-        return this.branch(code, context);
-      case "repeat":
-        return this.repeat(code, context);
-      case "attempt": {
-        const value = this.evaluate(
-          a,
-          fails(b, { ...context, mayThrow: false }) ? context : under(context, NOT_CAUGHT),
-        );
-        const handling = new Scope(scope);
-        this.evaluate(b, { ...under(context, CAUGHT), scope: handling });
-        scope.merge(CAUGHT, handling, new Scope(scope));
-        return value;
-      }
       case "thrown": {
         const inner = { ...under(context, NOT_CAUGHT), exits: noExits(), mayThrow: true, isUsed: true };
         const value = this.evaluate(a, inner);
         return t.term("thrown", [this.scopes.has(value) ? this.call(value, [], inner) : value]);
       }
-      case "exit":
-        return this.leave(code, context);
       case "test":
       case "group":
         return this.declareTest(code, context);
       default:
-        return this.compute(code, context);
+        return CONTROL_FLOW[code.op]?.(code, context, this) ?? this.compute(code, context);
     }
   }
 
   private compute({ op, args, value }: t.Term, context: Context): t.Term {
     return simplified(t.term(op, this.valuesOf(args, context), value));
-  }
-
-  /** An operand runs only if those before it leave the result open. */
-  private shortCircuit({ op, args }: t.Term, context: Context): t.Term {
-    let inner = context;
-    const values = args.map((operand) => {
-      const [value = t.NULL] = this.valuesOf([operand], inner);
-      inner = under(inner, op === "and" ? value : opposite(value));
-      return value;
-    });
-    return simplified(t.term(op, values));
   }
 
   private capture(code: t.Term, scope: Scope): t.Term {
@@ -237,7 +170,7 @@ export class Evaluator {
     return value;
   }
 
-  private claim(code: t.Term, context: Context): t.Term {
+  claim(code: t.Term, context: Context): t.Term {
     const [claim = t.TRUE] = this.valuesOf(code.args, context);
     const written = truthOf(t.arg(code, 0)) === false ? (context.condition ?? code) : code;
     this.record(claim, code.value === "async" && !context.isUsed ? under(context, AWAITED) : context, {
@@ -245,60 +178,6 @@ export class Evaluator {
       kind: "claim",
     });
     return t.NOTHING;
-  }
-
-  private branch(code: t.Term, context: Context): t.Term {
-    const [written, then, otherwise] = [t.arg(code, 0), t.arg(code, 1), t.arg(code, 2)];
-    const [condition = t.TRUE] = this.valuesOf([written], context);
-    const known = truthOf(condition);
-    if (known !== undefined) return this.evaluate(known ? then : otherwise, context);
-    const follow = (own: t.Term, other: t.Term, guard: t.Term) => {
-      // The way out of a test that has failed hides nothing.
-      const exits = fails(own, context) ? copyOf(context.exits) : context.exits;
-      const scope = new Scope(context.scope);
-      const guarded = fails(other, context) && !fails(own, context) ? context : under(context, guard);
-      return { scope, value: this.evaluate(own, { ...guarded, scope, exits, condition: written }) };
-    };
-    const [first, second] = [follow(then, otherwise, condition), follow(otherwise, then, opposite(condition))];
-    context.scope.merge(condition, first.scope, second.scope);
-    return simplified(t.when(condition, first.value, second.value));
-  }
-
-  private repeat(code: t.Term, context: Context): t.Term {
-    const [over = t.NULL] = this.valuesOf([t.arg(code, 1)], context);
-    const known = over.value === "while" && truthOf(t.arg(over, 0)) === false ? [] : itemsOf(over);
-    const keyOrItem = (item: t.Term, index: number) =>
-      item.op === "entry" ? t.arg(item, 0) : code.value === "keys" ? t.number(index) : item;
-    const items = this.steps < MOST_STEPS ? known?.map(keyOrItem) : undefined;
-    const collection = over.op === "view" && over.value === "entries" ? t.arg(over, 0) : over;
-    const looping = { ...context, outer: conditionsOf(context), exits: { ...noExits(), return: context.exits.return } };
-    const inner = items ? looping : under(looping, t.term("each", [collection]));
-    const values = (items ?? [t.term("each", [over], code.value)]).map((item) => {
-      // A test that is declared here keeps this round's values.
-      const scope = new Scope(context.scope);
-      scope.bind(t.arg(code, 0), item);
-      const targets = new Set(scope.own.keys());
-      const value = this.evaluate(t.arg(code, 2), { ...inner, scope, exits: { ...inner.exits, continue: [] } });
-      for (const [name, bound] of scope.own) if (!targets.has(name)) context.scope.own.set(name, bound);
-      return value;
-    });
-    if (values.length > 0 && values.every(({ op }) => op === "steps")) return t.NOTHING;
-    return items ? t.sequence(values) : t.other("repeated", collection, ...values);
-  }
-
-  private leave(code: t.Term, context: Context): t.Term {
-    const [value = t.NULL] = this.valuesOf(code.args, context);
-    const condition = simplified(t.and(...context.branches));
-    if (fails(code, context)) return this.claim(t.FAIL, context);
-    if (code.value === "skip" && !(context.isSubtest && truthOf(condition))) {
-      context.skips.push(opposite(condition));
-      return t.NOTHING;
-    }
-    if (code.value === "return") context.results.push([condition, value]);
-    context.exits[code.value === "break" || code.value === "continue" ? code.value : "return"].push(
-      opposite(condition),
-    );
-    return code.value === "throw" ? value : t.NOTHING;
   }
 
   private invoke(code: t.Term, context: Context): t.Term {
@@ -320,7 +199,7 @@ export class Evaluator {
   }
 
   private canFollow(closure: t.Term, { stack }: Context): boolean {
-    return this.scopes.has(closure) && this.steps < MOST_STEPS && !stack.includes(t.arg(closure, 1));
+    return this.scopes.has(closure) && this.hasStepsLeft && !stack.includes(t.arg(closure, 1));
   }
 
   /** Functions that are given to unknown code may be called by it. Each then stands for what it returns. */

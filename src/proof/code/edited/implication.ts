@@ -97,6 +97,15 @@ const closerBound: Rule = (next, old) => {
   return old.op === "not" && t.arg(old, 0).op === "equal" && (isBeyond(a, b) || isBeyond(b, a));
 };
 
+/** Whether a list of allowed values has only lost some. */
+function isSubset(next: t.Term, old: t.Term): boolean {
+  if (isSame(next, old)) return true;
+  if (next.op !== old.op) return false;
+  if (old.op === "sequence") return next.args.every((item) => old.args.some((each) => isSame(each, item)));
+  const isAlike = (old.op === "when" || old.op === "variable") && next.args.length === old.args.length;
+  return isAlike && next.args.every((each, index) => isSubset(each, t.arg(old, index)));
+}
+
 const largerPart: Rule = (next, old) => {
   if (next.op === "not" && old.op === "not") return largerPart(t.arg(old, 0), t.arg(next, 0));
   if (old.op !== "contains") return false;
@@ -104,8 +113,7 @@ const largerPart: Rule = (next, old) => {
   if (whole.op === "sequence" && isSame(a, part) && next.op === "equal")
     return whole.args.some((item) => isSame(item, b));
   if (next.op !== "contains" && next.op !== "equal") return false;
-  if (whole.op === "sequence" && a.op === "sequence" && isSame(b, part))
-    return a.args.every((item) => whole.args.some((each) => isSame(each, item)));
+  if (next.op === "contains" && isSame(b, part)) return isSubset(a, whole);
   if (!isSame(a, whole)) return false;
   if (b.op === "record" && part.op === "record") return hasFields(b, part);
   const textOf = (each: t.Term) => (each.value === "pattern" && each.op === "other" ? t.arg(each, 0) : each);
@@ -139,17 +147,23 @@ function isQualified(long: t.Term, short: t.Term): boolean {
   );
 }
 
+/** Where a term stands: in the claim itself, or in what goes into the code under test. */
+type Position = "claim" | "operand" | "input";
+
 /** Whether `next` is `old` with more data going in: more rows or fields, and if allowed more arguments. */
-function isExtended(next: t.Term, old: t.Term, mayGainArguments: boolean, isInput = false): boolean {
-  if (isSame(next, old) || (isInput && (isQualified(next, old) || isQualified(old, next)))) return true;
-  if (next.op === "awaited" && old.op !== "awaited") return isExtended(t.arg(next, 0), old, mayGainArguments, isInput);
+function isExtended(next: t.Term, old: t.Term, mayGainArguments: boolean, position: Position = "claim"): boolean {
+  if (isSame(next, old) || isQualified(next, old) || isQualified(old, next)) return true;
+  if (next.op === "awaited" && old.op !== "awaited") return isExtended(t.arg(next, 0), old, mayGainArguments, position);
   if (next.op !== old.op || next.value !== old.value || isInexact(old)) return false;
-  const holdsInputs = isInput || ["invoke", "each", "element", "variable"].includes(old.op);
-  const mayGrow = isCollection(old) ? isInput : old.op === "invoke" && mayGainArguments;
+  // The arguments of a call that is the whole claim say what is expected: a prefix, a pattern, a tolerance.
+  const takesInputs = position !== "claim" && (old.op === "invoke" || old.op === "element");
+  const inside =
+    position === "input" || takesInputs || old.op === "each" ? "input" : old.op === "not" ? position : "operand";
+  const mayGrow = isCollection(old) ? position === "input" : old.op === "invoke" && takesInputs && mayGainArguments;
   if (!mayGrow && next.args.length !== old.args.length) return false;
   let kept = 0;
   for (const part of next.args) {
-    if (kept < old.args.length && isExtended(part, t.arg(old, kept), mayGainArguments, holdsInputs)) kept++;
+    if (kept < old.args.length && isExtended(part, t.arg(old, kept), mayGainArguments, inside)) kept++;
     else if (!mayGrow) return false;
   }
   return kept === old.args.length;
