@@ -40,45 +40,54 @@ function locator(files: TreeFiles, cwd: string): (name: string) => string | unde
   };
 }
 
+export interface JunitCase extends Pick<TestResult, "outcome" | "message"> {
+  name: string;
+  /** Its class, or else its suite. */
+  group: string;
+  /** Paths and class names that may lead to its file, the likeliest first. */
+  hints: string[];
+}
+
+function caseOf(test: unknown, suites: readonly unknown[]): JunitCase {
+  const suiteName = attribute(suites.at(-1), "name");
+  const group = attribute(test, "classname") || suiteName;
+  const hints = [attribute(test, "file"), ...suites.map((suite) => attribute(suite, "file")), group, suiteName];
+  const named = { name: attribute(test, "name"), group, hints: hints.filter(Boolean) };
+  const faults = [...children(test, "failure"), ...children(test, "error")];
+  const message = faults
+    .map((fault) => `${attribute(fault, "message")}\n${dig(fault, "#text") ?? ""}`.trim())
+    .join("\n");
+  const status = attribute(test, "status");
+  if (faults.length > 0 || /^(fail|error)/.test(status))
+    return { ...named, outcome: "failed", message: message.slice(0, MESSAGE_LIMIT) };
+  const isSkipped = children(test, "skipped").length > 0 || /^(notrun|disabled|skip)/.test(status);
+  return { ...named, outcome: isSkipped ? "skipped" : "passed" };
+}
+
 /** Undefined unless every report is whole XML. */
-function parseJunit(reports: readonly string[], files: TreeFiles, cwd: string): TestResult[] | undefined {
+export function junitCases(reports: readonly string[]): JunitCase[] | undefined {
   if (reports.some((xml) => XMLValidator.validate(xml) !== true)) return undefined;
-  const locate = locator(files, cwd);
-  const resultOf = (test: unknown, suites: readonly unknown[]): TestResult => {
-    const group = attribute(test, "classname") || attribute(suites.at(-1), "name");
-    const hints = [
-      attribute(test, "file"),
-      ...suites.map((suite) => attribute(suite, "file")),
-      group,
-      attribute(suites.at(-1), "name"),
-    ];
-    const file = hints.filter(Boolean).map(locate).find(Boolean) ?? (group || "junit");
-    const id = [file, ...(group && group !== file ? [group] : []), attribute(test, "name")].join("::");
-    const faults = [...children(test, "failure"), ...children(test, "error")];
-    const message = faults
-      .map((fault) => `${attribute(fault, "message")}\n${dig(fault, "#text") ?? ""}`.trim())
-      .join("\n");
-    const status = attribute(test, "status");
-    if (faults.length > 0 || /^(fail|error)/.test(status))
-      return { id, file, outcome: "failed", message: message.slice(0, MESSAGE_LIMIT) };
-    return {
-      id,
-      file,
-      outcome: children(test, "skipped").length > 0 || /^(notrun|disabled|skip)/.test(status) ? "skipped" : "passed",
-    };
-  };
-  const resultsIn = (element: unknown, suites: readonly unknown[]): TestResult[] => [
-    ...children(element, "testcase").map((test) => resultOf(test, suites)),
+  const casesIn = (element: unknown, suites: readonly unknown[]): JunitCase[] => [
+    ...children(element, "testcase").map((test) => caseOf(test, suites)),
     ...[...children(element, "testsuites"), ...children(element, "testsuite")].flatMap((suite) =>
-      resultsIn(suite, [...suites, suite]),
+      casesIn(suite, [...suites, suite]),
     ),
   ];
   try {
-    return numbered(reports.flatMap((xml) => resultsIn(parser.parse(xml), [])));
+    return reports.flatMap((xml) => casesIn(parser.parse(xml), []));
   } catch {
     // The parser refuses entities that expand without bound.
     return undefined;
   }
+}
+
+function parseJunit(reports: readonly string[], files: TreeFiles, cwd: string): TestResult[] | undefined {
+  const locate = locator(files, cwd);
+  const tests = junitCases(reports)?.map(({ name, group, hints, ...result }) => {
+    const file = hints.map(locate).find(Boolean) ?? (group || "junit");
+    return { id: [file, ...(group && group !== file ? [group] : []), name].join("::"), file, ...result };
+  });
+  return tests && numbered(tests);
 }
 
 /** `pattern` is a file, a folder of XML files, or a glob. */
