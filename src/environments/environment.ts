@@ -108,7 +108,16 @@ async function install(request: EnvironmentRequest, machine: Host) {
   }
   const builds = [...sealed.builds, ...(config.build ?? recipe.builds)];
   const asked = (await recipe.askedByInstalled?.(join(place, "src", folder))) ?? [];
-  return { key: hashJson([sealedKey, history, builds, ignored]), command, builds, sealed, ignored, chosen, asked };
+  return {
+    key: hashJson([sealedKey, history, builds, ignored]),
+    command,
+    builds,
+    sealed,
+    ignored,
+    chosen,
+    asked,
+    recipe,
+  };
 }
 
 function recordOf(chosen: readonly ChosenTool[], image: string, asOf: string | undefined): EnvironmentRecord {
@@ -142,7 +151,7 @@ export async function prepareEnvironment(request: EnvironmentRequest): Promise<E
   const further = upgradesFor(first.chosen, first.asked);
   // If no later toolchain can be had, a warning says what the first does not meet.
   const upgraded = further.length > 0 ? await install(request, { ...host, further }).catch(ifUserError) : undefined;
-  const { key, command, builds, sealed, ignored, chosen, asked } = upgraded ?? first;
+  const { key, command, builds, sealed, ignored, chosen, asked, recipe } = upgraded ?? first;
   const services = await prepareServices(sandbox, host, { ...request, files: await treeFiles(trees, tree) });
   return {
     key: services.identity ? hashJson([key, services.identity]) : key,
@@ -154,6 +163,7 @@ export async function prepareEnvironment(request: EnvironmentRequest): Promise<E
     missingServices: services.missing,
     async addInstalled(copy) {
       await copyIgnored(trees, ignored, copy);
+      await recipe.fitToCache?.(join(copy, folder), join(sealed.place, "cache"));
       return addInstalled(sealed, copy);
     },
   };

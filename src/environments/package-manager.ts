@@ -33,6 +33,8 @@ export interface Recipe {
   inputs?: unknown;
   /** What the dependencies that set-up left in this copy of the project's folder ask of the toolchain. */
   askedByInstalled?(folder: string): Promise<ToolRequirement[]>;
+  /** Fits a fresh copy of the project's folder to the sealed build cache. It runs outside the sandbox. */
+  fitToCache?(folder: string, cache: string): Promise<void>;
 }
 
 export interface Dependency {

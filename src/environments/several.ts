@@ -44,6 +44,9 @@ export function severalManagers(installations: readonly Installation[]): Package
         offlineEnv: Object.assign({}, ...recipes.map(({ offlineEnv }) => offlineEnv)),
         path: all(({ folder, path }) => path.map((each) => (posix.isAbsolute(each) ? each : joinPaths(folder, each)))),
         inputs: recipes.map(({ inputs }) => inputs),
+        async fitToCache(root, cache) {
+          for (const each of recipes) await each.fitToCache?.(join(root, each.folder), cache);
+        },
         askedByInstalled: async (root) =>
           (await Promise.all(recipes.map((each) => each.askedByInstalled?.(join(root, each.folder)) ?? []))).flat(),
       };
