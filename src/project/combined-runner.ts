@@ -43,7 +43,7 @@ function withText(files: TreeFiles, path: string, text: string): TreeFiles {
 async function scriptedBy(base: Codebase, plan: TestPlan, path: string, text: string): Promise<string> {
   const ecosystem = base.ecosystems.find(({ commands }) => commands.scriptFiles?.test(path));
   if (!ecosystem) return "";
-  const codebase = { ...base, files: withText(base.files, path, text) };
+  const codebase = { ...base, files: withText(base.files, path, text), isLenient: true };
   const folder = folderOf(path);
   const isTested = plan.commands.some((command) => isWithin(folder, command.folder));
   const [stated] = (isTested && (await ecosystem.commands.stated?.(filesIn(codebase.files, folder)))) || [];

@@ -33,8 +33,8 @@ export interface FileRules {
   caseSuffix?: RegExp;
 }
 
-/** What a command that is no known runner is doing in a test script. A `chore` is unknown. */
-export type Purpose = "nothing" | "lint" | "coverage" | "browser" | "check" | "build" | "test" | "chore";
+/** What a command that is no known runner is doing in a test script. Installing is `nothing`, since set-up has done it. A `chore` is unknown. */
+export type Purpose = "nothing" | "container" | "lint" | "coverage" | "browser" | "check" | "build" | "test" | "chore";
 
 /** A program that only starts another. */
 export interface Wrapper {
@@ -47,8 +47,7 @@ export interface Wrapper {
 }
 
 /** The means to follow a command further in. Folders are from the root of `files`. */
-export interface Follower {
-  files: TreeFiles;
+export interface Follower extends Pick<Codebase, "files" | "isLenient"> {
   line(line: string, place: Place): Promise<Call[]>;
   call(call: Call): Promise<Call[]>;
   isRunner(call: Call): Promise<boolean>;
@@ -58,6 +57,15 @@ export interface StatedCommand {
   line: string;
   why: string;
 }
+
+/** A command of a task file or a workflow. */
+export interface CustomaryCommand extends StatedCommand {
+  /** It is the project's task for testing, so that its flags and its other steps count too. */
+  isTestTask: boolean;
+}
+
+/** Stands in a line for what only running a task file would tell. */
+export const UNKNOWN = "__unknown__";
 
 export interface CommandRules {
   /** The names of the programs that need this ecosystem set up. */
@@ -69,6 +77,8 @@ export interface CommandRules {
   expand?(call: Call, follower: Follower): Promise<Call[] | undefined>;
   /** The test commands that the project in this folder states, the likeliest first. */
   stated?(files: TreeFiles): Promise<StatedCommand[]>;
+  /** Commands that may tell how to test the project in `folder`, of any ecosystem. `files` are the repository's. */
+  customary?(files: TreeFiles, folder: string): Promise<CustomaryCommand[]>;
   /** Files that `expand` and `stated` read only in part: their configuration is the commands that they lead to. */
   scriptFiles?: RegExp;
   /** The files that a call reads to decide what runs, whether or not they exist, and the commands in them. */
@@ -123,6 +133,8 @@ export interface Ecosystem {
 export interface Codebase {
   files: TreeFiles;
   ecosystems: readonly Ecosystem[];
+  /** Task files are followed even where part of a line is `UNKNOWN`. Otherwise such a task runs as written. */
+  isLenient?: boolean;
 }
 
 export function installRulesOf(ecosystems: readonly Ecosystem[]): InstallRules[] {

@@ -2,9 +2,10 @@
 import type { Config } from "../core/config.js";
 import type { Omission } from "../core/evidence.js";
 import { isWithin, joinPaths } from "../core/paths.js";
+import { type Chosen, testTask } from "./customary.js";
 import type { Codebase, Ecosystem } from "./ecosystem.js";
 import { hasResults, isTestStep, planAsWritten, planOf } from "./plan.js";
-import { type Chosen, testsOfRoot } from "./root-tests.js";
+import { testsOfRoot } from "./root-tests.js";
 import { concernedRoots, isAside, type Root, rootsIn } from "./roots.js";
 import type { Change } from "./runner.js";
 import { programOf, startIn } from "./shell/calls.js";
@@ -99,6 +100,12 @@ export async function findTests(
     ),
   );
   const tested = within.filter((root) => plans.get(root)?.steps.some(isTestStep));
+  const task = tested.length === 0 ? await testTask(codebase, top) : undefined;
+  if (task)
+    return {
+      found: [{ ...task, roots: within.filter((root) => root.folder === top && root.manifests.length > 0) }],
+      omissions: [],
+    };
   const main = mainRoots(tested, top, changedPaths);
   const concerned = await concernedRoots(codebase, main, changedPaths);
   const outermost = main.filter(

@@ -43,6 +43,7 @@ export interface TestPlan {
 const LEFT_OUT: Partial<Record<Purpose, Omit<Omission, "what">>> = {
   lint: { why: "It is a linter. List it under `checks` in repopilot.yaml to run it.", is_test: false },
   coverage: { why: "It measures coverage, and runs no test.", is_test: false },
+  container: { why: "It needs Docker, which tests cannot reach.", is_test: true },
   browser: { why: "It needs a browser.", is_test: true },
 };
 
@@ -105,8 +106,18 @@ function perTestStep(codebase: Codebase, call: Call, runner: Runner, invocation:
 }
 
 export async function planOf(codebase: Codebase, folder: string, line: string): Promise<TestPlan> {
+  const plan = await planOfCalls(codebase, await callsIn(codebase, line, startIn(folder)));
+  return { ...plan, commands: [{ folder, line }] };
+}
+
+/** With `mayFail`, a build that fails does not keep the tests from running. */
+export async function planOfCalls(
+  codebase: Codebase,
+  all: readonly Call[],
+  { mayFail = false } = {},
+): Promise<TestPlan> {
   const calls = await Promise.all(
-    (await callsIn(codebase, line, startIn(folder))).map(async (call) => ({
+    all.map(async (call) => ({
       call,
       purpose: purposeOf(codebase.ecosystems, call),
       known: await recognised(codebase, call),
@@ -126,12 +137,12 @@ export async function planOf(codebase: Codebase, folder: string, line: string): 
       const own = { steps: [step], reads: loads.map((path) => joinPaths(call.folder, path)) };
       return [...inherited, own, ...(call.feedsOutput ? [await exitCodePlan(codebase, call, index < lastTest)] : [])];
     }
-    if (purpose === "test" || purpose === "chore")
-      return [...inherited, await exitCodePlan(codebase, call, purpose === "chore" && index < lastTest)];
+    if (purpose === "test" || purpose === "chore" || (purpose === "build" && mayFail))
+      return [...inherited, await exitCodePlan(codebase, call, purpose !== "test" && index < lastTest)];
     if (purpose !== "build" && purpose !== "check") return [...inherited, ...omitted(call.line)];
     // No test needs a build that comes after the last of them.
     const kind = index > lastTest ? "check" : purpose;
     return [...inherited, { steps: [{ kind, folder: call.folder, line: asWritten(call) }] }];
   });
-  return joinedPlans([...(await Promise.all(parts)).flat(), { commands: [{ folder, line }] }]);
+  return joinedPlans((await Promise.all(parts)).flat());
 }

@@ -1,20 +1,17 @@
 // Chooses the test command of one project.
 import { isWithin, joinPaths } from "../core/paths.js";
 import { filesIn, type TreeFiles } from "../git/tree-files.js";
+import { type Chosen, customaryTests } from "./customary.js";
 import type { Codebase, StatedCommand } from "./ecosystem.js";
 import { hasResults, isTestStep, joinedPlans, planAsWritten, planOf, type TestPlan } from "./plan.js";
 import type { Root } from "./roots.js";
 
-export interface Chosen extends TestPlan {
-  why: string;
-}
-
-async function suggested(codebase: Codebase, own: TreeFiles, { folder, ecosystem }: Root): Promise<Chosen | undefined> {
-  for (const runner of ecosystem.runners) {
+async function suggested(codebase: Codebase, own: TreeFiles, root: Root): Promise<Chosen | undefined> {
+  for (const runner of root.ecosystem.runners) {
     const suggestion = await runner.suggest(own);
-    if (suggestion) return { ...(await planOf(codebase, folder, suggestion.line)), why: suggestion.why };
+    if (suggestion) return customaryTests(codebase, root, suggestion);
   }
-  return undefined;
+  return customaryTests(codebase, root);
 }
 
 async function statedPlans(codebase: Codebase, { folder, ecosystem }: Root): Promise<(Chosen & StatedCommand)[]> {

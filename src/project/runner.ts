@@ -76,6 +76,8 @@ export interface KnownRunner extends Runner {
   ecosystem: string;
   /** The command for a project that states none, if its files show that it uses this runner. */
   suggest(files: TreeFiles): Promise<{ line: string; why: string } | undefined>;
+  /** The usual command, with whatever of this call of it decides which tests exist and how they load. */
+  adopt?(call: Call, files: TreeFiles): Word[];
   /** Undefined unless the call starts this runner. `files` are those of the call's folder. */
   recognise(call: Call, files: TreeFiles): Promise<Invocation | undefined>;
 }

@@ -2,6 +2,7 @@
 
 import { TILL } from "../support/projects.js";
 import { CARGO_TOML, GO_MOD, JEST_PACKAGE, packageJson, VITEST_PACKAGE } from "../support/temp-project.js";
+import { DJANGO } from "./django-sample.js";
 import { JAVASCRIPT_SAMPLES, JS_SOURCE, javascript } from "./javascript-samples.js";
 
 const EXPECTS = `
@@ -20,6 +21,7 @@ describe("teardown", () => {
 
 export const SAMPLES = {
   ...JAVASCRIPT_SAMPLES,
+  Django: DJANGO,
   pytest: {
     program: "python3",
     source: "till/shop.py",

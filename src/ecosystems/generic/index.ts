@@ -1,9 +1,10 @@
 // What belongs to no language, and the little that is known of languages with no folder of their own.
 import type { Ecosystem } from "../../project/ecosystem.js";
 import { programOf } from "../../project/shell/calls.js";
-import { readByMake } from "./make.js";
+import { expandMake, readByMake, TASK_FILES, testTargets } from "./make.js";
 import { expandShell } from "./shell-scripts.js";
 import { genericSyntax } from "./syntax/index.js";
+import { workflowCommands } from "./workflows.js";
 
 const BUILD_FILES: Record<string, string[]> = { mvn: ["pom.xml"], gradle: ["build.gradle"] };
 
@@ -19,12 +20,19 @@ export const generic: Ecosystem = {
     wrappers: [{ start: /^(env|exec|time)(?= )/, valued: /^-u$/ }],
     purposes: [
       ["nothing", /^(echo|printf|true|:)( |$)/],
+      ["nothing", /^(sudo|apt(-get)?|brew|git submodule|which|command -v)( |$)/],
+      ["container", /^(docker(-compose)?|podman)( |$)/],
       ["lint", /^(shellcheck|yamllint|codespell|typos|actionlint|hadolint)( |$)/],
       ["test", /^(bats|rspec|phpunit|ctest)( |$)/],
       ["build", /^(cmake|protoc)( |$)/],
       ["chore", /^(rm|mkdir|cp|mv|ln|touch|chmod|sleep)( |$)/],
     ],
-    expand: expandShell,
+    expand: async (call, follower) => (await expandShell(call, follower)) ?? expandMake(call, follower),
+    customary: async (files, folder) => [
+      ...(await testTargets(files, folder)),
+      ...(await workflowCommands(files, folder)),
+    ],
+    scriptFiles: TASK_FILES,
     async reads(call, files) {
       const paths = Object.hasOwn(BUILD_FILES, programOf(call.words)) ? BUILD_FILES[programOf(call.words)] : undefined;
       return paths ? { paths, commands: "" } : readByMake(call, files);

@@ -19,6 +19,7 @@ export const go: Ecosystem = {
   commands: {
     programs: /^go$/,
     purposes: [
+      ["nothing", /^go (get|install|clean|version|env|mod (download|tidy|verify))( |$)/],
       ["lint", /^(golangci-lint|golint|gofmt|goimports|staticcheck|go (vet|fmt))( |$)/],
       ["coverage", /^go tool cover /],
     ],

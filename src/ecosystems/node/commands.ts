@@ -14,6 +14,7 @@ export const nodeCommands: CommandRules = {
     },
   ],
   purposes: [
+    ["nothing", /^(npm (ci|i|install)|pnpm (i|install)|yarn( install)?)( -\S+)*$/],
     [
       "lint",
       /^((es|ts|ox|style|markdown|commit|lockfile-|js|pub|ls-)[lh]int\S*|prettier|biome|(semi|neo|ts-)?standard|snazzy|xo|dprint|oxfmt|knip|attw|depcheck|cspell|size-limit)( |$)/,

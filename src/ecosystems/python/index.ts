@@ -3,12 +3,14 @@ import { joinPaths } from "../../core/paths.js";
 import { dig, readToml } from "../../environments/manifests.js";
 import type { Ecosystem } from "../../project/ecosystem.js";
 import { programOf } from "../../project/shell/calls.js";
+import { djangoTest } from "./django/runner.js";
 import { pythonInstall } from "./install.js";
 import { pip, poetry, uv } from "./managers/managers.js";
 import { pytest } from "./pytest/runner.js";
 import { pythonSyntax } from "./syntax/index.js";
+import { expandTasks, TASK_FILES, testTasks } from "./tasks.js";
 
-const TASK_FILES: Record<string, string[]> = { tox: ["tox.ini", "tox.toml"], nox: ["noxfile.py"] };
+const READ_BY: Record<string, string[]> = { tox: ["tox.ini", "tox.toml"], nox: ["noxfile.py"] };
 
 export const python: Ecosystem = {
   name: "python",
@@ -24,18 +26,25 @@ export const python: Ecosystem = {
   },
   managers: [uv, poetry, pip],
   install: pythonInstall,
-  runners: [pytest],
+  runners: [djangoTest, pytest],
   commands: {
     programs: /^(python[\d.]*|pytest|pip3?|uv|poetry)$/,
     wrappers: [{ start: /^(uv|poetry|pdm|pipenv) run(?= )/, valued: /^(-p|--(with\S*|python|group|extra|package))$/ }],
     purposes: [
+      [
+        "nothing",
+        /^(python[\d.]* -m )?((uv )?pip3? (install|uninstall|list|freeze)|virtualenv|venv|uv (sync|venv)|(poetry|pdm|pipenv) (install|sync))( |$)/,
+      ],
       ["lint", /^(python[\d.]* -m )?(pylint|ruff|flake8|black|isort|pre-commit)( |$)/],
       ["coverage", /^(python[\d.]* -m )?coverage (?!run)/],
       ["check", /^(python[\d.]* -m )?(mypy|pyright)( |$)/],
       ["test", /^(tox|nox)( |$)/],
     ],
+    expand: expandTasks,
+    customary: testTasks,
+    scriptFiles: TASK_FILES,
     async reads({ words }) {
-      const paths = Object.hasOwn(TASK_FILES, programOf(words)) ? TASK_FILES[programOf(words)] : undefined;
+      const paths = Object.hasOwn(READ_BY, programOf(words)) ? READ_BY[programOf(words)] : undefined;
       return paths && { paths, commands: "" };
     },
   },

@@ -35,6 +35,7 @@ export const rust: Ecosystem = {
   commands: {
     programs: /^cargo$/,
     purposes: [
+      ["nothing", /^(rustup|cargo (install|clean|fetch|update))( |$)/],
       ["lint", /^cargo (\+\S+ )?(clippy|fmt|deny|audit)( |$)/],
       ["check", /^cargo (\+\S+ )?(check|doc)( |$)/],
     ],

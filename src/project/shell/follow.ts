@@ -30,6 +30,7 @@ async function callsOf(codebase: Codebase, call: Call): Promise<Call[]> {
   if (inner) return callsOf(codebase, inner);
   const follower: Follower = {
     files,
+    isLenient: codebase.isLenient,
     line: (line, place) => callsIn(codebase, line, place),
     call: (each) => callsOf(codebase, each),
     isRunner: async (each) => (await recognised(codebase, each)) !== undefined,

@@ -53,6 +53,16 @@ export const goTest: KnownRunner = {
   plantCanary: plantGoCanary,
   suggest: async (files) => (files.has("go.mod") ? { line: "go test ./...", why: "go.mod is there" } : undefined),
 
+  adopt: ({ words }) =>
+    [
+      "go",
+      "test",
+      ...valuesOf(words, /^--?tags$/)
+        .filter(Boolean)
+        .map((tags) => `-tags=${tags}`),
+      "./...",
+    ].map(wordOf),
+
   async recognise(call) {
     const args = argumentsOf(call.words);
     if (!args) return undefined;

@@ -44,10 +44,10 @@ function failingIn(scope: Node, isOwn: (receiver: string, name: string) => boole
 }
 
 /** A class gets its own, since its `setUp` or its bases may be what disarms the assertions. */
-function classCanaries(root: Node, text: string, name: string): Splice[] {
+function classCanaries(root: Node, text: string, name: string, always: string[] = []): Splice[] {
   return root.descendantsOfType("class_definition").flatMap((owner) => {
     const body = owner.childForFieldName("body");
-    const failing = failingIn(owner, (receiver) => receiver === "self");
+    const failing = [...always, ...failingIn(owner, (receiver) => receiver === "self")];
     const isTestCase = /Test|Case/.test(fieldText(owner, "superclasses")) || /\bself\.assert/.test(owner.text);
     if (!body || !isTestCase || owner.startPosition.column > 0 || body.startPosition.row === owner.startPosition.row)
       return [];
@@ -57,6 +57,12 @@ function classCanaries(root: Node, text: string, name: string): Splice[] {
     );
     return [insertion(body.endIndex, `\n${withNumbers(methods.join(""), name)}`)];
   });
+}
+
+/** unittest collects only the methods of classes. */
+export async function plantUnittestCanary(path: string, text: string, name: string): Promise<string | undefined> {
+  if (!path.endsWith(".py")) return undefined;
+  return withSyntax("python", text, (root) => edited(text, classCanaries(root, text, name, ["assert [$1] == [$2]"])));
 }
 
 export async function plantPythonCanary(path: string, text: string, name: string): Promise<string | undefined> {

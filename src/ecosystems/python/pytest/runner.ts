@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { unique } from "../../../core/collections.js";
+import { isWithin, joinPaths } from "../../../core/paths.js";
 import type { TreeFiles } from "../../../git/tree-files.js";
 import { textsOf } from "../../../git/tree-files.js";
 import { reportOfEvents } from "../../../project/results/events.js";
@@ -23,6 +24,8 @@ import { graftDoctests } from "./doctests.js";
 import { pytestConfiguration, pytestSetting } from "./settings.js";
 
 const USUAL_FILES = ["test_*.py", "*_test.py"];
+const LOADING = /^--(doctest-modules|no-?migrations)$/;
+const LOADING_VALUED = /^(-[co]|--(ds|dc|doctest-glob|import-mode|ignore(-glob)?|asyncio-mode))$/;
 const UNITTEST_VALUED = /^(-[kspt]|--(start-directory|pattern|top-level-directory))$/;
 
 /** `unittest` and Django also collect such files as tests.py. */
@@ -100,6 +103,22 @@ export const pytest: KnownRunner = {
     const example = files.paths.find(matcherOf((await patternsOf([], files)).patterns));
     if (example) return { line: "pytest", why: `${example} is a Python test file` };
     return (await pytestSetting(files, "addopts")).length > 0 ? { line: "pytest", why: "it has settings" } : undefined;
+  },
+
+  adopt({ words }, files) {
+    const args = argumentsOf(words, files) ?? [];
+    const loading = args.filter((word) => !withoutFlags(args, LOADING, LOADING_VALUED).includes(word));
+    // pytest takes a file of any name when it is given one. Doctests are wanted only where they were asked for.
+    const paths = args.filter(
+      (word, index) =>
+        !/^-./.test(word.text) &&
+        !/^(--(cov|ignore|deselect|rootdir)|-[ckmpo])$/.test(args[index - 1]?.text ?? "") &&
+        files.paths.some((path) => isWithin(path, joinPaths(word.text))),
+    );
+    const needsPaths =
+      textsIn(loading).some((flag) => flag.startsWith("--doctest")) ||
+      textsIn(paths).some((path) => path.endsWith(".py") && !matcherOf(USUAL_FILES)(path));
+    return [wordOf("pytest"), ...loading, ...(needsPaths ? paths : [])];
   },
 
   async recognise(call, files) {

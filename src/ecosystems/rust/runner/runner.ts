@@ -103,6 +103,15 @@ export const cargoTest: KnownRunner = {
     };
   },
 
+  adopt({ words }, files) {
+    const features = valuesOf(words, /^(-F|--features)$/)
+      .filter(Boolean)
+      .map((list) => `--features=${list}`);
+    const isWorkspace = files.paths.some((path) => path.endsWith("/Cargo.toml"));
+    const all = textsIn(words).filter((word) => word === "--all-features");
+    return ["cargo", "test", ...(isWorkspace ? ["--workspace"] : []), ...all, ...features].map(wordOf);
+  },
+
   async recognise(call, files) {
     const words = call.words.filter(({ text }, index) => index !== 1 || !text.startsWith("+"));
     const head = /^cargo (test|t|nextest run)( |$)/.exec([programOf(words), ...textsIn(words.slice(1))].join(" "))?.[1];
