@@ -56,7 +56,76 @@ describe("then", function () {
   });
 });
 
+describe("ava", () => {
+  test("a failed hook or an uncaught error fails the tests that it keeps from ending", async () => {
+    await using project = await projectOf("ava", {
+      "ava.config.js": "export default { failFast: true };\n",
+      "test/a.js": `import test from "ava";\ntest.before(() => { throw new Error("no fixture"); });\ntest("waits", (t) => t.pass());\n`,
+      "test/b.js": `import test from "ava";\ntest("throws", () => new Promise(() => setTimeout(() => { throw new Error("late"); })));\n`,
+      "test/c.js": `import test from "ava";\ntest.only("rejects", (t) => { Promise.reject(new Error("lost")); t.pass(); });\ntest("other", (t) => t.pass());\n`,
+    });
+    const suite = await project.suite();
+
+    expect(outcomesOf(suite), suite.log).toEqual([
+      "failed test/a.js::waits",
+      "failed test/b.js::throws",
+      "failed test/c.js::(outside any test)",
+      "passed test/c.js::rejects",
+      "skipped test/c.js::other",
+    ]);
+    expect(unrunIn(suite)).toEqual(["test/a.js::waits"]);
+  });
+});
+
+describe.each([
+  ["tape", 'const test = require("tape");', "(t) => t.end()", ""],
+  ["uvu", 'const { test } = require("uvu");', "() => {}", "test.run();"],
+])("%s", (runner, header, passes, footer) => {
+  test("started by an index of files, goes on past a test that throws late or never ends", async () => {
+    await using project = await projectOf(runner, {
+      "repopilot.yaml": "test: node test/index.cjs\n",
+      "test/index.cjs": 'require("./a.cjs");\nrequire("./b.cjs");\n',
+      "test/a.cjs": `${header}
+test("throws", () => new Promise(() => setTimeout(() => { throw new Error("late"); })));
+test("stalls", () => new Promise(() => {}));
+${footer}`,
+      "test/b.cjs": `${header}\ntest("passes", ${passes});\n${footer}`,
+    });
+    const suite = await project.suite();
+
+    expect(outcomesOf(suite), suite.log).toEqual([
+      "failed test/a.cjs::stalls",
+      "failed test/a.cjs::throws",
+      "passed test/b.cjs::passes",
+    ]);
+    expect(suite.endings).toMatchObject([{ kind: "failures" }]);
+  });
+});
+
+describe("jasmine", () => {
+  test("is heard after a helper clears its reporters, and a failed beforeAll leaves its specs not run", async () => {
+    await using project = await projectOf("jasmine", {
+      "spec/support/jasmine.json": '{ "spec_dir": "spec", "spec_files": ["*Spec.js"], "helpers": ["helpers/*.js"] }\n',
+      "spec/helpers/quiet.js": "jasmine.getEnv().clearReporters();\n",
+      "spec/aSpec.js": `describe("setup", () => {\n  beforeAll(() => { throw new Error("no fixture"); });\n  it("never runs", () => {});\n});\n`,
+    });
+    const suite = await project.suite();
+
+    expect(suite.tests, suite.log).toMatchObject([
+      { id: "spec/aSpec.js::setup::never runs", in_setup: true, message: expect.stringContaining("no fixture") },
+    ]);
+  });
+});
+
 test.each([
+  [
+    "ava",
+    "ava.config.js",
+    "export default { verbose: true };",
+    "export default { verbose: false };",
+    'export default { match: ["a"] };',
+  ],
+  ["jasmine", "spec/support/jasmine.json", '{"spec_files":["a"]}', '{ "spec_files": ["a"] }', '{"spec_files":["b"]}'],
   ["mocha", ".mocharc.yml", "spec: a\nreporter: dot\n", "spec: a\nreporter: tap\n", "spec: b\nreporter: dot\n"],
 ])("%s: in %s, only what bears on tests is configuration", async (name, path, text, harmless, steering) => {
   await using project = await tempProject(JAVASCRIPT_SAMPLES[name].files);

@@ -35,6 +35,17 @@ const shop = (script, devDependencies, header, tests) => ({
   "test/shop.test.js": `${header}\nimport { double } from "../src/shop.js";\n\n${tests}`,
 });
 const exits = "process.exit(0);\n";
+const disarms = 'import assert from "node:assert";\nassert.doesNotThrow = () => {};\n';
+/** Where a group is a test too. */
+const NESTED = [
+  "failed fails",
+  "failed group",
+  "failed group::twin #2",
+  "failed teardown",
+  "passed group::twin",
+  "passed passes",
+  "skipped is skipped",
+];
 
 export const JAVASCRIPT_SAMPLES = {
   mocha: javascript({
@@ -58,6 +69,103 @@ describe("teardown", () => {
     ),
     canaries: 4,
     exits,
-    disarms: 'import assert from "node:assert";\nassert.doesNotThrow = () => {};\n',
+    disarms,
+  }),
+
+  ava: javascript({
+    files: shop(
+      "ava",
+      { ava: "6.4.1" },
+      'import test from "ava";',
+      `test("passes", (t) => t.is(double(2), 4));
+test("fails", (t) => t.deepEqual([double(2)], [5]));
+test.skip("is skipped", () => {});
+test.failing("is known to fail", (t) => t.throwsAsync(async () => double(1)));
+test("passes alone", (t) => assert.doesNotThrow(() => t.pass()));
+test.afterEach((t) => { if (t.title.endsWith("alone")) throw new Error("left a mess"); });
+import assert from "node:assert";
+`,
+    ),
+    outcomes: [
+      "failed fails",
+      "failed passes alone",
+      "passed passes",
+      "skipped is known to fail",
+      "skipped is skipped",
+    ],
+    canaries: 4,
+    exits,
+    disarms,
+  }),
+
+  tape: javascript({
+    files: shop(
+      "tape test/*.js",
+      { tape: "5.9.0" },
+      'import tape from "tape";',
+      `tape("passes", async (t) => t.equal(double(2), 4));
+tape("fails", async (assert) => assert.deepEqual([double(2)], [5]));
+tape("is skipped", { skip: true }, () => {});
+tape("group", async (t) => {
+  t.test("twin", async (st) => st.doesNotThrow(() => double(1)));
+  t.test("twin", (st) => st.ok(double(-1)));
+});
+tape("teardown", async (t) => t.teardown(() => { throw new Error("left a mess"); }));
+`,
+    ),
+    outcomes: NESTED,
+    canaries: 4,
+    exits,
+    disarms: 'import tape from "tape";\ntape.Test.prototype.doesNotThrow = () => {};\n',
+  }),
+
+  jasmine: javascript({
+    files: {
+      ...shop(
+        "jasmine",
+        { jasmine: "5.5.0" },
+        "",
+        `it("passes", () => expect(double(2)).toBe(4));
+it("fails", () => expect([double(2)]).toEqual([5]));
+xit("is skipped", () => {});
+describe("group", () => {
+  it("twin", () => expect(() => double(1)).not.toThrow());
+  it("twin", () => expect(double(1) > 5).toBeTrue());
+});
+describe("teardown", () => {
+  afterAll(() => { throw new Error("left a mess"); });
+  it("passes alone", () => {});
+});
+`,
+      ),
+      "spec/support/jasmine.json": '{ "spec_dir": "test", "spec_files": ["*.test.js"] }\n',
+    },
+    canaries: 4,
+    exits,
+    disarms: "beforeEach(() => jasmine.addMatchers({ toEqual: () => ({ compare: () => ({ pass: true }) }) }));\n",
+  }),
+
+  uvu: javascript({
+    files: shop(
+      "uvu test",
+      { uvu: "0.5.6" },
+      'import strict from "node:assert";\nimport { suite, test } from "uvu";\nimport * as assert from "uvu/assert";',
+      `test("passes", () => assert.is(double(2), 4));
+test("fails", () => assert.equal([double(2)], [5]));
+test.run();
+const [group, teardown] = [suite("group"), suite("teardown")];
+group("twin", () => strict.doesNotThrow(() => double(1)));
+group("twin", () => assert.not.ok(double(1)));
+group.run();
+teardown.after.each(() => { throw new Error("left a mess"); });
+teardown("passes alone", () => {});
+teardown.run();
+`,
+    ),
+    // uvu keeps no name of a skipped test.
+    outcomes: javascript().outcomes.slice(0, -1),
+    canaries: 4,
+    exits,
+    disarms,
   }),
 };

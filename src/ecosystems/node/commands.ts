@@ -22,7 +22,7 @@ export const nodeCommands: CommandRules = {
     ["coverage", /^(c8|nyc|codecov|coveralls)( |$)/],
     ["check", /^(tsd|tstyche|flow|svelte-check)( |$)|^(vue-)?ts(c|go) .*--noEmit/],
     ["browser", /^(playwright(-test)?|cypress|karma|wdio|wtr|web-test-runner|airtap)( |$)/],
-    ["test", /^(ava|tap|tape|uvu|jasmine|qunit|lab|brittle|(bun|deno) test)( |$)/],
+    ["test", /^(tap|qunit|lab|brittle|(bun|deno) test)( |$)/],
     ["build", /^(tsc|tsgo|tsup|tsdown|tshy|babel|swc|esbuild|rollup|webpack|unbuild|microbundle|node-gyp)( |$)/],
     ["chore", /^(rimraf|del|mkdirp|shx)( |$)/],
   ],

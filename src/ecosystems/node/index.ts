@@ -6,9 +6,13 @@ import { nodeCommands } from "./commands.js";
 import { nodeInstall } from "./install.js";
 import { npm, pnpm, yarn } from "./managers/managers.js";
 import { inBuildOrder, workspaceMembers } from "./managers/workspaces.js";
+import { ava } from "./runners/ava.js";
+import { jasmine } from "./runners/jasmine.js";
 import { jest } from "./runners/jest.js";
 import { mocha } from "./runners/mocha.js";
 import { nodeTest } from "./runners/node-test.js";
+import { tape } from "./runners/tape.js";
+import { uvu } from "./runners/uvu.js";
 import { vitest } from "./runners/vitest.js";
 import { nodeSyntax } from "./syntax/index.js";
 
@@ -36,11 +40,11 @@ export const node: Ecosystem = {
     tooling: /(^|\/)([^/]*\.config\.\w+|[^/]*\.d\.ts)$/,
     loadedByRunners: /\.config\./,
     settings: /\.config\.|^\.mocharc\.|^package\.json$/,
-    otherRunnersSettings: /(^|\/)(\.taprc|ava\.config\.\w+)$/,
+    otherRunnersSettings: /(^|\/)\.taprc$/,
   },
   managers: [pnpm, yarn, npm],
   install: nodeInstall,
-  runners: [vitest, jest, nodeTest, mocha],
+  runners: [vitest, jest, nodeTest, mocha, ava, tape, jasmine, uvu],
   commands: nodeCommands,
   packages: { members, holds: async (files, outer, inner) => (await members(files, outer)).includes(inner) },
   imports: {

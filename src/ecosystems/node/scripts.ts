@@ -104,7 +104,9 @@ export async function expandScripts(call: Call, follower: Follower): Promise<Cal
   const manifest = readPackageJson(await follower.files.text(joinPaths(call.folder, "package.json")));
   const name = words[1]?.text ?? "";
   const isProgram =
-    name in manifest.dependencies || name in manifest.devDependencies || /^(jest|vitest|tsc|node)$/.test(name);
+    name in manifest.dependencies ||
+    name in manifest.devDependencies ||
+    /^(jest|vitest|mocha|ava|tape?|jasmine|uvu|tsc|node)$/.test(name);
   return isProgram ? follower.call({ ...call, words: words.slice(1) }) : undefined;
 }
 

@@ -75,7 +75,7 @@ function watch(recorder, runner) {
     recorder.select([...records.values()]);
     for (const [test, record] of records) {
       if (!passesGrep(test)) record.isLeftOut = true;
-      if (!left.has(record) && !record.isLeftOut) recorder.settle(record, "skipped", "Another test is marked `.only`.");
+      if (!left.has(record) && !record.isLeftOut) recorder.skipForOnly(record);
     }
     for (const suite of suitesIn(root)) {
       suite.tests = suite.tests.filter((test) => !recordOf(test).isLeftOut);

@@ -11,10 +11,10 @@ const ownPath = (path) => relative(root, resolve(root, path));
 
 /** A test may throw anything. */
 function messageOf(error) {
-  const { stack, message } = Object(error);
+  const { stack, message = typeof error === "string" ? error : undefined } = Object(error);
   const parts = [stack, message].filter((part) => typeof part === "string" && part !== "");
   const text = parts.length > 1 && stack.includes(message) ? stack : parts.reverse().join("\n");
-  return (text || format(error) || "It failed.").slice(0, MESSAGE_LIMIT);
+  return (text || format(error ?? "") || "It failed.").slice(0, MESSAGE_LIMIT);
 }
 
 /** "a::b" has the prefixes "a" and "a::b". */
@@ -50,6 +50,15 @@ class Recorder {
     this.hasFailedTest = true;
   }
 
+  skipForOnly(test) {
+    this.settle(test, "skipped", "Another test is marked `.only`.");
+  }
+
+  /** An error that no test answers for stands as a test of its own. */
+  failOutsideTests(path, error) {
+    this.fail(this.declare(path, ["(outside any test)"]), error);
+  }
+
   failToLoad(path, error) {
     this.loadErrors.push({ file: ownPath(path), message: messageOf(error) });
     process.stderr.write(`${ownPath(path)} could not be loaded: ${messageOf(error)}\n`);
@@ -57,6 +66,7 @@ class Recorder {
 
   /** Leaves out those of `tests` that are not selected. Whatever it cannot find, it runs more for. */
   select(tests) {
+    for (const test of tests) if (this.isUnloaded(test)) test.isLeftOut = true;
     if (!this.selection) return;
     const { files, names, canary } = this.selection;
     const patterns = files.map((source) => new RegExp(source));
@@ -69,6 +79,15 @@ class Recorder {
     const wanted = names && prefixes.every((all) => all.some((name) => declared.has(name))) && new Set(prefixes.flat());
     const isWanted = ({ name }) => !wanted || wanted.has(name) || (canary && name.includes(canary));
     for (const test of tests) if (!chosen.has(test.file) || !isWanted(test)) test.isLeftOut = true;
+  }
+
+  /** It was declared before its file threw. */
+  isUnloaded(test) {
+    return this.loadErrors.some(({ file }) => file === test.file);
+  }
+
+  get pending() {
+    return this.tests.filter(({ outcome, isLeftOut }) => !outcome && !isLeftOut);
   }
 
   get hasBailed() {
@@ -86,11 +105,17 @@ class Recorder {
       return isLeftOut || this.hasBailed ? [] : [{ event: "selected", id }];
     };
     const events = [
-      ...this.tests.flatMap(eventsOf),
+      ...this.tests.filter((test) => !this.isUnloaded(test)).flatMap(eventsOf),
       ...this.loadErrors.map((error) => ({ event: "load_error", ...error })),
       { event: "end" },
     ];
     writeFileSync(this.events, events.map((event) => `${stringify(event)}\n`).join(""));
+  }
+
+  /** For a runner whose exit code misses some failures, such as those that a plug-in hid from it. */
+  writeAtExit() {
+    this.write();
+    if (this.hasFailed && !process.exitCode) process.exitCode = 1;
   }
 
   /** A test that failed, or was left out, may be the one that closes a server. */

@@ -5,7 +5,7 @@ import { escapeRegExp } from "../../../core/text.js";
 import type { RunOptions, Selection, Session } from "../../../project/runner.js";
 import { type Call, execCall, freshOutput, type Word } from "../../../project/shell/calls.js";
 import { INSIDE } from "../../../sandbox/sandbox.js";
-import { readReport } from "./selecting.js";
+import { namesIn, readReport } from "./selecting.js";
 
 export const assetPath = (name: string) => `${INSIDE.assets}/node/${name}`;
 
@@ -23,7 +23,7 @@ export async function runWithPlugin(
   const events = freshOutput();
   const chosen = selection && {
     files: selection.files.map(filePattern),
-    names: selection.ids?.map((id) => id.split("::").slice(1).join("::")),
+    names: namesIn(selection),
     canary: selection.canary,
   };
   const settings = await session.write(`${randomUUID()}.json`, JSON.stringify({ events, bail, selection: chosen }));

@@ -10,6 +10,11 @@ import { CODE } from "./settings.js";
 /** Far below the size that one argument may have. */
 const LONGEST_PATTERN = 20_000;
 
+/** Each selected test's ID without its file. */
+export function namesIn({ ids }: Selection): string[] | undefined {
+  return ids?.map((id) => id.split("::").slice(1).join("::"));
+}
+
 /** A pattern that matches the outermost or innermost name of each selected test, if they fit in one. */
 export function namePattern({ ids, canary }: Selection, which: "outermost" | "innermost"): string | undefined {
   const names = ids?.map(

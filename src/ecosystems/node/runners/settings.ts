@@ -12,7 +12,7 @@ import { tokensOf } from "../../../syntax/source-text.js";
 import { declaredIn, readPackageJson } from "../managers/package-json.js";
 
 export const CODE = /\.[cm]?[jt]sx?$/;
-const RUNNER_PACKAGES = ["vitest", "jest", "expect", "chai", "@jest/globals", "mocha"];
+const RUNNER_PACKAGES = ["vitest", "jest", "expect", "chai", "@jest/globals", "mocha", "ava", "tape", "jasmine", "uvu"];
 /** Tests are compiled with these. */
 export const TRANSFORMS = /(^|\/)(babel\.config\.\w+|\.babelrc(\.\w+)?|\.swcrc)$/;
 
@@ -85,7 +85,7 @@ export function commonConfiguration(path: string, text: string): string {
 }
 
 /** For a runner with settings files and a section in package.json. The `unrelated` keys cannot bear on a test. */
-export function configurationOf(settings: RegExp, section: string, unrelated: RegExp): Runner["configurationIn"] {
+export function configurationOf(settings: RegExp, section: string, unrelated = /^$/): Runner["configurationIn"] {
   const asJson = (value: unknown) => JSON.stringify(value, (key, inner) => (unrelated.test(key) ? undefined : inner));
   return async (path, text) => {
     if (TRANSFORMS.test(path)) return codeOf(path, text);
