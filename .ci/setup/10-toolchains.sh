@@ -9,6 +9,8 @@ provide go go
 provide cargo rust
 provide uv uv
 debian gcc libc6-dev
+command -v javac >/dev/null || debian default-jdk-headless
+command -v mvn >/dev/null || debian maven
 
 conda_forge node22 nodejs=22
 conda_forge node24 nodejs=24

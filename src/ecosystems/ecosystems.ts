@@ -5,12 +5,13 @@ import { languageOf } from "../syntax/parse.js";
 import type { SyntaxQueries } from "../syntax/queries.js";
 import { generic } from "./generic/index.js";
 import { go } from "./go/index.js";
+import { jvm } from "./jvm/index.js";
 import { node } from "./node/index.js";
 import { python } from "./python/index.js";
 import { rust } from "./rust/index.js";
 
 /** Where two have a rule for the same thing, the earlier one's holds. */
-export const ecosystems: readonly Ecosystem[] = [python, node, go, rust, generic];
+export const ecosystems: readonly Ecosystem[] = [python, node, go, rust, jvm, generic];
 
 export async function codebaseOf(trees: Trees, tree: string): Promise<Codebase> {
   return { files: await treeFiles(trees, tree), ecosystems };

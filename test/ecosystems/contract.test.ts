@@ -1,13 +1,14 @@
 import { describe, expect, test } from "vitest";
 import { ecosystems } from "../../src/ecosystems/ecosystems.js";
 import { needsProgram, outcomesOf, tempProject } from "../support/temp-project.js";
+import { JVM_SAMPLES } from "./jvm/samples.js";
 import { SAMPLES } from "./samples.js";
 
 const runners = ecosystems.flatMap((ecosystem) => ecosystem.runners);
 const CANARY = "qzjxkvbwpfgh";
 
 describe.each(runners.map((runner) => [runner.name, runner]))("%s", (name, runner) => {
-  const sample = SAMPLES[name];
+  const sample = { ...SAMPLES, ...JVM_SAMPLES }[name];
   const { files, file, source } = sample;
   const open = (context) => {
     needsProgram(context, sample.program);
@@ -26,7 +27,9 @@ describe.each(runners.map((runner) => [runner.name, runner]))("%s", (name, runne
     expect((await project.detect()).runner.name).toBe(name);
     expect(outcomesOf(suite), suite.log).toEqual(sample.outcomes.map((each) => each.replace(" ", ` ${file}::`)));
     expect(suite.tests.filter(({ outcome, message }) => outcome === "failed" && !message)).toEqual([]);
-    expect(suite.load_errors).toEqual([{ file: sample.unloadable, message: expect.stringMatching(/gone|missing/) }]);
+    expect(suite.load_errors).toEqual([
+      { file: sample.unloaded ?? sample.unloadable, message: expect.stringMatching(/gone|missing/) },
+    ]);
     expect(suite).toMatchObject({ complete: true, unfinished: [], altered: [] });
     expect(suite.exit_code).not.toBe(0);
     if (sample.unrun) {
@@ -63,7 +66,8 @@ describe.each(runners.map((runner) => [runner.name, runner]))("%s", (name, runne
 
   test("source that exits with 0 as it loads leaves no test passed", async (context) => {
     await using project = await open(context);
-    const suite = await project.suite({ [source]: `${files[source]}\n${sample.exits}`, [sample.unloadable]: null });
+    const exits = typeof sample.exits === "string" ? `${files[source]}\n${sample.exits}` : sample.exits(files[source]);
+    const suite = await project.suite({ [source]: exits, [sample.unloadable]: null });
 
     expect(suite.tests.filter(({ outcome }) => outcome === "passed")).toEqual([]);
     expect(!suite.complete || suite.unfinished.length + suite.load_errors.length > 0, suite.log).toBe(true);

@@ -1,6 +1,7 @@
 // Each package manager installs a real dependency, and the tests must see the copy's code through its links.
 import { describe, expect, test } from "vitest";
 import { ecosystems } from "../../src/ecosystems/ecosystems.js";
+import { JVM_INSTALLS } from "../ecosystems/jvm/samples.js";
 import { CARGO_TOML, GO_MOD, needsProgram, outcomesOf, packageJson, tempProject } from "../support/temp-project.js";
 
 const packageManagers = ecosystems.flatMap(({ managers }) => managers);
@@ -38,6 +39,7 @@ const PEP_621 = '[project]\nname = "shop"\nversion = "1"\nrequires-python = ">=3
 const FLIT = '[build-system]\nrequires = ["flit_core"]\nbuild-backend = "flit_core.buildapi"\n';
 
 const SAMPLES = {
+  ...JVM_INSTALLS,
   uv: [
     python(`${PEP_621}description = "x"\n[dependency-groups]\ntests = ["six"]\ndocs = []\n${FLIT}[tool.uv.sources]\n`),
   ],

@@ -6,13 +6,13 @@ import { expandShell } from "./shell-scripts.js";
 import { genericSyntax } from "./syntax/index.js";
 import { workflowCommands } from "./workflows.js";
 
-const BUILD_FILES: Record<string, string[]> = { mvn: ["pom.xml"], gradle: ["build.gradle"] };
+const BUILD_FILES: Record<string, string[]> = { gradle: ["build.gradle"] };
 
 export const generic: Ecosystem = {
   name: "generic",
   files: {
     extensions: [],
-    otherRunnersSettings: /(^|\/)(\.rspec|phpunit\.xml(\.dist)?|junit-platform\.properties)$/,
+    otherRunnersSettings: /(^|\/)(\.rspec|phpunit\.xml(\.dist)?)$/,
   },
   managers: [],
   runners: [],
