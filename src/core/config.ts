@@ -19,7 +19,8 @@ const lines = z.union([line.transform((one) => [one]), z.array(line)], "must be 
 const SERVICE_KINDS = ["postgresql", "mysql", "mariadb", "redis"] as const;
 export type ServiceKind = (typeof SERVICE_KINDS)[number];
 
-const word = z.union([z.string(), z.number()]).transform(String);
+/** YAML would read 0123 as 123. */
+const word = z.string("must be in quotes");
 const service = z.preprocess(
   (value) => (typeof value === "string" ? { kind: value } : value),
   z.strictObject({
@@ -30,7 +31,10 @@ const service = z.preprocess(
           .replace(/^postgres$/, "postgresql"),
       z.enum(SERVICE_KINDS),
     ),
-    version: word.pipe(z.string().regex(/^\d+(\.\d+)*$/, "must be a version, such as 16")).optional(),
+    version: z.coerce
+      .string()
+      .pipe(z.string().regex(/^\d+(\.\d+)*$/, "must be a version, such as 16"))
+      .optional(),
     host: z
       .string()
       .regex(/^([A-Za-z_][\w-]*|127\.0\.0\.1)$/, "must be a name without dots, such as db")
@@ -58,12 +62,15 @@ const schema = z.strictObject({
   /** Ignored files that tests need. */
   copy: patterns,
   /** In place of those that are detected. */
-  services: z.array(service).optional(),
+  services: z.array(service, "must be a list, such as [postgresql, redis], or []").optional(),
   /** Version ranges by tool, in place of what the project's files ask for. */
   toolchains: z
     .record(
       z.string(),
       z.string('must be in quotes, such as "3.10"').refine(validRange, "must be a version or a range"),
+    )
+    .transform((ranges) =>
+      Object.fromEntries(Object.entries(ranges).map(([name, range]) => [name.toLowerCase(), range])),
     )
     .optional(),
   /** Docker's image. */

@@ -34,7 +34,7 @@ function worthOf(suite: Suite | undefined): number {
 }
 
 /** `today` is undefined if set-up failed. In a recent base, a test that merely fails is likelier to show a bug. */
-export function mayDoBetter(today: Suite | undefined, ageMs: number): boolean {
+function mayDoBetter(today: Suite | undefined, ageMs: number): boolean {
   if (today?.limit === "time") return false;
   if (!today || worthOf(today) < 1 || today.load_errors.length > 0) return true;
   return ageMs > OLD_MS && hasFailures(today);

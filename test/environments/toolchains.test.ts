@@ -179,6 +179,7 @@ test.each([
   [nodeRequirements, { ".nvmrc": "lts/*", "package.json": '{"engines":{"node":"any"}}' }, []],
   [nodeRequirements, { ".tool-versions": "ruby 3\nnodejs 22.1.0 # ours\n" }, ["22", "22.1.0?"]],
   [nodeRequirements, { ".nvmrc": "16", "package.json": '{"engines":{"node":">=18"}}' }, [">=18"]],
+  [nodeRequirements, { "../.nvmrc": "18", "../../.nvmrc": "16" }, ["18"]],
   [pythonRequirements, { "mise.toml": '[tools]\npython = { version = "3.10" }\n' }, ["3.10"]],
   [
     pythonRequirements,

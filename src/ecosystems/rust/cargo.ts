@@ -75,7 +75,7 @@ export const cargo: DetectableManager = {
   },
 
   async recipe(files, host) {
-    const channel = await channelOf(files);
+    const channel = host.stated?.rustc || host.stated?.rust ? undefined : await channelOf(files);
     const { toolchain, label: version } = await provideTool(host, rustTool(channel), await rustRequirements(files));
     return {
       toolchain,

@@ -34,7 +34,7 @@ export async function readEnvFile(files: TreeFiles, path: string): Promise<Varia
 }
 
 /** Compose's `$NAME` and `${NAME:-default}`. */
-export function interpolated(text: string, known: Variables): string {
+function interpolated(text: string, known: Variables): string {
   return text.replace(/\$\$|\$(\w+)|\$\{(\w+)(?::?([-?])([^}]*))?\}/g, (whole, bare, name, operator, rest) =>
     whole === "$$" ? "$" : known[bare ?? name] || (operator === "-" ? rest : ""),
   );

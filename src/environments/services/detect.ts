@@ -64,11 +64,16 @@ export async function detectServices(request: ServiceRequest): Promise<ServicePl
   const configFile = CONFIG_FILES.find((name) => files.has(name)) ?? "";
   if (config.services) return { services: merged(stated(config, configFile)), variables: [] };
 
-  const [hasClient, jobs, composed] = await Promise.all([
-    hasClientIn(request),
+  const [jobs, composed, alone] = await Promise.all([
     workflowPlans(files),
     composePlans(files, folder),
+    settingsPlans(files, folder, config.env),
   ]);
+  const inEnv = servicesInUrls(Object.values(config.env).join("\n"), configFile);
+  // Most projects end here, before their manifests are read.
+  if ([...jobs, ...composed, ...alone].flatMap(({ services }) => services).length + inEnv.length === 0)
+    return NO_SERVICES;
+  const hasClient = await hasClientIn(request);
   const chosen = bestOf(jobs, hasClient) ?? composed.find(({ services }) => services.some(hasClient)) ?? NO_SERVICES;
   const isUsable = ({ value, source }: ServicePlan["variables"][number]) =>
     servicesInUrls(value, source).every(hasClient);
@@ -77,7 +82,7 @@ export async function detectServices(request: ServiceRequest): Promise<ServicePl
   const settings = (await settingsPlans(files, folder, known)).filter(({ services }) => services.some(hasClient));
   const services = [
     ...chosen.services,
-    ...servicesInUrls(Object.values(config.env).join("\n"), configFile),
+    ...inEnv,
     ...given.flatMap(({ value, source }) => servicesInUrls(value, source)),
     ...settings.flatMap((plan) => plan.services),
   ];

@@ -77,11 +77,11 @@ async function findTool(host: Host, tool: Tool, requirements: readonly Requireme
 }
 
 function requirementsFor(
-  { stated, further = [], asOf }: Host,
+  { stated = {}, further = [], asOf }: Host,
   tool: Tool,
   asked: readonly Requirement[],
 ): Requirement[] {
-  const range = stated?.[tool.name];
+  const range = stated[tool.name] ?? stated[tool.conda?.name ?? ""];
   const own = range === undefined ? asked : requirement(range, "repopilot.yaml");
   const all = [...own, ...further.filter((each) => each.tool === tool.name)];
   return asOf ? [...all, ...ofItsTime(tool, asOf, all)] : all;

@@ -1,4 +1,5 @@
 // The versions that a project names for version managers.
+import { posix } from "node:path";
 import type { TreeFiles } from "../../git/tree-files.js";
 import { dig, readToml, stringsOf } from "../manifests.js";
 
@@ -7,6 +8,8 @@ export interface StatedVersion {
   source: string;
 }
 
+/** Version managers also look in the folders above a project. */
+const UPWARDS = ["", "../", "../../", "../../../"];
 const MISE_FILES = ["mise.toml", ".mise.toml", ".config/mise.toml"];
 
 /** The first of the tool's own files, such as `.nvmrc`, and then of mise's and asdf's, under any of the tool's names. */
@@ -22,8 +25,9 @@ export async function statedVersion(
     const entries = names.map((name) => dig(readToml(text), "tools", name));
     return entries.flatMap((entry) => stringsOf(dig(entry, "version") ?? entry))[0];
   };
-  for (const source of [...ownFiles, ...MISE_FILES, ".tool-versions"].filter((path) => files.has(path))) {
-    const text = read(source, (await files.text(source)) ?? "");
+  const paths = UPWARDS.flatMap((up) => [...ownFiles, ...MISE_FILES, ".tool-versions"].map((name) => up + name));
+  for (const source of paths.filter((path) => files.has(path))) {
+    const text = read(posix.basename(source), (await files.text(source)) ?? "");
     if (text) return { text, source };
   }
   return undefined;
