@@ -1,4 +1,4 @@
-# Go and Rust for their runners, uv since it is quicker than pip, and the later Nodes for node:test.
+# Go, Rust and Bun for their runners, uv since it is quicker than pip, and the later Nodes for node:test.
 # Set-up fetches pnpm, Yarn and Poetry itself, at the version that a project names.
 provide() {
   command -v "$1" >/dev/null && return
@@ -8,6 +8,7 @@ provide() {
 provide go go
 provide cargo rust
 provide uv uv
+provide bun bun
 debian gcc libc6-dev
 command -v javac >/dev/null || debian default-jdk-headless
 command -v mvn >/dev/null || debian maven

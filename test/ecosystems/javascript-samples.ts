@@ -8,6 +8,19 @@ export const JS_SOURCE = `export function double(n) {
   return n * 2;
 }
 `;
+export const EXPECTS = `
+test("passes", () => expect(double(2)).toBe(4));
+test("fails", () => expect([double(2)]).toEqual([5]));
+test.skip("is skipped", () => {});
+describe("group", () => {
+  test("twin", () => expect(() => double(1)).not.toThrow());
+  test("twin", () => expect(Promise.resolve(double(1))).resolves.toBeGreaterThan(5));
+});
+describe("teardown", () => {
+  afterEach(() => { throw new Error("left a mess"); });
+  test("passes alone", () => {});
+});
+`;
 export const javascript = (more) => ({
   source: "src/shop.js",
   file: "test/shop.test.js",
@@ -167,5 +180,41 @@ teardown.run();
     canaries: 4,
     exits,
     disarms,
+  }),
+
+  tap: javascript({
+    files: shop(
+      "tap --no-coverage",
+      { tap: "16.3.10" },
+      'import t from "tap";',
+      `t.test("passes", async (t) => t.equal(double(2), 4));
+t.test("fails", async (t) => t.same([double(2)], [5]));
+t.test("is skipped", { skip: true }, () => {});
+t.test("group", async (t) => {
+  t.test("twin", async (st) => st.doesNotThrow(() => double(1)));
+  t.test("twin", async (st) => st.ok(double(-1)));
+});
+`,
+    ),
+    outcomes: NESTED.filter((each) => each !== "failed teardown"),
+    canaries: 4,
+    exits,
+    disarms: 'import t from "tap";\nt.Test.prototype.doesNotThrow = () => {};\n',
+  }),
+
+  "bun test": javascript({
+    program: "bun",
+    files: {
+      ...shop(
+        "bun test",
+        { ms: "2.1.3" },
+        'import { afterEach, describe, expect, test } from "bun:test";\nimport "ms";',
+        EXPECTS,
+      ),
+      "bunfig.toml": "",
+    },
+    canaries: 4,
+    exits,
+    disarms: 'import { expect } from "bun:test";\nexpect.extend({ toEqual: () => ({ pass: true }) });\n',
   }),
 };

@@ -3,21 +3,7 @@
 import { TILL } from "../support/projects.js";
 import { CARGO_TOML, GO_MOD, JEST_PACKAGE, packageJson, VITEST_PACKAGE } from "../support/temp-project.js";
 import { DJANGO } from "./django-sample.js";
-import { JAVASCRIPT_SAMPLES, JS_SOURCE, javascript } from "./javascript-samples.js";
-
-const EXPECTS = `
-test("passes", () => expect(double(2)).toBe(4));
-test("fails", () => expect([double(2)]).toEqual([5]));
-test.skip("is skipped", () => {});
-describe("group", () => {
-  test("twin", () => expect(() => double(1)).not.toThrow());
-  test("twin", () => expect(Promise.resolve(double(1))).resolves.toBeGreaterThan(5));
-});
-describe("teardown", () => {
-  afterEach(() => { throw new Error("left a mess"); });
-  test("passes alone", () => {});
-});
-`;
+import { EXPECTS, JAVASCRIPT_SAMPLES, JS_SOURCE, javascript } from "./javascript-samples.js";
 
 export const SAMPLES = {
   ...JAVASCRIPT_SAMPLES,

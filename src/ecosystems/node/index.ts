@@ -4,13 +4,15 @@ import { filesIn, type TreeFiles } from "../../git/tree-files.js";
 import type { Ecosystem } from "../../project/ecosystem.js";
 import { nodeCommands } from "./commands.js";
 import { nodeInstall } from "./install.js";
-import { npm, pnpm, yarn } from "./managers/managers.js";
+import { bun, npm, pnpm, yarn } from "./managers/managers.js";
 import { inBuildOrder, workspaceMembers } from "./managers/workspaces.js";
 import { ava } from "./runners/ava.js";
+import { bunTest } from "./runners/bun.js";
 import { jasmine } from "./runners/jasmine.js";
 import { jest } from "./runners/jest.js";
 import { mocha } from "./runners/mocha.js";
 import { nodeTest } from "./runners/node-test.js";
+import { tap } from "./runners/tap.js";
 import { tape } from "./runners/tape.js";
 import { uvu } from "./runners/uvu.js";
 import { vitest } from "./runners/vitest.js";
@@ -35,16 +37,15 @@ export const node: Ecosystem = {
   files: {
     extensions: ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "vue", "svelte"],
     manifest: /^package\.json$/,
-    locks: /(^|\/)(package-lock\.json|pnpm-lock\.yaml|yarn\.lock)$/,
+    locks: /(^|\/)(package-lock\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?)$/,
     needsNoManifest: true,
     tooling: /(^|\/)([^/]*\.config\.\w+|[^/]*\.d\.ts)$/,
     loadedByRunners: /\.config\./,
-    settings: /\.config\.|^\.mocharc\.|^package\.json$/,
-    otherRunnersSettings: /(^|\/)\.taprc$/,
+    settings: /\.config\.|^\.mocharc\.|^(package\.json|\.taprc|bunfig\.toml)$/,
   },
-  managers: [pnpm, yarn, npm],
+  managers: [pnpm, yarn, bun, npm],
   install: nodeInstall,
-  runners: [vitest, jest, nodeTest, mocha, ava, tape, jasmine, uvu],
+  runners: [vitest, jest, nodeTest, mocha, ava, tape, jasmine, uvu, tap, bunTest],
   commands: nodeCommands,
   packages: { members, holds: async (files, outer, inner) => (await members(files, outer)).includes(inner) },
   imports: {

@@ -31,7 +31,9 @@ function requestOf(words: readonly Word[]): Request | undefined {
     return { names: operands.filter((name) => name !== "run"), args: [], members: [] };
   if (program === "nx")
     return { names: valuesOf(args, /^(-t|--targets?)$/).flatMap((list) => list.split(",")), args: [], members: [] };
-  if (!/^(npm|pnpm|yarn)$/.test(program)) return undefined;
+  // `bun test` and `bun build` are Bun's own, whatever scripts there are.
+  if (!/^(npm|pnpm|yarn|bun)$/.test(program) || (program === "bun" && /^(test|build)$/.test(operands[0] ?? "")))
+    return undefined;
   const named = operands[0] === "workspace" ? operands.splice(0, 2).slice(1) : [];
   const written = operands.find((word) => !/^(run|run-script|workspaces|foreach|recursive)$/.test(word));
   if (!written) return undefined;
@@ -95,19 +97,20 @@ export async function expandScripts(call: Call, follower: Follower): Promise<Cal
   if (program === "cross-env-shell") return follower.line(textsIn(words.slice(1)).join(" "), call);
   if (program === "concurrently") {
     const lines = textsIn(flagsAndOperands(words.slice(1), /^(-[ncms]|--(names|prefix-colors|success))$/).operands);
-    return follower.line(lines.map((line) => line.replace(/^(npm|pnpm|yarn):/, "npm run ")).join("\n"), call);
+    return follower.line(lines.map((line) => line.replace(/^(npm|pnpm|yarn|bun):/, "npm run ")).join("\n"), call);
   }
   const request = requestOf(words);
   const scripted = request && (await callsOfRequest(follower, request, call));
-  if (scripted || !/^(pnpm|yarn)$/.test(program)) return scripted;
+  if (scripted || !/^(pnpm|yarn|bun)$/.test(program)) return scripted;
   // With no script of that name, these start a program that a dependency brought.
   const manifest = readPackageJson(await follower.files.text(joinPaths(call.folder, "package.json")));
-  const name = words[1]?.text ?? "";
+  const rest = words.slice(1).slice(textsIn(words.slice(1)).findIndex((text) => !/^(run|--silent|-s)$/.test(text)));
+  const name = rest[0]?.text ?? "";
   const isProgram =
     name in manifest.dependencies ||
     name in manifest.devDependencies ||
     /^(jest|vitest|mocha|ava|tape?|jasmine|uvu|tsc|node)$/.test(name);
-  return isProgram ? follower.call({ ...call, words: words.slice(1) }) : undefined;
+  return isProgram ? follower.call({ ...call, words: rest }) : undefined;
 }
 
 export async function testScripts(files: TreeFiles): Promise<StatedCommand[]> {

@@ -1,42 +1,73 @@
 import { shellLine } from "../../../core/shell.js";
 import { type DetectableManager, type Host, type Recipe, TOOLS } from "../../../environments/package-manager.js";
-import { provideTool } from "../../../environments/toolchains/provide.js";
+import { joinToolchains, provideTool } from "../../../environments/toolchains/provide.js";
 import type { TreeFiles } from "../../../git/tree-files.js";
 import { nodeBuilds, redirectBuildInfo, relinkFolders } from "./builds.js";
+import { BUN, bunRequirements } from "./bun.js";
 import { nodeDependencies } from "./dependencies.js";
-import { declaredIn, readPackageJson } from "./package-json.js";
+import { declaredIn, type PackageJson, readPackageJson } from "./package-json.js";
+import { testsMention } from "./programs.js";
 import { enginesOfInstalled, NODE, nodeRequirements } from "./runtime.js";
 import { workspaceMembers } from "./workspaces.js";
 
 const MANIFEST =
-  /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|\.(npmrc|yarnrc(\.yml)?|pnpmfile\.cjs)|patches\/[^/]*\.patch|\.yarn\/(releases|plugins|patches)\/.*)$/;
+  /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|bun\.lockb?|bunfig\.toml|\.(npmrc|yarnrc(\.yml)?|pnpmfile\.cjs)|patches\/[^/]*\.patch|\.yarn\/(releases|plugins|patches)\/.*)$/;
 
 interface Installer {
   program: string;
   /** The package that holds the program, unless it comes with Node. */
   from?: string;
   flags: string[];
+  /** Added for a second try, if the first fails with this in its output. */
+  retry?: { on: string; flag: string };
   env?: Record<string, string>;
 }
 
-async function recipeOf(files: TreeFiles, host: Host, { program, from, flags, env }: Installer): Promise<Recipe> {
-  const { toolchain, label: version } = await provideTool(host, NODE, await nodeRequirements(files));
+/** These packages would fetch a browser into a home folder that is thrown away. */
+const NO_BROWSERS = {
+  PUPPETEER_SKIP_DOWNLOAD: "1",
+  PUPPETEER_SKIP_CHROMIUM_DOWNLOAD: "1",
+  PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD: "1",
+  CYPRESS_INSTALL_BINARY: "0",
+  CHROMEDRIVER_SKIP_DOWNLOAD: "true",
+};
+
+const startsBun = (manifest: PackageJson) =>
+  testsMention(
+    manifest,
+    /\bbunx? /,
+    ["@types/bun", "bun-types"].some((name) => name in declaredIn(manifest)),
+  );
+
+function installLine({ program, flags, retry }: Installer): string {
+  const line = shellLine(program, "install", ...flags);
+  return retry ? `${line} || { grep -qs ${retry.on} ~/.npm/_logs/* && ${line} ${retry.flag}; }` : line;
+}
+
+async function recipeOf(files: TreeFiles, host: Host, installer: Installer): Promise<Recipe> {
+  const { program, from, env } = installer;
+  const runtime = await provideTool(host, NODE, await nodeRequirements(files));
   const packages = [
     ...(await workspaceMembers(files)),
     { folder: "", manifest: readPackageJson(await files.text("package.json")) },
   ];
   const needsInstall =
     packages.length > 1 || packages.some(({ manifest }) => Object.keys(declaredIn(manifest)).length > 0);
+  const usesBun = program === "bun" || packages.some(({ manifest }) => startsBun(manifest));
+  const bun = usesBun ? await provideTool(host, BUN, await bunRequirements(files)) : undefined;
+  const tools = [runtime, ...(bun ? [bun] : [])];
+  // Node's image has no Bun.
+  const fetched = [...(from ? [from] : []), ...(bun?.origin === "image" ? [`bun@${bun.version ?? "1"}`] : [])];
   return {
-    toolchain,
-    version,
-    tools: from
-      ? [shellLine("npm", "install", "--global", "--force", "--no-audit", "--no-fund", "--prefix", TOOLS, from)]
-      : [],
-    setup: needsInstall ? [shellLine(program, "install", ...flags)] : [],
+    toolchain: joinToolchains(tools.map(({ toolchain }) => toolchain)),
+    version: tools.map(({ label }) => label).join(", "),
+    tools: fetched.map((name) =>
+      shellLine("npm", "install", "--global", "--force", "--no-audit", "--no-fund", "--prefix", TOOLS, name),
+    ),
+    setup: needsInstall ? [installLine(installer)] : [],
     finish: [...(program === "npm" ? [] : relinkFolders(files, packages)), ...redirectBuildInfo(packages)],
     builds: await nodeBuilds(files, packages, program),
-    env: { HUSKY: "0", npm_config_update_notifier: "false", ...env },
+    env: { HUSKY: "0", npm_config_update_notifier: "false", ...NO_BROWSERS, ...env },
     path: ["node_modules/.bin", `${TOOLS}/bin`],
     askedByInstalled: (folder) => enginesOfInstalled(folder, packages),
   };
@@ -51,7 +82,7 @@ async function statedVersion(files: TreeFiles, program: string): Promise<string 
 async function whyUsed(files: TreeFiles, program: string, signs: readonly string[]): Promise<string | undefined> {
   if (await statedVersion(files, program)) return "package.json names it";
   const sign = signs.find((name) => files.has(name));
-  return sign && !(await statedVersion(files, "(?:npm|pnpm|yarn)")) ? `${sign} is there` : undefined;
+  return sign && !(await statedVersion(files, "(?:npm|pnpm|yarn|bun)")) ? `${sign} is there` : undefined;
 }
 
 const node = {
@@ -70,6 +101,8 @@ export const npm: DetectableManager = {
     recipeOf(files, host, {
       program: "npm",
       flags: ["--include=dev", "--no-audit", "--no-fund"],
+      // Yarn and npm 6 only warn of peers that disagree, and many projects are set up with those.
+      retry: { on: "ERESOLVE", flag: "--legacy-peer-deps" },
       env: host.asOf ? { npm_config_before: host.asOf } : {},
     }),
 };
@@ -108,4 +141,12 @@ export const yarn: DetectableManager = {
     const env = { YARN_NODE_LINKER: "node-modules", YARN_ENABLE_IMMUTABLE_INSTALLS: "0", YARN_ENABLE_TELEMETRY: "0" };
     return recipeOf(files, host, { program: "yarn", from: `@yarnpkg/cli-dist@${version}`, flags: [], env });
   },
+};
+
+export const bun: DetectableManager = {
+  ...node,
+  name: "bun",
+  detect: (files) =>
+    whyUsed(files, "bun", ["bun.lock", "bun.lockb", ...(files.has("package-lock.json") ? [] : ["bunfig.toml"])]),
+  recipe: (files, host) => recipeOf(files, host, { program: "bun", flags: ["--no-progress"] }),
 };

@@ -16,7 +16,7 @@ const MOST_TITLES = 200;
 /** `--match` takes patterns, in which `*` only matches more. */
 function matchFlags(selection: Selection): string[] {
   const titles = namesIn(selection);
-  if (!titles || titles.length > MOST_TITLES || titles.some((title) => /^!|[\\\0]/.test(title))) return [];
+  if (!titles || titles.length > MOST_TITLES || titles.some((title) => /^[!(]|[\\\0]/.test(title))) return [];
   return [...titles, ...(selection.canary ? [`${selection.canary}*`] : [])].map((title) => `--match=${title}`);
 }
 

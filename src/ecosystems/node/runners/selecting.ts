@@ -25,7 +25,8 @@ export function namePattern({ ids, canary }: Selection, which: "outermost" | "in
         .at(which === "outermost" ? 0 : -1)
         ?.replace(/ #\d+$/, "") ?? "",
   );
-  if (!names || names.includes("")) return undefined;
+  // A name such as `(top level)` is ours, or the runner's, and no test's own.
+  if (!names || names.some((name) => /^(\(.*\))?$/.test(name))) return undefined;
   const any = unique(names)
     .map((name) => escapeRegExp(name).replaceAll("\n", "\\n"))
     .join("|");

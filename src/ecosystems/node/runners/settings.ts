@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import picomatch from "picomatch";
 import type { Node } from "web-tree-sitter";
 import { isNamed, joinPaths } from "../../../core/paths.js";
-import { dig, readYaml } from "../../../environments/manifests.js";
+import { dig, readYaml, stringsOf } from "../../../environments/manifests.js";
 import type { TreeFiles } from "../../../git/tree-files.js";
 import { textsOf } from "../../../git/tree-files.js";
 import type { Runner } from "../../../project/runner.js";
@@ -12,7 +12,19 @@ import { tokensOf } from "../../../syntax/source-text.js";
 import { declaredIn, readPackageJson } from "../managers/package-json.js";
 
 export const CODE = /\.[cm]?[jt]sx?$/;
-const RUNNER_PACKAGES = ["vitest", "jest", "expect", "chai", "@jest/globals", "mocha", "ava", "tape", "jasmine", "uvu"];
+const RUNNER_PACKAGES = [
+  "vitest",
+  "jest",
+  "expect",
+  "chai",
+  "@jest/globals",
+  "mocha",
+  "ava",
+  "tape",
+  "jasmine",
+  "uvu",
+  "tap",
+];
 /** Tests are compiled with these. */
 export const TRANSFORMS = /(^|\/)(babel\.config\.\w+|\.babelrc(\.\w+)?|\.swcrc)$/;
 
@@ -74,6 +86,7 @@ export async function codeOf(path: string, text: string, unrelated = /^$/): Prom
 export function commonConfiguration(path: string, text: string): string {
   if (/(^|\/)node_modules\//.test(path) && !/(^|\/)(tests?|fixtures|__\w+__)\//.test(path)) return text;
   const name = posix.basename(path);
+  if (name.startsWith(".nycrc")) return stringsOf(dig(readYaml(text), "require")).join(" ");
   if (name === ".npmrc") return (text.match(/^\s*(node-options|script-shell)\b.*/gm) ?? []).join("\n");
   if (/^[tj]sconfig.*\.json$/.test(name))
     return (text.match(/"(node:\w+|assert|vitest|chai|expect|@jest\/\w+|\*)[^"]*"\s*:\s*\[[^\]]*/g) ?? []).join("\n");

@@ -1,0 +1,95 @@
+// Runs the tap command in its arguments, and reads the output with the parser of that very version.
+const { spawn } = require("node:child_process");
+const { existsSync, readFileSync } = require("node:fs");
+const { createRequire } = require("node:module");
+const { Recorder } = require("./recorder.cjs");
+
+const UNSTARTED = /^child test left in queue: (?:t\.test )?/;
+
+/** Each test point of a parsed stream, with the points of the subtest that it closes, if it closes one. */
+function pointsIn(events) {
+  return events.flatMap(([type, point], index) => {
+    if (type !== "assert") return [];
+    const [before, inner] = events[index - 1] || [];
+    return [{ ...point, inner: before === "child" ? pointsIn(inner) : undefined }];
+  });
+}
+
+const isWaived = ({ skip, todo }) => Boolean(skip || todo);
+const hasFailed = (point) => !point.ok && !isWaived(point);
+
+function messageOf({ name, diag, inner = [] }) {
+  const own = [name, ...["diff", "stack"].map((key) => diag?.[key])].filter((part) => typeof part === "string");
+  return inner.some(hasFailed) ? inner.filter(hasFailed).map(messageOf).join("\n") : own.join("\n");
+}
+
+function record(recorder, file, around, points) {
+  for (const point of points) {
+    const isUnstarted = UNSTARTED.test(point.name);
+    // The rest are assertions, for which the test around them answers.
+    if (!point.inner && !isWaived(point) && !isUnstarted) continue;
+    const own = recorder.declare(file, [...around, point.name.replace(UNSTARTED, "")]);
+    if (hasFailed(point)) recorder.fail(own, messageOf(point), isUnstarted);
+    else if (isWaived(point)) recorder.settle(own, "skipped", typeof point.skip === "string" ? point.skip : undefined);
+    else recorder.settle(own, "passed");
+    record(recorder, file, [own.name], point.inner || []);
+  }
+}
+
+/** The files share one stream for errors. Node ends each crash with its version. */
+function crashOf(file, stderr) {
+  const crashes = stderr.split(/^Node\.js v.*/m);
+  return (crashes.find((crash) => crash.includes(file)) || stderr).trim().slice(-4000);
+}
+
+function recordFile(recorder, point, stderr) {
+  const { name: file, inner = [] } = point;
+  if (inner.length === 0) {
+    if (hasFailed(point)) return recorder.failToLoad(file, crashOf(file, stderr) || messageOf(point));
+    const declaresTests = existsSync(file) && /^(\w+\.)?test\(/m.test(readFileSync(file, "utf8"));
+    const own = recorder.declare(file, ["(the whole file)"]);
+    // Such a file was ended before it reached them, unless it gave a reason. Any other shows no more than its exit code.
+    if (!declaresTests || !/^(no tests found|true|false)$/.test(point.skip)) recorder.settle(own, "skipped");
+    return;
+  }
+  record(recorder, file, [], inner);
+  const loose = inner.filter((each) => !each.inner && !isWaived(each) && !UNSTARTED.test(each.name));
+  const own = loose.length > 0 && recorder.declare(file, ["(top level)"]);
+  if (loose.some(hasFailed)) recorder.fail(own, messageOf({ inner: loose }));
+  else if (own) recorder.settle(own, "passed");
+  if (hasFailed(point) && !inner.some(hasFailed)) recorder.failOutsideTests(file, crashOf(file, stderr) || file);
+}
+
+const recorder = new Recorder();
+const fromTap = createRequire(require.resolve("tap", { paths: [process.cwd()] }));
+const isClassic = Number.parseInt(fromTap("tap/package.json").version, 10) < 18;
+const parser = (isClassic ? fromTap : createRequire(fromTap.resolve("@tapjs/core")))("tap-parser");
+const Parser = parser.Parser || parser;
+const withoutCoverage = isClassic ? ["--no-coverage"] : ["--disable-coverage", "--allow-empty-coverage"];
+const [program, ...args] = process.argv.slice(2);
+// Part of a suite cannot meet the limits of the whole.
+const child = spawn(program, [...args, ...(recorder.selection ? withoutCoverage : [])], {
+  stdio: ["ignore", "pipe", "pipe"],
+});
+const output = { stdout: "", stderr: "" };
+for (const name of Object.keys(output)) {
+  child[name].setEncoding("utf8").on("data", (text) => {
+    output[name] += text;
+  });
+}
+child.stderr.pipe(process.stderr);
+child.on("close", (code) => {
+  process.exitCode = code ?? 1;
+  const events = Parser.parse(output.stdout);
+  const withoutNotes = (all) =>
+    all
+      .filter(([type]) => /^(child|assert)$/.test(type))
+      .map(([type, data]) => [type, type === "child" ? withoutNotes(data) : data]);
+  const files = pointsIn(withoutNotes(events));
+  // A line for each of a million assertions would pass the limit on output.
+  process.stdout.write(output.stdout.replace(/^ +ok \d+.*\n/gm, ""));
+  const [, { plan, bailout }] = events.find(([type]) => type === "complete");
+  if (bailout || !(plan.end > 0 && files.length >= plan.end)) return;
+  for (const point of files) recordFile(recorder, point, output.stderr);
+  recorder.write();
+});
