@@ -9,7 +9,7 @@ provide go go
 provide cargo rust
 provide uv uv
 provide bun bun
-debian gcc libc6-dev
+debian gcc g++ libc6-dev cmake ninja-build libgtest-dev catch2 doctest-dev
 command -v javac >/dev/null || debian default-jdk-headless
 command -v mvn >/dev/null || debian maven
 

@@ -3,6 +3,7 @@ import type { Trees } from "../git/trees.js";
 import type { Codebase, Ecosystem } from "../project/ecosystem.js";
 import { languageOf } from "../syntax/parse.js";
 import type { SyntaxQueries } from "../syntax/queries.js";
+import { cmake } from "./cmake/index.js";
 import { generic } from "./generic/index.js";
 import { go } from "./go/index.js";
 import { jvm } from "./jvm/index.js";
@@ -11,7 +12,7 @@ import { python } from "./python/index.js";
 import { rust } from "./rust/index.js";
 
 /** Where two have a rule for the same thing, the earlier one's holds. */
-export const ecosystems: readonly Ecosystem[] = [python, node, go, rust, jvm, generic];
+export const ecosystems: readonly Ecosystem[] = [python, node, go, rust, jvm, cmake, generic];
 
 export async function codebaseOf(trees: Trees, tree: string): Promise<Codebase> {
   return { files: await treeFiles(trees, tree), ecosystems };

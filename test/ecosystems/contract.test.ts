@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { ecosystems } from "../../src/ecosystems/ecosystems.js";
 import { needsProgram, outcomesOf, tempProject } from "../support/temp-project.js";
+import { CMAKE_SAMPLES } from "./cmake/samples.js";
 import { JVM_SAMPLES } from "./jvm/samples.js";
 import { SAMPLES } from "./samples.js";
 
@@ -8,7 +9,7 @@ const runners = ecosystems.flatMap((ecosystem) => ecosystem.runners);
 const CANARY = "qzjxkvbwpfgh";
 
 describe.each(runners.map((runner) => [runner.name, runner]))("%s", (name, runner) => {
-  const sample = { ...SAMPLES, ...JVM_SAMPLES }[name];
+  const sample = { ...SAMPLES, ...JVM_SAMPLES, ...CMAKE_SAMPLES }[name];
   const { files, file, source } = sample;
   const open = (context) => {
     needsProgram(context, sample.program);

@@ -1,6 +1,7 @@
 // Each package manager installs a real dependency, and the tests must see the copy's code through its links.
 import { describe, expect, test } from "vitest";
 import { ecosystems } from "../../src/ecosystems/ecosystems.js";
+import { CMAKE_INSTALLS } from "../ecosystems/cmake/samples.js";
 import { JVM_INSTALLS } from "../ecosystems/jvm/samples.js";
 import { CARGO_TOML, GO_MOD, needsProgram, outcomesOf, packageJson, tempProject } from "../support/temp-project.js";
 
@@ -40,6 +41,7 @@ const FLIT = '[build-system]\nrequires = ["flit_core"]\nbuild-backend = "flit_co
 
 const SAMPLES = {
   ...JVM_INSTALLS,
+  ...CMAKE_INSTALLS,
   uv: [
     python(`${PEP_621}description = "x"\n[dependency-groups]\ntests = ["six"]\ndocs = []\n${FLIT}[tool.uv.sources]\n`),
   ],

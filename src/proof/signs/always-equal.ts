@@ -8,7 +8,8 @@ function nameOf(fn: Node, { kinds, sidesOf }: SyntaxQueries): string {
   const holder = fn.parent;
   const given =
     holder && (kinds.assignments.includes(holder.type) ? sidesOf(holder)[0] : holder.childForFieldName("key"));
-  return (fn.childForFieldName("name") ?? given)?.text.replace(/^.*\.|["']/g, "") ?? "";
+  const declared = fn.childForFieldName("declarator")?.childForFieldName("declarator");
+  return (fn.childForFieldName("name") ?? declared ?? given)?.text.replace(/^.*\.|["']/g, "") ?? "";
 }
 
 /** What a function can return, its last word last. */

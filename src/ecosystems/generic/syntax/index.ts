@@ -4,7 +4,7 @@ import type { SyntaxQueries } from "../../../syntax/queries.js";
 /** Languages with a grammar and no ecosystem. Some signs show in the node types that they share with others. */
 export const genericSyntax: SyntaxQueries = {
   ...commonQueries,
-  grammars: ["c", "cpp", "c_sharp", "ruby", "php"],
+  grammars: ["c_sharp", "ruby", "php"],
   kinds: {
     ...commonKinds,
     strings: ["string", "string_literal", "raw_string_literal", "char_literal"],

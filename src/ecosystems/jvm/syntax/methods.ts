@@ -40,15 +40,18 @@ export function methodOf(name: string, annotations: readonly Annotation[], param
     .flatMap((each) =>
       rowsOf(each.name === "MethodSource" && each.args.length === 0 ? { ...each, args: [t.text(name)] } : each),
     );
+  const isOff = annotations.some((each) => /^(Disabled|Ignore)$/.test(each.name));
   const row = t.name("(row)");
   const columns = parameters.map((each, index) =>
     t.bind(each, parameters.length > 1 ? t.term("element", [row, t.number(index)]) : row),
   );
   const run = rows.length > 0 ? t.term("repeat", [row, t.sequence(rows), t.steps(...columns, code)]) : code;
-  return t.term("test", [t.text(name), t.closure([], run)]);
+  return t.term("test", [t.text(name), t.closure([], run)], isOff ? "skipped" : "");
 }
 
 export function withMeanings(code: t.Term, text: string): t.Term {
   const hasMessageFirst = /\b(org\.junit\.Assert|junit\.framework)\b|org\.junit\.\*/.test(text);
-  return t.rewritten(code, (each) => meaningOf(each, hasMessageFirst));
+  const own = t.definedIn(code);
+  const isOwn = (each: t.Term) => each.op === "invoke" && own.has(t.dottedName(t.arg(each, 0)));
+  return t.rewritten(code, (each) => (isOwn(each) ? undefined : meaningOf(each, hasMessageFirst)));
 }
