@@ -35,8 +35,8 @@ export function networkSettings(
         source: join(user.HOME ?? "/", path),
         target: `${INSIDE.home}/${shown}`,
       })),
-  ].filter(({ source }) => isFile(source));
-  const texts = files.map(({ source }) => readFileSync(source, "utf8")).join("\n");
+  ].filter(({ source }) => existsSync(source));
+  const texts = files.map(({ source }) => (isFile(source) ? readFileSync(source, "utf8") : "")).join("\n");
   const certificates = unique([...texts.matchAll(NAMED_CERTIFICATE)].map(([, path = ""]) => path)).filter(
     (path) => isFile(path) && !path.startsWith("/etc/ssl/certs/"),
   );

@@ -1,12 +1,9 @@
 // What belongs to no language, and the little that is known of languages with no folder of their own.
 import type { Ecosystem } from "../../project/ecosystem.js";
-import { programOf } from "../../project/shell/calls.js";
 import { expandMake, readByMake, TASK_FILES, testTargets } from "./make.js";
 import { expandShell } from "./shell-scripts.js";
 import { genericSyntax } from "./syntax/index.js";
 import { workflowCommands } from "./workflows.js";
-
-const BUILD_FILES: Record<string, string[]> = { gradle: ["build.gradle"] };
 
 export const generic: Ecosystem = {
   name: "generic",
@@ -33,10 +30,7 @@ export const generic: Ecosystem = {
       ...(await workflowCommands(files, folder)),
     ],
     scriptFiles: TASK_FILES,
-    async reads(call, files) {
-      const paths = Object.hasOwn(BUILD_FILES, programOf(call.words)) ? BUILD_FILES[programOf(call.words)] : undefined;
-      return paths ? { paths, commands: "" } : readByMake(call, files);
-    },
+    reads: readByMake,
   },
   failures: {},
   syntax: genericSyntax,

@@ -19,6 +19,20 @@ export const POMS = {
   "till/pom.xml": modulePom("till", "example:shop:1.0", "junit:junit:4.13.2:test"),
 };
 
+const script = (...dependencies) => `plugins { id 'java' }
+repositories { mavenCentral() }
+dependencies { ${dependencies.join("; ")} }
+`;
+
+const SCRIPTS = {
+  "settings.gradle": "include 'shop', 'till'\n",
+  "shop/build.gradle": `${script(
+    "testImplementation 'org.junit.jupiter:junit-jupiter:5.10.2'",
+    "testRuntimeOnly 'org.junit.platform:junit-platform-launcher:1.10.2'",
+  )}test { useJUnitPlatform() }\n`,
+  "till/build.gradle": script("implementation project(':shop')", "testImplementation 'junit:junit:4.13.2'"),
+};
+
 export const SHOP = "shop/src/main/java/shop/Shop.java";
 export const TILL_TEST = "till/src/test/java/till/TillTest.java";
 const SHOP_TEST = "shop/src/test/java/shop/ShopTest.java";
@@ -31,7 +45,7 @@ ${members}
 }
 `;
 
-const contract = (buildFiles, more) => ({
+const contract = (buildFiles) => ({
   program: "javac",
   source: SHOP,
   file: SHOP_TEST,
@@ -73,12 +87,11 @@ class ShopTest {
   ],
   canaries: 2,
   exits: (source) => source.replace("public static", "static { System.exit(0); } $&"),
-  ...more,
 });
 
-export const JVM_SAMPLES = { mvn: contract(POMS) };
+export const JVM_SAMPLES = { mvn: contract(POMS), gradle: contract(SCRIPTS) };
 
-export const installs = (buildFiles, manifest) => ({
+const installs = (buildFiles, manifest) => ({
   program: "javac",
   source: SHOP,
   manifest,
@@ -90,4 +103,7 @@ export const installs = (buildFiles, manifest) => ({
   },
 });
 
-export const JVM_INSTALLS = { maven: [installs(POMS, "till/pom.xml")] };
+export const JVM_INSTALLS = {
+  maven: [installs(POMS, "till/pom.xml")],
+  gradle: [installs(SCRIPTS, "till/build.gradle")],
+};

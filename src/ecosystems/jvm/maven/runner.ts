@@ -15,7 +15,7 @@ import {
 } from "../../../project/shell/calls.js";
 import { plantJvmCanary } from "../canary.js";
 import { LIBRARY_SETTINGS } from "../settings.js";
-import { isTestClass, runSelected, type TestPattern } from "../test-classes.js";
+import { isTestClass, isTestCode, runSelected, type TestPattern } from "../test-classes.js";
 import { MavenLog } from "./log.js";
 import { IN_REPOSITORY, maven, RESOLVE } from "./manager.js";
 import { dependsOn, elementsIn, isPom, type Module, modulesOf, readPom, steeringOf, textOf } from "./pom.js";
@@ -92,7 +92,7 @@ export const mavenTest: KnownRunner = {
 
   async suggest(files) {
     const why = await maven.detect(files);
-    if (!why) return undefined;
+    if (!why || !files.paths.some(isTestCode)) return undefined;
     const modules = await modulesOf(files);
     const isLate =
       modules.some(usesFailsafe) && files.paths.some((path) => isTestClass(path) && INTEGRATION_TEST.test(path));
@@ -105,6 +105,8 @@ export const mavenTest: KnownRunner = {
     // The phase after these signs and publishes.
     return { line: `mvn ${isLate ? "post-integration-test" : needsJars ? "package" : "test"}`, why };
   },
+
+  adopt: ({ words }) => words,
 
   async recognise(call) {
     if (!/^mvn[wd]?$/.test(programOf(call.words))) return undefined;
