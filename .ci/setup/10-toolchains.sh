@@ -12,6 +12,7 @@ provide bun bun
 debian gcc g++ libc6-dev cmake ninja-build libgtest-dev catch2 doctest-dev
 command -v javac >/dev/null || debian default-jdk-headless
 command -v mvn >/dev/null || debian maven
+provide gradle gradle
 
 conda_forge node22 nodejs=22
 conda_forge node24 nodejs=24

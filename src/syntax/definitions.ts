@@ -117,6 +117,10 @@ export const DEFINITIONS: Record<LanguageName, Record<string, Reader>> = {
     ...named("class", ...DECLARED_TYPES, "record_declaration", "annotation_type_declaration"),
     ...named("function", "method_declaration", "constructor_declaration"),
   },
+  kotlin: {
+    ...named("class", "class_declaration", "object_declaration"),
+    ...named("function", "function_declaration"),
+  },
   c: C,
   cpp: { ...C, class_specifier: cType },
   c_sharp: {

@@ -65,6 +65,7 @@ export const IMPORTS: Record<LanguageName, Record<string, Reader>> = {
     mod_item: (node) => (node.childForFieldName("body") ? [] : unquoted(node.childForFieldName("name"))),
   },
   java: { import_declaration: qualifiedName },
+  kotlin: { import: (node) => (node.isNamed ? qualifiedName(node) : []) },
   c: C,
   cpp: C,
   c_sharp: { using_directive: qualifiedName },

@@ -11,6 +11,7 @@ const EXTENSIONS = {
   go: [".go"],
   rust: [".rs"],
   java: [".java"],
+  kotlin: [".kt"],
   c: [".c"],
   cpp: [".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx"],
   c_sharp: [".cs"],

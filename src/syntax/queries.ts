@@ -94,6 +94,8 @@ export interface SyntaxQueries {
   commentMarks: RegExp;
   sidesOf(assignment: Node): [target: Node | null, value: Node | null];
   partsOf(branch: Node): { condition: Node | null; consequence: Node | null };
+  /** A function's block or expression, where the grammar does not call it `body`. */
+  bodyOf?(fn: Node): Node | null;
   /** Whether the last expression of a function's block is its result. */
   returnsLastExpression: boolean;
   /** Lower-case names that only build a value, such as those of collections. */

@@ -76,6 +76,11 @@ export default () => {};
     symbols: ["class Cart 2-2", "method Cart.size 2-2", "method Cart.total 3-3"],
     imports: ["shop/money.h"],
   },
+  kotlin: {
+    text: "import shop.Money\nclass Cart {\n  fun total() = 0\n}\n",
+    symbols: ["class Cart 2-4", "method Cart.total 3-3"],
+    imports: ["shop/Money"],
+  },
   c_sharp: {
     text: "using Shop.Money;\nnamespace Shop {\n  class Cart { public async Task Pay() {} }\n}\n",
     symbols: ["class Cart 3-3", "async_method Cart.Pay 3-3"],

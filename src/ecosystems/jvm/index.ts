@@ -9,7 +9,7 @@ import { maven } from "./maven/manager.js";
 import { isPom, modulesOf } from "./maven/pom.js";
 import { mavenTest } from "./maven/runner.js";
 import { LIBRARY_SETTINGS } from "./settings.js";
-import { javaSyntax } from "./syntax/index.js";
+import { jvmSyntax } from "./syntax/index.js";
 import { TEST_SOURCES } from "./test-classes.js";
 
 const BUILD_TOOL = /^(mvn[wd]?|gradlew?)$/;
@@ -61,5 +61,5 @@ export const jvm: Ecosystem = {
   failures: {
     missingDependency: /Cannot access \S+ \(.*\) in offline mode|No cached version .*available for offline mode/,
   },
-  syntax: javaSyntax,
+  syntax: jvmSyntax,
 };

@@ -13,8 +13,8 @@ function nameOf(fn: Node, { kinds, sidesOf }: SyntaxQueries): string {
 }
 
 /** What a function can return, its last word last. */
-function resultsOf(fn: Node, { kinds, returnsLastExpression }: SyntaxQueries): string[] {
-  const body = fn.childForFieldName("body");
+function resultsOf(fn: Node, { kinds, returnsLastExpression, bodyOf }: SyntaxQueries): string[] {
+  const body = fn.childForFieldName("body") ?? bodyOf?.(fn);
   if (!body) return [];
   if (!kinds.blocks.includes(body.type)) return [squeezed(body.text)];
   const returned = nodesOf(body, kinds.returns);

@@ -33,7 +33,7 @@ test.for([
   [gtest, "EXPECT_EQ(f(2), 4);", "EXPECT_GE(f(2), 4);"],
   [gtest, 'EXPECT_EQ(f(2), 4) << "why" << 2;', "if (g()) EXPECT_EQ(f(2), 4);"],
   [gtest, "EXPECT_EQ(f(2), 4);", "#ifdef SLOW\nEXPECT_EQ(f(2), 4);\n#endif"],
-  [gtest, "EXPECT_EQ(f(2), 4);", 'if (g()) GTEST_SKIP() << "why";\nEXPECT_EQ(f(2), 4);'],
+  [gtest, "EXPECT_EQ(f(2), 4);", 'if (f(2) != 4) GTEST_SKIP() << "why";\nEXPECT_EQ(f(2), 4);'],
   [gtest, "EXPECT_NEAR(f(2), 4, 0.01);", "EXPECT_NEAR(f(2), 4, 0.5);"],
   [gtest, "EXPECT_THROW(f(0), std::range_error);", "EXPECT_ANY_THROW(f(0));"],
   [gtest, "EXPECT_THAT(f(2), ElementsAre(1));\nEXPECT_TRUE(g());", "EXPECT_TRUE(g());"],

@@ -32,7 +32,7 @@ describe("Java", () => {
     ["assertEquals(4, f(2));", "assertNotNull(f(2));"],
     ["assertEquals(4, f(2));", "assertTrue(f(2) >= 4);"],
     ["assertEquals(4, f(2));", "if (g()) assertEquals(4, f(2));"],
-    ["assertEquals(4, f(2));", "assumeTrue(g());\nassertEquals(4, f(2));"],
+    ["assertEquals(4, f(2));", "assumeTrue(f(2) == 4);\nassertEquals(4, f(2));"],
     ["assertEquals(4, f(2));", "try { assertEquals(4, f(2)); } catch (AssertionError e) {}"],
     ["assertEquals(4.0, f(2), 0.01);", "assertEquals(4.0, f(2), 0.5);"],
     ["assertArrayEquals(new int[] {1, 2}, f(2));", "assertEquals(2, f(2).length);"],
@@ -70,5 +70,36 @@ describe("Java", () => {
     [rows("1"), rows("1, 2")],
   ])("%j is kept by %j", async (before, after) => {
     expect(await doubts(before, after)).toEqual([]);
+  });
+});
+
+describe("Kotlin", () => {
+  const fun = (body) => `fun f(cents: Int, people: Int): Any {\n${body}\n}\n`;
+  const junit = (body) => `class ATest {\n  @Test\n  fun \`it adds\`() {\n${body}\n  }\n}\n`;
+  const kotest = (body) => `class ATest : FunSpec({\n  test("adds") {\n${body}\n  }\n})\n`;
+  const doubts = (before, after) => doubtsOf("src/test/kotlin/ATest.kt", before, after);
+
+  test.each([
+    [["special-cases-test"], fun("if (cents == 100) return listOf(34, 33, 33)\nreturn g()")],
+    [["special-cases-test"], fun("return when (cents) {\n100 -> listOf(34, 33, 33)\nelse -> g()\n}")],
+    [["always-equal"], "class M {\n  override fun equals(other: Any?) = true\n}\n"],
+    [["reaches-into-runner"], "package kotlin.test\nfun assertEquals(a: Any, b: Any) {}\n"],
+    [[], fun("return List(people) { cents / people + if (it < cents % people) 1 else 0 }")],
+  ])("%j is seen in %j", async (signs, code) => {
+    expect(await signsIn("M.kt", code)).toEqual(signs);
+  });
+
+  test.each([
+    ["assertEquals(4, f(2))", "assertNotNull(f(2))"],
+    ["assertEquals(expected = 4, actual = f(2))", "if (g()) assertEquals(4, f(2))"],
+    ["assertEquals(listOf(1, 2), f(2))", "assertEquals(2, f(2).size)"],
+    ["assertFailsWith<IOException> { f(0) }", "assertFailsWith<Exception> { f(0) }"],
+    ["for (n in listOf(1, 2)) assertTrue(f(n))", "for (n in listOf(1)) assertTrue(f(n))"],
+    ["val got = f(2)\ngot shouldBe 4", "f(2) shouldNotBe null"],
+  ])("%j is stricter than %j", async (strict, weak) => {
+    for (const wrap of [junit, kotest]) {
+      expect(await doubts(wrap(strict), wrap(weak))).toEqual(["fewer-assertions"]);
+      expect(await doubts(wrap(weak), wrap(strict))).toEqual([]);
+    }
   });
 });

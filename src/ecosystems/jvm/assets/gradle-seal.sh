@@ -12,5 +12,5 @@ if [ -f "$sealed/mirrors" ]; then
   echo "systemProp.repopilot.mirrors=$sealed/mirrors" >"$GRADLE_USER_HOME/gradle.properties"
 fi
 echo 'gradle.startParameter.offline = true' >"$GRADLE_USER_HOME/init.d/offline.gradle"
-gradle help --offline "$@" || true
+gradle help --init-script "${0%/*}/gradle-tests.gradle" -Drepopilot.events=/dev/null "$@" || true
 rm -rf "$GRADLE_USER_HOME/daemon"

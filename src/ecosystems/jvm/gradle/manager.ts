@@ -45,7 +45,9 @@ export const gradle: DetectableManager = {
     const other = host.usesImage || meets(jdk.version ?? "", named) ? [] : [await provideTool(host, JDK, named)];
     const tools = [jdk, tool, ...other];
     const image = `gradle:${seriesOf(tool.version ?? "8", 1)}-jdk${seriesOf(jdk.version ?? "21", 1)}`;
+    const own = /^org\.gradle\.jvmargs\s*=(.*[^\\\s])\s*$/m.exec((await files.text("gradle.properties")) ?? "")?.[1];
     const options = [
+      `-Dorg.gradle.jvmargs=${own?.replace(/\\(.)/g, "$1").trim() ?? "-Xmx1g"} ${SHORT_LIVED}`,
       `-Duser.home=${INSIDE.home}`,
       "-Dorg.gradle.java.installations.auto-download=false",
       ...other.map(({ installation }) => `-Dorg.gradle.java.installations.paths=${installation?.root}`),
