@@ -11,8 +11,11 @@ import type { TreeFiles } from "../../git/tree-files.js";
 const DROPPED_IN: Record<string, number> = { 5: 9, 6: 12, 7: 20 };
 const SYSTEM_TRUST_STORES = ["/etc/ssl/certs/java/cacerts", "/etc/pki/ca-trust/extracted/java/cacerts"];
 
-/** A build tool runs for seconds, so the optimising compiler costs more than it gains. Tests run in another JVM. */
-export const SHORT_LIVED = "-XX:TieredStopAtLevel=1";
+/**
+ * A build tool runs for seconds, so the optimising compiler costs more than it gains. Without it frames are larger, and
+ * javac would overflow the usual stack. Tests run in another JVM.
+ */
+export const SHORT_LIVED = "-XX:TieredStopAtLevel=1 -Xss16m";
 
 /** `1.8.0_392` is `8.0.392`. */
 export function javaVersion(text: string): string | undefined {

@@ -64,7 +64,7 @@ export const gradle: DetectableManager = {
         shellLine("sh", `${INSIDE.assets}/jvm/gradle-seal.sh`, SEALED, HOME_OF_TESTS, ...ONE_BUILD),
       ],
       builds: [],
-      env: { ...javaHome(jdk), GRADLE_OPTS: shellLine(SHORT_LIVED, ...options) },
+      env: { ...javaHome(jdk), GRADLE_OPTS: `${SHORT_LIVED} ${shellLine(...options)}` },
       offlineEnv: { GRADLE_USER_HOME: HOME_OF_TESTS, GRADLE_RO_DEP_CACHE: SEALED },
       path: [],
     };

@@ -106,7 +106,8 @@ export const mavenTest: KnownRunner = {
     return { line: `mvn ${isLate ? "post-integration-test" : needsJars ? "package" : "test"}`, why };
   },
 
-  adopt: ({ words }) => words,
+  // A value that only a running script knows has been dropped.
+  adopt: ({ words }) => words.filter(({ text }, at) => !VALUED.test(text) || !/^(-|$)/.test(words[at + 1]?.text ?? "")),
 
   async recognise(call) {
     if (!/^mvn[wd]?$/.test(programOf(call.words))) return undefined;
