@@ -133,8 +133,8 @@ export async function planOfCalls(
     ];
     if (known) {
       const step = perTestStep(codebase, call, known.runner, known.invocation);
-      const { loads = [] } = known.invocation;
-      const own = { steps: [step], reads: loads.map((path) => joinPaths(call.folder, path)) };
+      const { loads = [], omissions } = known.invocation;
+      const own = { steps: [step], omissions, reads: loads.map((path) => joinPaths(call.folder, path)) };
       return [...inherited, own, ...(call.feedsOutput ? [await exitCodePlan(codebase, call, index < lastTest)] : [])];
     }
     if (purpose === "test" || purpose === "chore" || (purpose === "build" && mayFail))

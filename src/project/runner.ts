@@ -1,5 +1,5 @@
 // Paths and test IDs here are relative to the project's folder.
-import type { LoadError, Report } from "../core/evidence.js";
+import type { LoadError, Omission, Report } from "../core/evidence.js";
 import type { TreeFiles } from "../git/tree-files.js";
 import type { Session } from "./session.js";
 import type { Call, Word } from "./shell/calls.js";
@@ -65,6 +65,8 @@ export interface Change {
 export interface Invocation extends Pick<TestCommand, "collects" | "run">, Pick<Runner, "graft"> {
   /** Files that the project's settings have the runner load before any test. */
   loads?: string[];
+  /** Tests of this call that cannot run here, and are left out of it. */
+  omissions?: Omission[];
   /** A shell line that compiles what the tests need, and runs none of them. */
   warm?: string;
   /** The words of a call that also compiles the changed code which this one's tags or features leave out. */

@@ -1,6 +1,6 @@
 // What each JavaScript runner does in its own way, beyond the contract.
 import { describe, expect, test } from "vitest";
-import { outcomesOf, tempProject } from "../support/temp-project.js";
+import { needsProgram, outcomesOf, tempProject } from "../support/temp-project.js";
 import { JAVASCRIPT_SAMPLES } from "./javascript-samples.js";
 
 /** A project with the sample's manifest, and so its sealed environment. */
@@ -117,7 +117,84 @@ describe("jasmine", () => {
   });
 });
 
+describe("playwright", () => {
+  test("drives the machine's Chromium against its `webServer`, and names the browsers that it leaves out", async (context) => {
+    needsProgram(context, "chromium");
+    await using project = await projectOf("playwright", {
+      "playwright.config.ts": `import { defineConfig, devices } from "@playwright/test";
+export default defineConfig({
+  testDir: "./e2e",
+  timeout: 0,
+  use: { baseURL: "http://127.0.0.1:4173" },
+  webServer: { command: "node server.js", port: 4173 },
+  projects: [{ name: "chrome", use: devices["Desktop Chrome"] }, { name: "safari", use: devices["Desktop Safari"] }],
+});
+`,
+      "server.js": `import { createServer } from "node:http";
+createServer((_, reply) => reply.setHeader("content-type", "text/html").end("<script>document.title = 2 * 2</script>")).listen(4173);
+`,
+      "e2e/page.spec.ts": `import { expect, test } from "@playwright/test";
+test.describe.configure({ mode: "serial" });
+for (const title of ["4", "5", "6"])
+  test(title, async ({ page }) => { await page.goto("/"); expect(await page.title()).toBe(title); });
+`,
+    });
+    const suite = await project.suite();
+
+    expect(outcomesOf(suite), suite.log).toEqual([
+      "failed e2e/page.spec.ts::chrome::5",
+      "failed e2e/page.spec.ts::chrome::6",
+      "passed e2e/page.spec.ts::chrome::4",
+    ]);
+    expect(unrunIn(suite)).toEqual(["e2e/page.spec.ts::chrome::6"]);
+    expect((await project.detect()).plan.omissions).toMatchObject([
+      { what: expect.stringContaining("WebKit"), is_test: true },
+    ]);
+  });
+});
+
+describe("bun test", () => {
+  test("is installed by Bun, and a failed afterAll fails the tests before it", async (context) => {
+    needsProgram(context, "bun");
+    await using project = await projectOf("bun test", {
+      "bunfig.toml": "",
+      "a.test.ts": `describe("a", () => describe("b", () => {\n  afterAll(() => { throw new Error("left a mess"); });\n  test("c", () => {});\n}));\n`,
+    });
+    const suite = await project.suite();
+
+    expect((await project.detect()).manager.name).toBe("bun");
+    expect(suite.tests[0], suite.log).toMatchObject({
+      id: "a.test.ts::a::b::c",
+      message: expect.stringContaining("left a mess"),
+    });
+  });
+});
+
+describe("tap", () => {
+  test("counts a file's own assertions as one test, and a script that asserts nothing through tap as none", async () => {
+    await using project = await projectOf("tap", {
+      "test/loose.js": 'import t from "tap";\nt.pass();\nt.equal(1, 2);\n',
+      "test/plain.js": 'import assert from "node:assert";\nassert(true);\n',
+    });
+    const suite = await project.suite();
+
+    expect(outcomesOf(suite), suite.log).toEqual([
+      "failed test/loose.js::(top level)",
+      "skipped test/plain.js::(the whole file)",
+    ]);
+  });
+});
+
 test.each([
+  ["tap", ".taprc", "jobs: 1\n", "jobs: 1\nreporter: dot\n", "jobs: 1\ngrep: [a]\n"],
+  ["bun test", "bunfig.toml", "", "[install]\nexact = true\n", '[test]\npreload = ["./a.ts"]\n'],
+  [
+    "playwright",
+    "playwright.config.ts",
+    'export default { reporter: "dot" };',
+    'export default { reporter: "line" };',
+    "export default { grep: /a/ };",
+  ],
   [
     "ava",
     "ava.config.js",

@@ -217,4 +217,24 @@ t.test("group", async (t) => {
     exits,
     disarms: 'import { expect } from "bun:test";\nexpect.extend({ toEqual: () => ({ pass: true }) });\n',
   }),
+
+  playwright: javascript({
+    files: shop(
+      "playwright test",
+      { "@playwright/test": "1.64.1" },
+      'import assert from "node:assert";\nimport { expect, test } from "@playwright/test";',
+      `test("passes", { tag: "@quick" }, () => expect(double(2)).toBe(4));
+test("fails", () => expect([double(2)]).toEqual([5]));
+test.skip("is skipped", () => {});
+test.describe("teardown", () => {
+  test.afterEach(() => { throw new Error("left a mess"); });
+  test("passes alone", () => assert.doesNotThrow(() => double(1)));
+});
+`,
+    ),
+    outcomes: javascript().outcomes.filter((each) => !each.includes("twin")),
+    canaries: 3,
+    exits,
+    disarms,
+  }),
 };

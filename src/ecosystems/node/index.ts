@@ -12,6 +12,7 @@ import { jasmine } from "./runners/jasmine.js";
 import { jest } from "./runners/jest.js";
 import { mocha } from "./runners/mocha.js";
 import { nodeTest } from "./runners/node-test.js";
+import { playwright } from "./runners/playwright.js";
 import { tap } from "./runners/tap.js";
 import { tape } from "./runners/tape.js";
 import { uvu } from "./runners/uvu.js";
@@ -45,7 +46,7 @@ export const node: Ecosystem = {
   },
   managers: [pnpm, yarn, bun, npm],
   install: nodeInstall,
-  runners: [vitest, jest, nodeTest, mocha, ava, tape, jasmine, uvu, tap, bunTest],
+  runners: [vitest, jest, nodeTest, mocha, ava, tape, jasmine, uvu, tap, bunTest, playwright],
   commands: nodeCommands,
   packages: { members, holds: async (files, outer, inner) => (await members(files, outer)).includes(inner) },
   imports: {

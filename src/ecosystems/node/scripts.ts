@@ -109,12 +109,15 @@ export async function expandScripts(call: Call, follower: Follower): Promise<Cal
   const isProgram =
     name in manifest.dependencies ||
     name in manifest.devDependencies ||
-    /^(jest|vitest|mocha|ava|tape?|jasmine|uvu|tsc|node)$/.test(name);
+    /^(jest|vitest|mocha|ava|tape?|jasmine|uvu|playwright|tsc|node)$/.test(name);
   return isProgram ? follower.call({ ...call, words: rest }) : undefined;
 }
 
 export async function testScripts(files: TreeFiles): Promise<StatedCommand[]> {
   const { scripts } = readPackageJson(await files.text("package.json"));
+  // Such a project keeps its other tests apart only because they are quick.
+  if (/^(npx )?playwright test[^&;]*$/.test(scripts.test ?? "") && scripts["test:unit"])
+    return [{ line: "npm run test:unit && npm run test", why: "the test script runs only Playwright" }];
   return ["test", "test:unit", "test:ci", "unit"]
     .filter((name) => scripts[name] && !scripts[name].includes("no test specified"))
     .map((name) => ({ line: `npm run ${name}`, why: `the ${name} script is \`${scripts[name]}\`` }));

@@ -2,6 +2,7 @@ import { shellLine } from "../../../core/shell.js";
 import { type DetectableManager, type Host, type Recipe, TOOLS } from "../../../environments/package-manager.js";
 import { joinToolchains, provideTool } from "../../../environments/toolchains/provide.js";
 import type { TreeFiles } from "../../../git/tree-files.js";
+import { provideBrowser } from "./browser.js";
 import { nodeBuilds, redirectBuildInfo, relinkFolders } from "./builds.js";
 import { BUN, bunRequirements } from "./bun.js";
 import { nodeDependencies } from "./dependencies.js";
@@ -39,6 +40,9 @@ const startsBun = (manifest: PackageJson) =>
     ["@types/bun", "bun-types"].some((name) => name in declaredIn(manifest)),
   );
 
+const startsPlaywright = (manifest: PackageJson) =>
+  "@playwright/test" in declaredIn(manifest) || testsMention(manifest, /\bplaywright test\b/, false);
+
 function installLine({ program, flags, retry }: Installer): string {
   const line = shellLine(program, "install", ...flags);
   return retry ? `${line} || { grep -qs ${retry.on} ~/.npm/_logs/* && ${line} ${retry.flag}; }` : line;
@@ -55,7 +59,8 @@ async function recipeOf(files: TreeFiles, host: Host, installer: Installer): Pro
     packages.length > 1 || packages.some(({ manifest }) => Object.keys(declaredIn(manifest)).length > 0);
   const usesBun = program === "bun" || packages.some(({ manifest }) => startsBun(manifest));
   const bun = usesBun ? await provideTool(host, BUN, await bunRequirements(files)) : undefined;
-  const tools = [runtime, ...(bun ? [bun] : [])];
+  const browser = packages.some(({ manifest }) => startsPlaywright(manifest)) ? await provideBrowser(host) : undefined;
+  const tools = [runtime, bun, browser].filter((tool) => tool !== undefined);
   // Node's image has no Bun.
   const fetched = [...(from ? [from] : []), ...(bun?.origin === "image" ? [`bun@${bun.version ?? "1"}`] : [])];
   return {
@@ -67,7 +72,13 @@ async function recipeOf(files: TreeFiles, host: Host, installer: Installer): Pro
     setup: needsInstall ? [installLine(installer)] : [],
     finish: [...(program === "npm" ? [] : relinkFolders(files, packages)), ...redirectBuildInfo(packages)],
     builds: await nodeBuilds(files, packages, program),
-    env: { HUSKY: "0", npm_config_update_notifier: "false", ...NO_BROWSERS, ...env },
+    env: {
+      HUSKY: "0",
+      npm_config_update_notifier: "false",
+      ...NO_BROWSERS,
+      ...(browser?.installation && { REPOPILOT_BROWSER: browser.installation.program }),
+      ...env,
+    },
     path: ["node_modules/.bin", `${TOOLS}/bin`],
     askedByInstalled: (folder) => enginesOfInstalled(folder, packages),
   };
