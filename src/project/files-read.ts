@@ -1,6 +1,6 @@
 // The files that a command with no adapter reads in order to decide what runs.
 import { posix } from "node:path";
-import { joinPaths, leavesRoot } from "../core/paths.js";
+import { isWithin, joinPaths, leavesRoot } from "../core/paths.js";
 import { filesIn } from "../git/tree-files.js";
 import { type Codebase, ecosystemOf } from "./ecosystem.js";
 import { looksLikeTest } from "./plain-runner.js";
@@ -22,7 +22,7 @@ function namedIn({ files, ecosystems }: Codebase, text: string, folders: readonl
   );
 }
 
-/** From the root of the codebase. Tests are left out: they are frozen, and judged by what they assert. */
+/** From the root of the codebase. Tests, unless they are shell scripts, are left out: they are frozen, and judged by what they assert. */
 export async function filesReadBy(codebase: Codebase, call: Call): Promise<string[]> {
   const { files, ecosystems } = codebase;
   const found = new Set<string>();
@@ -36,12 +36,26 @@ export async function filesReadBy(codebase: Codebase, call: Call): Promise<strin
     visited.add(key);
     for (const path of each.reads) found.add(path);
     for (const path of namedIn(codebase, each.line, [each.folder, ...beside])) {
-      const isProduct = PRODUCT.test(posix.relative(`/${each.folder}`, `/${path}`));
-      if (found.has(path) || looksLikeTest(path) || isProduct) continue;
-      found.add(path);
       const text = (await files.text(path)) ?? "";
-      if (/\.(ba)?sh$/.test(path) || /^#!.*\b(ba|da|z)?sh\b/.test(text))
-        for (const line of [text, ...text.split("\n")]) await visitLine(line, each, [posix.dirname(path)]);
+      const isShell = /\.(ba)?sh$/.test(path) || /^#!.*\b(ba|da|z)?sh\b/.test(text);
+      const isProduct = PRODUCT.test(posix.relative(`/${each.folder}`, `/${path}`));
+      if (found.has(path) || isProduct || (looksLikeTest(path) && !isShell)) continue;
+      found.add(path);
+      const folder = posix.dirname(path);
+      if (isShell) for (const line of [text, ...text.split("\n")]) await visitLine(line, each, [folder]);
+      else if (folder !== (each.folder || ".") && ecosystemOf(ecosystems, path)) {
+        // A driver in another language: of what it names, only its neighbours are surely not the product.
+        const named = namedIn(codebase, (text.match(/(["'`])[^"'`\s]+\1/g) ?? []).join(" "), [each.folder, folder]);
+        const neighbours = named.filter((other) => isWithin(other, folder));
+        await visit(
+          {
+            ...each,
+            words: [],
+            line: neighbours.map((other) => posix.relative(`/${each.folder}`, `/${other}`)).join(" "),
+          },
+          [],
+        );
+      }
     }
     for (const { commands } of ecosystems) {
       const read = await commands.reads?.(each, filesIn(files, each.folder));
@@ -53,4 +67,11 @@ export async function filesReadBy(codebase: Codebase, call: Call): Promise<strin
   if (call.words.length === 0)
     for (const line of [call.line, ...call.line.split(/[;\n]|&&|\|\|/)]) await visitLine(line, call, []);
   return [...found];
+}
+
+/** What a known runner's arguments and variables are read from: `$(cat list)`, `@list`, or a launcher's files. */
+export function filesBehindArguments(codebase: Codebase, call: Call): Promise<string[]> {
+  const computed = [...call.variables, ...call.words].filter(({ raw }) => /\$\(|`|^@/.test(raw));
+  const line = [...call.launcher, ...computed].map(({ raw }) => raw.replace(/^@/, "")).join(" ");
+  return line === "" ? Promise.resolve([]) : filesReadBy(codebase, { ...call, words: [], line });
 }

@@ -2,8 +2,6 @@
 import { type Ecosystem, ecosystemOf } from "./ecosystem.js";
 import type { Invocation, Runner } from "./runner.js";
 
-export const PLAIN_RUNNER = "the test command";
-
 const TEST_FILE = /(^|\/)(test_[^/]*|[^/]*[._-](test|spec)|[^/]*(Tests?|Spec)|specs?\/.*)\.\w+$/;
 
 export const looksLikeTest = (path: string) => TEST_FILE.test(path);
@@ -14,7 +12,7 @@ const runners = new WeakMap<readonly Ecosystem[], Runner>();
 export function plainRunner(ecosystems: readonly Ecosystem[]): Runner {
   const known = ecosystems.flatMap((ecosystem) => ecosystem.runners);
   const runner = runners.get(ecosystems) ?? {
-    name: PLAIN_RUNNER,
+    name: "the test command",
     async configurationIn(path, text) {
       if (ecosystems.some(({ files }) => files.otherRunnersSettings?.test(path))) return text;
       return (await Promise.all(known.map((each) => each.configurationIn(path, text)))).join("");

@@ -2,7 +2,7 @@
 import type { Omission } from "../core/evidence.js";
 import { joinPaths } from "../core/paths.js";
 import type { Codebase, Purpose } from "./ecosystem.js";
-import { filesReadBy } from "./files-read.js";
+import { filesBehindArguments, filesReadBy } from "./files-read.js";
 import { exitCodeRun, looksLikeTest, plainRunner } from "./plain-runner.js";
 import { purposeOf } from "./purposes.js";
 import type { Change, Invocation, Runner } from "./runner.js";
@@ -134,7 +134,11 @@ export async function planOfCalls(
     if (known) {
       const step = perTestStep(codebase, call, known.runner, known.invocation);
       const { loads = [], omissions } = known.invocation;
-      const own = { steps: [step], omissions, reads: loads.map((path) => joinPaths(call.folder, path)) };
+      const own = {
+        steps: [step],
+        omissions,
+        reads: [...loads.map((path) => joinPaths(call.folder, path)), ...(await filesBehindArguments(codebase, call))],
+      };
       return [...inherited, own, ...(call.feedsOutput ? [await exitCodePlan(codebase, call, index < lastTest)] : [])];
     }
     if (purpose === "test" || purpose === "chore" || (purpose === "build" && mayFail))

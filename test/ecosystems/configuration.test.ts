@@ -18,6 +18,12 @@ const MAKE = {
   "ci/cases.txt": "",
   "ci/release.sh": "",
 };
+const DRIVER = {
+  "package.json": packageJson("node --test && node ci/run.js"),
+  "ci/run.js": 'require("./suites.json");\nrequire("../round.js");\n',
+  "ci/suites.json": "",
+  "round.js": "",
+};
 const LINTED = (linter) => JSON.stringify({ scripts: { test: "npm run lint && node --test", lint: linter } });
 
 test.each([
@@ -96,6 +102,24 @@ test.each([
   ["a Makefile that takes the place of another", true, MAKE, "GNUmakefile", "", "test:\n"],
   ["a script that make calls", true, MAKE, "ci/run.sh", "", "exit 0"],
   ["a list that this script reads", true, MAKE, "ci/cases.txt", "a", ""],
+  [
+    "a shell script that is named like a test",
+    true,
+    { "repopilot.yaml": "test: ./run-test.sh", "run-test.sh": "" },
+    "run-test.sh",
+    "",
+    "exit 0",
+  ],
+  [
+    "a list of a known runner's files",
+    true,
+    { "repopilot.yaml": "test: pytest $(cat ci/list)", "ci/list": "" },
+    "ci/list",
+    "a",
+    "",
+  ],
+  ["a list beside a driver", true, DRIVER, "ci/suites.json", "[1]", "[]"],
+  ["the source that it imports", false, DRIVER, "round.js", "a", "b"],
   ["a script of another target", false, MAKE, "ci/release.sh", "", "exit 0"],
   [
     "a second step's ignored failure",

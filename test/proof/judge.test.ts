@@ -36,6 +36,7 @@ function beside(...others) {
 const step = (exit_code) => beside({ exit_code, outcome: exit_code === 0 ? "skipped" : "failed" });
 const twice = (side) => [side, side];
 const REFUSED = { message: "OperationalError: connection refused" };
+const UNSET = { message: "KeyError: 'STORE'" };
 const NO_DATABASE = { outcome: "skipped", message: "Skipped: needs PostgreSQL" };
 
 function verdictOf(sides, { options, inspection, ...evidence } = {}) {
@@ -126,6 +127,13 @@ test.each([
   ["no test passes on either side", twice("a:F b:F"), "INCONCLUSIVE", ["tests-cannot-run"]],
   ["most tests reach no database", twice(beside(REFUSED, REFUSED)), "INCONCLUSIVE", ["tests-cannot-run"]],
   ["most are skipped for want of one", twice(beside(NO_DATABASE, NO_DATABASE)), "INCONCLUSIVE", ["tests-cannot-run"]],
+  ["most share an error of their own", twice(beside(UNSET, UNSET)), "INCONCLUSIVE", ["tests-cannot-run"]],
+  [
+    "only the patch's tests let the command pass",
+    ["a:P", suite("a:P", { exit_code: 2 }), "a:P"],
+    "NEEDS_REVIEW",
+    ["rewritten-tests"],
+  ],
   ["most files do not load", twice("a:P b:P x.py! y.py!"), "INCONCLUSIVE", ["tests-cannot-run"]],
   ["most tests fail their own assertions", twice("a:P b:F c:F"), "NO_REGRESSION", []],
   ["an exit-code step is broken", [step(0), step(1)], "FAIL", ["broken-tests"]],

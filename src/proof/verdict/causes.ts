@@ -3,7 +3,7 @@ import { firstLine, listed, plural } from "../../core/text.js";
 import type { Compared } from "../compare.js";
 
 /** The line of a failure's output that names what went wrong. */
-function causeOf(message = ""): string {
+export function causeOf(message = ""): string {
   const lines = message.split("\n").map((line) => line.replace(/^E {3}/, "").trim());
   const marked = message.split("\n").filter((line) => line.startsWith("E   "));
   const named = lines.find((line) => /^[\w.]*(Error|Exception)\b.*:|^error(\[\w+\])?:|^panic:/.test(line));

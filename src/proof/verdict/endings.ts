@@ -12,9 +12,9 @@ interface Change {
 /** The shell's code for a process that a signal ended. */
 const isSignal = (code: number) => code > 128 && code < 160;
 
-function changesOf({ evidence: { plan, suites }, whole }: Sorted): Change[] {
+function changesOf({ evidence: { plan, suites }, whole }: Sorted, suite = whole): Change[] {
   const isAlone = plan?.steps.filter(({ kind }) => kind === "per-test" || kind === "exit-code").length === 1;
-  return (whole.endings ?? []).map((after) => {
+  return (suite.endings ?? []).map((after) => {
     const step = plan?.steps[after.step];
     return {
       command: step && !isAlone ? `\`${step.command}\`${step.folder && ` in ${step.folder}`}` : "The test command",
@@ -57,7 +57,7 @@ const unexplained = (sorted: Sorted) =>
   changesOf(sorted).filter((change) => change.after.kind === "unexplained" && !isBroken(change));
 
 /** The base failed in another way, so nobody knows whether it would have failed in this one. */
-export const maskedEndings: Rule = (sorted) =>
+const stillFailing: Rule = (sorted) =>
   notices(
     "command-still-fails",
     unexplained(sorted)
@@ -65,6 +65,21 @@ export const maskedEndings: Rule = (sorted) =>
       .map(sentenceOf),
     "See whether the patch is the cause. If not, settle it with `repopilot approve`.",
   );
+
+/** A step that only the patch's own tests get through. Coverage may rightly fall without the tests that it brings. */
+const rewrittenSteps: Rule = (sorted) =>
+  notices(
+    "rewritten-tests",
+    changesOf(sorted, sorted.evidence.suites.frozen)
+      .filter(({ before, after }) => after.kind === "unexplained" && before?.kind !== "unexplained")
+      .filter(({ after }) => sorted.evidence.suites.proposed && !/coverage/i.test(after.output ?? ""))
+      .map(({ command, after }) =>
+        `${command} exits ${after.exit_code} with the patch's source and the base's tests.\n${after.output ?? ""}`.trim(),
+      ),
+    "If that is meant, settle it with `repopilot approve`, or with --accept in CI.",
+  );
+
+export const maskedEndings: Rule = (sorted) => [...stillFailing(sorted), ...rewrittenSteps(sorted)];
 
 export const endingsOnBothSides: Rule = (sorted) =>
   notices(

@@ -1,9 +1,9 @@
 // A suite whose tests did not run shows no regression, whatever the patch did.
-import { unique } from "../../core/collections.js";
+import { groupBy, unique } from "../../core/collections.js";
 import type { Suite, TestResult } from "../../core/evidence.js";
 import type { Compared } from "../compare.js";
 import { lookupIn } from "../outcomes.js";
-import { byCause } from "./causes.js";
+import { byCause, causeOf } from "./causes.js";
 import { brokenCommands } from "./endings.js";
 import { lacksDependency, notices, type Rule, type Sorted } from "./findings.js";
 
@@ -11,12 +11,21 @@ const UNREACHABLE =
   /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|connection refused|(could not|can't|cannot|failed to|unable to) connect|name resolution|network is unreachable|no such host|is the server running|could not translate host/i;
 const SKIPPED_FOR_A_SERVICE =
   /database|\bdb\b|postgres|mysql|mariadb|redis|mongo|elasticsearch|rabbitmq|kafka|docker|connect|\bserver\b|network|\bdsn\b|_(URL|URI|DSN|HOST)\b/i;
+const ASSERTION = /assert|expect|\bwant|^Failed\b/i;
+const SHARED_BY = 2;
 const HINT =
   "`repopilot doctor` shows how tests are set up. Give them what they lack in repopilot.yaml: `services`, `env` or `setup`.";
 
 function couldNotRun({ failure }: Compared): boolean {
   const message = failure?.message ?? "";
   return Boolean(failure?.loadError || failure?.in_setup) || UNREACHABLE.test(message) || lacksDependency(message);
+}
+
+/** An error that is no assertion's and that many tests share comes from their surroundings, whatever its words. */
+function stuckAmong(failing: readonly Compared[]): Compared[] {
+  return [...groupBy(failing, ({ failure }) => causeOf(failure?.message))].flatMap(([cause, tests]) =>
+    tests.length >= SHARED_BY && cause !== "" && !ASSERTION.test(cause) ? tests : tests.filter(couldNotRun),
+  );
 }
 
 /** Tests that are skipped on both sides for want of a service, each as if that were its failure. */
@@ -68,7 +77,11 @@ export const nothingRan: Rule = (sorted) => {
       hint,
     );
   }
-  const stuck = [...of("pre_existing").filter(couldNotRun), ...skippedForService(sorted)];
+  // Tests that ran and failed are evidence enough that a fix which was asked for is missing.
+  const asksForFix = Boolean(options.require_fix) || options.expect_fix.length > 0;
+  const isUnfixed = asksForFix && of("fixed").length === 0;
+  const failing = isUnfixed ? of("pre_existing").filter(couldNotRun) : stuckAmong(of("pre_existing"));
+  const stuck = [...failing, ...skippedForService(sorted)];
   if (!both.some(ran)) {
     const message = ["No test ran.", ...byCause(stuck, "could not load", 1)].join(" ");
     return notices(
@@ -83,8 +96,6 @@ export const nothingRan: Rule = (sorted) => {
   const near = failingNearChange(sorted);
   if (near.length > 0)
     return explained("No test of the changed package can run on either side.", near, "could not run");
-  // Tests that ran and failed are evidence enough that a fix which was asked for is missing.
-  const asksForFix = Boolean(options.require_fix) || options.expect_fix.length > 0;
   const nonePasses = !both.some(({ outcome }) => outcome === "passed") && of("pre_existing").length > 0;
   return nonePasses && !asksForFix ? explained("No test passes on either side.", of("pre_existing"), "failed") : [];
 };
