@@ -1,12 +1,12 @@
 import { realpath } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import envPaths from "env-paths";
 import { hasCode, UserError } from "../core/errors.js";
 import { isWithin } from "../core/paths.js";
 import type { Progress, Run } from "../core/run.js";
 import { sweep } from "../git/temporary.js";
 import { parseLocation } from "../store/location.js";
 import { Store } from "../store/store.js";
+import { homeOf } from "./home.js";
 
 export interface AppOptions {
   /** The folder that the user is in: where a checkout is looked for. */
@@ -36,12 +36,6 @@ export interface App extends AsyncDisposable {
   queue?: boolean;
   progress: Progress;
   signal: AbortSignal;
-}
-
-function homeOf(env: NodeJS.ProcessEnv): string {
-  const paths = envPaths("repopilot", { suffix: "" });
-  // On Linux, env-paths calls the state folder `log`.
-  return resolve(env.REPOPILOT_HOME || (process.platform === "linux" ? paths.log : paths.data));
 }
 
 export function embeddedStoreOf(home: string): string {

@@ -6,6 +6,7 @@ import { addDecisionCommands } from "./commands/decisions.js";
 import { addDemoCommand } from "./commands/demo.js";
 import { addDoCommand } from "./commands/do.js";
 import { addDoctorCommand } from "./commands/doctor.js";
+import { addHookCommands } from "./commands/hooks.js";
 import { addJobCommands } from "./commands/jobs.js";
 import { addMcpCommands } from "./commands/mcp.js";
 import { addRunCommands } from "./commands/runs.js";
@@ -26,6 +27,7 @@ const commandSets = [
   addSearchCommands,
   addServeCommands,
   addMcpCommands,
+  addHookCommands,
   addDemoCommand,
   addDoctorCommand,
   addJobCommands,

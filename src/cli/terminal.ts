@@ -11,10 +11,12 @@ export function paint(style: Style, text: string, stream: NodeJS.WriteStream = p
   return stream.isTTY && stream.hasColors() ? styleText(style, text) : text;
 }
 
-/** Text from patches, tests and models must not move the cursor, or reorder what a reviewer reads. */
+/** Text from patches, tests and models must not move the cursor, reorder what a reviewer reads, or command a CI runner. */
 export function inert(text: string): string {
   const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return text.replaceAll("\r\n", "\n").replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, escaped);
+  return text
+    .replaceAll("\r\n", "\n")
+    .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]|(?<=^\s*):(?=:)|#(?=#(vso)?\[)/gmu, escaped);
 }
 
 export function indent(text: string, spaces = 2): string {

@@ -44,6 +44,12 @@ export const PROOF_OPTIONS = {
     flag: "--no-download",
     help: "install no toolchain or server from conda-forge",
   },
+  test_command: {
+    kind: "text",
+    flag: "--test <command>",
+    help: "the test command, in place of the detected or configured one",
+    closed: { to: ["http", "mcp"], why: "A caller may not choose the tests of its own patch." },
+  },
   checks: {
     kind: "texts",
     flag: "--check <command>",

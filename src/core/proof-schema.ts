@@ -108,6 +108,7 @@ export function resultSchemas(named: <T extends z.ZodType>(name: string, schema:
     base_commit: z.string(),
     patch_sha256: z.string(),
     changed_files: strings,
+    judged: z.string().optional().describe("For `verify`: what was judged against what."),
     agent: z.string().optional(),
     summary: z.string().optional(),
     analysis: Analysis.optional(),

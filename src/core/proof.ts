@@ -98,6 +98,7 @@ export interface Reportable extends Pick<Judgement, "reasons" | "warnings" | "no
   patch_sha256: string;
   changed_files: string[];
   accepted_at?: string;
+  judged?: string;
 }
 
 /** A request as a run stores it, with its defaults. */
@@ -108,8 +109,6 @@ export interface ProofOptions extends Omit<ProofRequest, "require_fix" | "hidden
   allow_new_dependencies: boolean;
   /** Names the stored files of `--hidden-tests`. */
   hidden_tests_sha256?: string;
-  /** Stands in for the detected test command. */
-  test_command?: string;
 }
 
 /** Where a list is cut short, what was lost must come before what was added. */

@@ -1,5 +1,6 @@
 // A run and its attempts. These types are stored and printed as they are, so their fields are public.
 
+import type { Notice } from "./errors.js";
 import type { Analysis, Plan } from "./plan.js";
 import type { Judgement, ProofOptions } from "./proof.js";
 import type { Rule } from "./tournament.js";
@@ -74,6 +75,14 @@ export interface Base {
   uncommitted_sha256?: string;
   /** The stored git pack of what the checkout lacked of the commit: a pull request's merge base may not be fetched. */
   pack_sha256?: string;
+}
+
+/** What a `verify` judged and against what, in words. */
+export interface Subject {
+  patch: string;
+  base: string;
+  /** What the user may think was judged, and was not. They do not bear on the verdict. */
+  warnings: Notice[];
 }
 
 /** Who takes a role. */
@@ -174,6 +183,8 @@ export interface RunSpec {
   /** The checkout's root. */
   repository: string;
   base: Base;
+  /** Left out for `do`, and by earlier releases. */
+  subject?: Subject;
   grants: Grants;
   proof: ProofOptions;
   /** Left out for a plan, and for `verify`. */

@@ -3,7 +3,7 @@ import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { ifMissing, UserError } from "../core/errors.js";
 import { firstLine } from "../core/text.js";
-import { GitError, gitText, ifRefused } from "./git.js";
+import { fields, GitError, git, gitText, ifRefused } from "./git.js";
 
 export interface Checkout {
   root: string;
@@ -61,6 +61,37 @@ export async function resolveRange(checkout: Checkout, revision: string): Promis
   if (from) return { from, to };
   const hint = "In a shallow clone, run `git fetch --unshallow`.";
   throw new UserError("no-base", `"${revision}" has no earlier commit to compare with.`, hint);
+}
+
+export async function mergeBase({ root }: Checkout, first: string, second: string): Promise<string> {
+  const found = await gitText(["merge-base", first, second], { cwd: root }).catch(ifRefused);
+  if (found) return found;
+  throw new UserError(
+    "no-base",
+    "The two branches have no commit in common.",
+    "In a shallow clone, run `git fetch --unshallow`.",
+  );
+}
+
+/** How many commits `other` has that `commit` lacks. */
+export async function commitsBehind({ root }: Checkout, commit: string, other: string): Promise<number> {
+  return Number(await gitText(["rev-list", "--count", `${commit}..${other}`], { cwd: root }));
+}
+
+/** Of these paths, or of all, those that differ from HEAD. An untracked folder counts as one. */
+export async function uncommittedPaths({ root }: Checkout, paths: readonly string[]): Promise<string[]> {
+  const status = [
+    "-c",
+    "core.fsmonitor=false",
+    "status",
+    "--porcelain",
+    "--no-renames",
+    "-unormal",
+    "-z",
+    "--",
+    ...paths,
+  ];
+  return fields(await git(status, { cwd: root })).map((line) => line.slice(3));
 }
 
 /** Changes when the user switches to another branch or stashes, and not when they commit on a branch. */

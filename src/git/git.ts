@@ -12,6 +12,7 @@ export class GitError extends Error {
   constructor(
     args: readonly string[],
     readonly stderr: string,
+    readonly stdout = "",
   ) {
     super(`git ${args.join(" ")}: ${stderr}`);
   }
@@ -40,7 +41,7 @@ export function git(args: readonly string[], { cwd, env, input, signal }: GitOpt
     });
     child.on("close", (code) => {
       if (code === 0) resolve(Buffer.concat(out));
-      else reject(new GitError(args, Buffer.concat(err).toString().trim()));
+      else reject(new GitError(args, Buffer.concat(err).toString().trim(), Buffer.concat(out).toString()));
     });
     // git may stop reading early; its exit code tells why.
     child.stdin.on("error", () => {}).end(input);

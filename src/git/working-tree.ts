@@ -1,9 +1,9 @@
 // Between the user's files and trees. These use the user's own settings, so line ends and filters work as in their git.
 import { existsSync } from "node:fs";
 import { cp } from "node:fs/promises";
-import { join } from "node:path";
-import { ifMissing } from "../core/errors.js";
-import { fields, type GitOptions, git, gitText } from "./git.js";
+import { join, resolve } from "node:path";
+import { ifMissing, UserError } from "../core/errors.js";
+import { fields, type GitOptions, git, gitText, ifRefused } from "./git.js";
 import { type Entry, MODE, type Trees } from "./trees.js";
 
 /** The user's repository, with new objects going to the throwaway one. */
@@ -36,6 +36,21 @@ export async function snapshotWorkingTree(trees: Trees): Promise<string> {
   await git([...settings, "add", "--all", ...sparse], options);
   // A partial clone would fetch what it lacks, one file at a time.
   return gitText([...settings, "write-tree", "--missing-ok"], options);
+}
+
+/** The tree that a commit would have. In a hook of `git commit -a`, git names an index of its own. */
+export async function snapshotIndex(trees: Trees, { GIT_INDEX_FILE }: NodeJS.ProcessEnv): Promise<string> {
+  const index = trees.newIndexPath();
+  await cp(resolve(trees.checkout.root, GIT_INDEX_FILE ?? trees.checkout.index), index).catch(ifMissing);
+  const options = inCheckout(trees, { GIT_INDEX_FILE: index });
+  const settings = ["-c", "core.splitIndex=false", "-c", "core.hooksPath=/dev/null"];
+  const tree = await gitText([...settings, "write-tree", "--missing-ok"], options).catch(ifRefused);
+  if (tree) return tree;
+  throw new UserError(
+    "merge-conflict",
+    "The index has conflicts that are not resolved.",
+    "Resolve them, and stage the files.",
+  );
 }
 
 /** The ID that these bytes would get if they were added at this path. */

@@ -41,7 +41,7 @@ export function markdownReport(report: Reportable): string {
   ];
   return `${[
     `## RepoPilot: ${verdict}`,
-    `${VERDICT_MEANINGS[verdict]}${report.accepted_at ? " A person has accepted it." : ""}`,
+    `${VERDICT_MEANINGS[verdict]}${report.accepted_at ? " A person has accepted it." : ""}${report.judged ? ` Judged: ${code(report.judged)}.` : ""}`,
     ...section("Why", reasons.map(notice)),
     ...section("Read first", readFirst),
     ...section(

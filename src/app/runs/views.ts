@@ -9,6 +9,7 @@ export type RunView = ReturnType<typeof runView>;
 
 export function attemptView(run: Run, attempt: Attempt) {
   const { verdict = null, assurance = null, reasons = [], warnings = [], tests = null, ...rest } = attempt;
+  const { subject } = run.spec;
   return {
     schema_version: 1,
     run_id: run.id,
@@ -16,7 +17,8 @@ export function attemptView(run: Run, attempt: Attempt) {
     verdict,
     assurance,
     reasons,
-    warnings,
+    warnings: [...warnings, ...(subject?.warnings ?? [])],
+    ...(subject && { judged: `${subject.patch} against ${subject.base}` }),
     tests,
     score: scoreOf(attempt),
     ...rest,

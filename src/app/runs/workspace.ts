@@ -1,12 +1,13 @@
 import { join } from "node:path";
 import { once } from "../../core/collections.js";
 import { UserError } from "../../core/errors.js";
-import type { Base, Run } from "../../core/run.js";
+import type { Base, Run, RunSpec } from "../../core/run.js";
 import { datesOf } from "../../environments/dates.js";
 import { openCheckout, resolveCommit } from "../../git/checkout.js";
 import { ifRefused } from "../../git/git.js";
 import { Trees } from "../../git/trees.js";
 import { snapshotWorkingTree } from "../../git/working-tree.js";
+import type { ProofContext } from "../../proof/prepare.js";
 import type { Workspace } from "../../run/step.js";
 import { openSandbox } from "../../sandbox/sandboxes.js";
 import type { App } from "../app.js";
@@ -57,29 +58,37 @@ async function openFakeWorkspace(app: App, root: string, signal: AbortSignal): P
   };
 }
 
+export async function proofContextOf(
+  { store, progress, signal, home, env }: App,
+  trees: Trees,
+  { base, proof }: Pick<RunSpec, "base" | "proof">,
+): Promise<ProofContext> {
+  return {
+    cacheFolder: join(home, "environments"),
+    userEnv: env,
+    store,
+    trees,
+    progress,
+    signal,
+    options: proof,
+    baseDates: once(() => datesOf(trees, base.commit)),
+    sandbox: await openSandbox(proof.sandbox),
+  };
+}
+
 export async function openWorkspace(app: App, { spec }: Run, signal = app.signal): Promise<Workspace> {
   if (spec.fake) return openFakeWorkspace(app, spec.repository, signal);
   const { store, progress } = app;
   const trees = await openTrees(app, spec.repository);
   const base = await treeOfBase(app, trees, spec.base);
   trees.setBase(spec.base.commit);
-  const place = { cacheFolder: join(app.home, "environments"), userEnv: app.env };
   return {
     store,
     trees,
     base,
     progress,
     signal,
-    proofContext: once(async () => ({
-      ...place,
-      store,
-      trees,
-      progress,
-      signal,
-      options: spec.proof,
-      baseDates: once(() => datesOf(trees, spec.base.commit)),
-      sandbox: await openSandbox(spec.proof.sandbox),
-    })),
+    proofContext: once(() => proofContextOf({ ...app, signal }, trees, spec)),
     retriever: once(async () =>
       (await import("../search/search.js")).openRetriever({ ...app, signal }, trees, base, spec),
     ),

@@ -70,5 +70,8 @@ export function renderAttempt(attempt: AttemptView): string {
     ...(tests.passed_count > 0 ? [paint("dim", facts.join(", "))] : []),
   ];
   const meaning = accepted_at ? "A person has accepted it." : VERDICT_MEANINGS[verdict];
-  return [`${paint([colour, "bold"], verdict)}  ${meaning}`, ...details.map((line) => indent(line))].join("\n");
+  const judged = attempt.judged ? paint("dim", ` Judged: ${inert(firstLine(attempt.judged, MAX_LINE))}.`) : "";
+  return [`${paint([colour, "bold"], verdict)}  ${meaning}${judged}`, ...details.map((line) => indent(line))].join(
+    "\n",
+  );
 }

@@ -21,7 +21,8 @@ function nextCommands(run: RunView): string[] {
   if (run.status === "paused") return commandsWhilePaused(run);
   if (run.status === "running") return ["watch"];
   if (run.fake) return ["events"];
-  if (run.status === "passed") return run.kind === "do" || run.task.endsWith("patch") ? ["apply"] : ["why"];
+  if (run.status === "passed")
+    return run.kind === "do" || (run.attempts.at(-1)?.judged ?? run.task).includes("a patch") ? ["apply"] : ["why"];
   if (run.status === "applied") return ["undo"];
   return run.status === "failed" ? [run.attempts.length > 0 ? "why" : "events"] : [];
 }

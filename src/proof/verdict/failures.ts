@@ -1,7 +1,7 @@
 import { hasFailures, namesTest } from "../../core/evidence.js";
 import { endOfLog, plural } from "../../core/text.js";
 import type { Compared } from "../compare.js";
-import { byCause } from "./causes.js";
+import { failureNotices } from "./causes.js";
 import { brokenCommands } from "./endings.js";
 import { notices, type Rule } from "./findings.js";
 
@@ -13,9 +13,10 @@ const breakage: Rule = (sorted) => {
       ? []
       : (evidence.checks ?? []).filter(({ base_exit_code }) => base_exit_code === 0);
   return [
-    ...notices(
+    ...failureNotices(
       "broken-tests",
-      byCause(sorted.of("broken"), "broken"),
+      sorted.of("broken"),
+      "broken",
       "Mend the patch. `repopilot why-test-failed` shows each failure.",
     ),
     ...notices("command-fails", brokenCommands(sorted), "Mend the patch."),

@@ -1,6 +1,6 @@
 import { listed, plural } from "../../core/text.js";
-import { byCause } from "./causes.js";
-import { about, idsOf, notices, type Rule } from "./findings.js";
+import { failureNotices } from "./causes.js";
+import { about, idsOf, type Rule } from "./findings.js";
 
 const SETTLE = "If that is meant, settle it with `repopilot approve`, or with --accept in CI.";
 
@@ -16,10 +16,11 @@ export const unsettled: Rule = ({ inspection, of, lacking, madeFlaky }) => [
     tests(`cannot run without ${listed(inspection.uninstalled)}`),
     "If you trust them, run again with --allow-new-dependencies.",
   ),
-  ...notices("rewritten-tests", byCause(of("rewritten"), "changed or dropped that would otherwise fail"), SETTLE),
-  ...notices(
+  ...failureNotices("rewritten-tests", of("rewritten"), "changed or dropped that would otherwise fail", SETTLE),
+  ...failureNotices(
     "never-ran",
-    byCause(of("never_ran"), "that could not run on the base, and now failing"),
+    of("never_ran"),
+    "that could not run on the base, and now failing",
     "Nobody knows what they did before the patch. Make them pass, or settle it with `repopilot approve`.",
   ),
   ...about(
