@@ -61,7 +61,8 @@ const APIS = {
 
 /**
  * A model behind OpenAI's, Anthropic's and Google's APIs, which takes these steps in turn; the last one repeats. A step is
- * `{ text }`, `{ tool, args }` or `{ status, error, headers }`. It listens on loopback, or on the Unix socket that is named.
+ * `{ text }`, `{ tool, args }`, `{ status, error, headers }`, or a function of the request that gives one. It
+ * listens on loopback, or on the Unix socket that is named.
  */
 export async function providerServer(steps, socket = undefined) {
   const requests = [];
@@ -72,7 +73,8 @@ export async function providerServer(steps, socket = undefined) {
     const body = await json(request).catch(() => undefined);
     if (!body) return response.writeHead(400).end("The request is not JSON.");
     const count = requests.push({ path, headers: request.headers, body, text: JSON.stringify(body) });
-    const step = steps[Math.min(count, steps.length) - 1];
+    const scripted = steps[Math.min(count, steps.length) - 1];
+    const step = typeof scripted === "function" ? scripted(requests.at(-1)) : scripted;
     if (step.hangs) return;
     const reply = step.status ? { type: "error", error: step.error } : api(step, { ...body, id: `id_${count}` });
     const type = Array.isArray(reply) ? "text/event-stream" : "application/json";
