@@ -1,4 +1,4 @@
-// What a proof costs beside the bare suite, and how our own cost grows. Usage: speed.js [help] [suite] [scale]
+// What a proof costs beside the bare suite, and how our own cost grows. Usage: speed.js [help] [hook] [suite] [scale]
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -17,7 +17,7 @@ function project(name, files) {
     mkdirSync(dirname(join(cwd, path)), { recursive: true });
     writeFileSync(join(cwd, path), text);
   }
-  const git = "git -c user.name=PreparedProject -c user.email=bench@localhost -c gc.auto=0";
+  const git = "git -c user.name=Bench -c user.email=bench@localhost -c gc.auto=0";
   timed(["sh", "-c", `git init -q && git add -A && ${git} commit -qm Base && git repack -adq`], { cwd });
   writeFileSync(join(cwd, "till.py"), BUG.replace("cents //", "(cents + 1) //"));
   return cwd;
@@ -59,6 +59,23 @@ const parts = {
     );
     const [node, help] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])));
     console.log(`--help: ${(help * 1000).toFixed(0)} ms, ${(help / node).toFixed(2)}× node -e 0`);
+  },
+
+  hook() {
+    const options = {
+      cwd: project("hook", {}),
+      env: { ...process.env, REPOPILOT_HOME: home },
+      input: '{"session_id":"a"}',
+    };
+    timed([process.execPath, BIN, "hooks", "run", "claude", "stop"], options);
+    const pairs = times(30, () =>
+      [
+        ["-e", "0"],
+        [BIN, "hooks", "run", "claude", "stop"],
+      ].map((args) => timed([process.execPath, ...args], options).seconds),
+    );
+    const [node, hook] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])));
+    console.log(`a stop with nothing changed: ${(hook * 1000).toFixed(0)} ms, ${(hook / node).toFixed(2)}× node -e 0`);
   },
 
   suite() {

@@ -81,6 +81,8 @@ export interface Base {
 export interface Subject {
   patch: string;
   base: string;
+  /** The patch is made of commits, so its evidence holds wherever the checkout goes. */
+  is_committed?: boolean;
   /** What the user may think was judged, and was not. They do not bear on the verdict. */
   warnings: Notice[];
 }

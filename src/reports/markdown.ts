@@ -44,6 +44,9 @@ export function markdownReport(report: Reportable): string {
     `${VERDICT_MEANINGS[verdict]}${report.accepted_at ? " A person has accepted it." : ""}${report.judged ? ` Judged: ${code(report.judged)}.` : ""}`,
     ...section("Why", reasons.map(notice)),
     ...section("Read first", readFirst),
+    ...(report.unproven && readFirst.length === 0
+      ? ["With `--deep`: no change to code can be reverted unnoticed."]
+      : []),
     ...section(
       "Not run",
       report.not_run.map(({ what, why }) => `${code(what)}: ${code(why)}`),

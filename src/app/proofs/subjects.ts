@@ -163,6 +163,7 @@ export async function findSubject(
   checkRequest(request);
   const found = await locate(app, trees, request);
   const warnings = [...found.subject.warnings, ...(request.pull ? [] : await leftOut(trees, request))];
+  const is_committed = request.revision !== undefined || request.pull !== undefined;
   const baseTree = request.pinned ? await treeOfBase(app, trees, found.base) : await trees.treeOf(found.base.commit);
-  return { ...found, subject: { ...found.subject, warnings }, baseTree };
+  return { ...found, subject: { ...found.subject, warnings, is_committed }, baseTree };
 }

@@ -11,6 +11,7 @@ export type Freshness = "FRESH" | "STALE" | "UNKNOWN";
 /** Evidence is fresh while the checkout's files are those of the base, or of the base with the patch. */
 export async function freshnessOf(app: App, { spec }: Run, evidence: Evidence | undefined): Promise<Freshness> {
   if (!evidence) return "UNKNOWN";
+  if (spec.subject?.is_committed) return "FRESH";
   try {
     await using trees = await openTrees(app, spec.repository);
     const { working } = await currentTrees(trees);

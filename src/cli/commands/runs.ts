@@ -1,4 +1,5 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import type { ExportFormat } from "../../app/runs/export.js";
 import { decode, firstLine } from "../../core/text.js";
 import { showRun } from "../follow.js";
 import { GROUPS } from "../groups.js";
@@ -55,6 +56,20 @@ export function addRunCommands(program: Command): void {
         if (json || process.stdout.isTTY)
           await show({ ...found, diff: decode(found.diff) }, () => renderDiff(found.diff));
         else process.stdout.write(found.diff);
+      }),
+    );
+
+  program
+    .command("export")
+    .helpGroup(GROUPS.runs)
+    .description("print a run's patch for `git am`, or the body of its pull request")
+    .argument(...RUN_ARGUMENT)
+    .addOption(new Option("--format <name>", "what to print").choices(["patch", "markdown"]).default("patch"))
+    .action((id: string, { format }: { format: ExportFormat }, command: Command) =>
+      inSession(command, async ({ app, json, show }) => {
+        const bytes = await (await import("../../app/runs/export.js")).exportRun(app, id, format);
+        if (json || process.stdout.isTTY) await show({ format, text: decode(bytes) }, () => inert(decode(bytes)));
+        else process.stdout.write(bytes);
       }),
     );
 
