@@ -4,7 +4,7 @@ import { loadavg, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { BIN, timed } from "./support/timing.js";
 
-const [FILES, TESTS_IN_EACH, STEPS_IN_A_TEST] = [10, 10, 20_000_000];
+const [FILES, TESTS_IN_EACH, STEPS_IN_A_TEST] = [4, 10, 20_000_000];
 const scratch = mkdtempSync(join(tmpdir(), "repopilot-compiled-"));
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const each = (make) => Object.fromEntries(times(FILES, make));

@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { describe, expect, test } from "vitest";
 import { gradleTest } from "../../../src/ecosystems/jvm/gradle/runner.js";
 import { maven } from "../../../src/ecosystems/jvm/maven/manager.js";
@@ -5,6 +7,7 @@ import { modulesOf } from "../../../src/ecosystems/jvm/maven/pom.js";
 import { mavenTest } from "../../../src/ecosystems/jvm/maven/runner.js";
 import { jdkRequirements, mavenRequirements } from "../../../src/ecosystems/jvm/maven/toolchain.js";
 import { reportOfCases } from "../../../src/ecosystems/jvm/test-classes.js";
+import { tempRepo } from "../../support/repo.js";
 import { needsProgram, outcomesOf, tempProject } from "../../support/temp-project.js";
 import { POMS, SHOP, TILL_TEST, tillTest } from "./samples.js";
 
@@ -90,4 +93,27 @@ test("a Maven module that does not compile fails the tests of those that use it,
 
   expect(suite.tests, suite.log).toEqual([]);
   expect(suite.load_errors).toEqual([{ file: "till", message: expect.stringContaining("gone") }]);
+});
+
+test("set-up asks the user's Maven mirror, and seals nothing that it could not fill", async (context) => {
+  needsProgram(context, "javac");
+  const asked = [];
+  await using mirror = createServer((request, response) => {
+    asked.push(request.url);
+    response.writeHead(404).end();
+  }).listen(0, "127.0.0.1");
+  await once(mirror, "listening");
+  const url = `http://127.0.0.1:${mirror.address().port}/mirror`;
+  await using home = tempRepo({
+    ".m2/settings.xml": `<settings><mirrors><mirror><id>own</id><mirrorOf>*</mirrorOf><url>${url}</url></mirror></mirrors></settings>`,
+  });
+  // A build file of its own, so that no other test has set it up.
+  const files = { ...POMS, ".mvn/maven.config": "-Dmirrored", [TILL_TEST]: tillTest("") };
+  await using project = await tempProject(files, { env: { HOME: home.root } });
+
+  await expect(project.prepared()).rejects.toMatchObject({
+    code: "setup-failed",
+    message: expect.stringContaining(url),
+  });
+  expect(asked[0]).toMatch(/^\/mirror\/org\/apache\/maven\/plugins\//);
 });

@@ -20,7 +20,10 @@ fail() {
 }
 
 resolve "$@" || fail
-# A repository that lacks something for want of the network must not be sealed.
-if grep -Eq '\[ERROR\].*(Could not transfer|Detected (JDK|Maven) )' "$work/log"; then fail; fi
+# A repository that lacks something must not be sealed, unless that is a module which did not build.
+if grep -Eq '\[ERROR\].*(Could not transfer|Plugin .* could not be resolved|Detected (JDK|Maven) )' "$work/log"; then fail; fi
+for artifact in $(sed -n 's/.*\[ERROR\].*Could not find artifact [^: ]*:\([^: ]*\):.*/\1/p' "$work/log"); do
+  grep -qF ":$artifact >-" "$work/log" || fail
+done
 # Later bases share this set-up, so one that does not build must still get its provider.
 if grep -q 'BUILD FAILURE' "$work/log"; then resolve mvn surefire:test || true; fi
