@@ -6,7 +6,7 @@ const CRASH =
   /\[ERROR\].*(forked VM terminated without properly saying goodbye|There was (an error|a timeout)( or other error)? in the fork|Error occurred in starting fork)/;
 const ADVICE = /\[ERROR\] (To see the full stack trace|Re-run Maven|For more information|After correcting)/;
 
-export interface BuildFailure {
+interface BuildFailure {
   /** The module's artifact ID. */
   artifact: string;
   /** Empty if the module's dependencies could not be resolved. */

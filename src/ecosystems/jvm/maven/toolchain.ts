@@ -17,7 +17,7 @@ export const MAVEN: Tool = {
 };
 
 /** Maven's `[17,22)` in npm's notation. A bare version is the least. */
-export function rangeOf(text: string, versionOf = (version: string): string | undefined => version): string {
+function rangeOf(text: string, versionOf = (version: string): string | undefined => version): string {
   const ranges = [...text.matchAll(/([[(])\s*([^,\])]*?)\s*(?:(,)\s*([^\])]*?)\s*)?([\])])/g)];
   if (ranges.length === 0) return text && `>=${versionOf(text)}`;
   const bound = (sign: string, isClosed: boolean, version?: string) =>
