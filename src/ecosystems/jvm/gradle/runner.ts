@@ -1,4 +1,6 @@
 import { posix } from "node:path";
+import type { LoadError } from "../../../core/evidence.js";
+import { isWithin } from "../../../core/paths.js";
 import { textsOf } from "../../../git/tree-files.js";
 import { MESSAGE_LIMIT, merged } from "../../../project/results/reports.js";
 import type { KnownRunner, Session } from "../../../project/runner.js";
@@ -49,7 +51,10 @@ async function runGradle(
   if (exit.limit) return undefined;
   if (text === undefined && exit.code !== 0)
     return merged([{ load_errors: [{ file: "", message: exit.output.slice(-MESSAGE_LIMIT) }] }]);
-  return reportOfEvents(session, text ?? "", exit.output);
+  const report = await reportOfEvents(session, text ?? "", exit.output);
+  // Every module's tests are compiled, whichever are selected.
+  const isSelected = ({ file }: LoadError) => patterns?.some((each) => isWithin(each.file, file)) ?? true;
+  return report && { ...report, load_errors: report.load_errors.filter(isSelected) };
 }
 
 export const gradleTest: KnownRunner = {
