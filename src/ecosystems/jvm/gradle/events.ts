@@ -12,7 +12,7 @@ import { isTestCode, type ReportedCase, reportOfCases } from "../test-classes.js
 const OUTCOMES = { SUCCESS: "passed", FAILURE: "failed", SKIPPED: "skipped" } as const;
 
 const event = z.object({
-  event: z.enum(["planned", "test", "failed", "ended"]),
+  event: z.enum(["planned", "test", "failed", "aborted", "ended"]),
   module: z.string(),
   task: z.string(),
   className: z.string().default(""),
@@ -37,7 +37,7 @@ export async function reportOfEvents(
   for (const [, own] of tasks) {
     const first = (kind: string) => own.find((each) => each.event === kind);
     const [module, failed] = [posix.relative(cwd, own[0]?.module ?? ""), first("failed")];
-    const isWhole = first("ended") || failed?.message.includes("There were failing tests");
+    const isWhole = !first("aborted") && (first("ended") || failed?.message.includes("There were failing tests"));
     const name = joinPaths(module, `(${failed?.task})`);
     if (!first("planned")) {
       if (failed) others.push(resultOfExit(name, name, { code: 1, output: `${failed.message}\n${errors}` }));
@@ -49,7 +49,7 @@ export async function reportOfEvents(
         (path) => isWithin(path, module) && isTestCode(path) && (module !== "" || path.startsWith("src/")),
       )
     )
-      lost.set(module, failed?.message ?? errors);
+      lost.set(module, (failed ?? first("aborted"))?.message ?? errors);
     // The test in which a JVM ended is reported as skipped.
     const tests = own.filter((each) => each.event === "test" && (isWhole || each.result !== "SKIPPED"));
     for (const { className, name, result, message } of tests)
