@@ -1,7 +1,7 @@
 // The files that a command with no adapter reads in order to decide what runs.
 import { posix } from "node:path";
 import { isWithin, joinPaths, leavesRoot } from "../core/paths.js";
-import { filesIn } from "../git/tree-files.js";
+import { filesIn, type TreeFiles } from "../git/tree-files.js";
 import { type Codebase, ecosystemOf } from "./ecosystem.js";
 import { looksLikeTest } from "./plain-runner.js";
 import type { Call } from "./shell/calls.js";
@@ -9,7 +9,15 @@ import { callsIn } from "./shell/follow.js";
 
 /** The product itself, which a step may start or check. */
 const PRODUCT = /^(src|lib|bin|cmd|app)\/(?!.*(test|check|ci\b))/;
+const ABOUT_TESTING =
+  /test|spec|check|suite|case|list|skip|exclu|ignore|arg|opt|conf|env|\.mk$|(^|\/)\.|(^|\/)(ci|scripts?|tools?|hack)\//i;
 const PLAIN_WORD = /[\w@+][\w@+./-]*|\.{1,2}\/[\w@+./-]+|\.\w[\w@+./-]*/g;
+
+function listsFiles(files: TreeFiles, folder: string, text: string): boolean {
+  return text
+    .split(/\s+/, 50)
+    .some((word) => word !== "" && files.has(joinPaths(folder, word.split("::", 1)[0] ?? "")));
+}
 
 /** Scripts reach their neighbours through `$(dirname "$0")`, so a word is also tried from each folder that was read. */
 function namedIn({ files, ecosystems }: Codebase, text: string, folders: readonly string[]): string[] {
@@ -38,7 +46,11 @@ export async function filesReadBy(codebase: Codebase, call: Call): Promise<strin
     for (const path of namedIn(codebase, each.line, [each.folder, ...beside])) {
       const text = (await files.text(path)) ?? "";
       const isShell = /\.(ba)?sh$/.test(path) || /^#!.*\b(ba|da|z)?sh\b/.test(text);
-      const isProduct = PRODUCT.test(posix.relative(`/${each.folder}`, `/${path}`));
+      const own = posix.relative(`/${each.folder}`, `/${path}`);
+      const isData = !isShell && !text.startsWith("#!") && !ecosystemOf(ecosystems, path);
+      // Data may be what the script checks, unless its name or the files that it lists tell otherwise.
+      const isChecked = isData && !ABOUT_TESTING.test(own) && !listsFiles(files, each.folder, text);
+      const isProduct = PRODUCT.test(own) || isChecked;
       if (found.has(path) || isProduct || (looksLikeTest(path) && !isShell)) continue;
       found.add(path);
       const folder = posix.dirname(path);
