@@ -37,6 +37,7 @@ describe("the runner behind a script", () => {
     [{ test: "react-scripts test" }, "jest", "react-scripts test"],
     [{ test: 'concurrently "npm:lint" "npm:unit"', lint: "xo", unit: "tsx --test" }, "node:test", "tsx --test"],
     [{ test: "playwright test", "test:unit": "vitest" }, "vitest and playwright", "vitest && playwright test"],
+    [{ test: 'pnpm run "/^test:.*/"', "test:a": "ava", "test:b": "uvu" }, "ava and uvu", "ava && uvu"],
     [{ test: "cypress run", "test:unit": "vitest" }, "vitest", "vitest"],
     [
       { test: "nyc -i ts-node/register --all mocha" },

@@ -1,6 +1,6 @@
 // c8, nyc and Istanbul are taken away from the commands that they measure. What nyc would have loaded stays.
 import { joinPaths } from "../../core/paths.js";
-import { filesIn } from "../../git/tree-files.js";
+import { filesIn, textsOf } from "../../git/tree-files.js";
 import type { Follower, Wrapper } from "../../project/ecosystem.js";
 import { type Call, programOf, textsIn, valuesOf } from "../../project/shell/calls.js";
 import { unwrapped } from "../../project/shell/wrappers.js";
@@ -35,7 +35,11 @@ export async function expandCoverage(call: Call, follower: Follower): Promise<Ca
   ];
   const modules = [...valuesOf(own, /^(-i|--require)$/), ...(await settingsNamed(files, settings, /^require$/, "nyc"))];
   const flags = modules.filter((name) => /^[\w@./-]+$/.test(name)).map((name) => `--require=${name}`);
-  if (flags.length === 0) return follower.call(inner);
   const variable = `NODE_OPTIONS="$NODE_OPTIONS ${flags.join(" ")}"`;
-  return follower.call({ ...inner, variables: [...inner.variables, { text: variable, raw: variable }] });
+  const hasGate = (await textsOf(files, settings)).some(({ text }) => /check-?coverage["']?\s*:\s*true/i.test(text));
+  return follower.call({
+    ...inner,
+    variables: [...inner.variables, ...(flags.length > 0 ? [{ text: variable, raw: variable }] : [])],
+    coverageGate: inner.coverageGate ?? (hasGate ? "nyc check-coverage" : undefined),
+  });
 }

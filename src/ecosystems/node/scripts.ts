@@ -6,6 +6,7 @@ import type { Follower, StatedCommand } from "../../project/ecosystem.js";
 import { type Call, flagsAndOperands, programOf, textsIn, valuesOf, type Word } from "../../project/shell/calls.js";
 import { readPackageJson } from "./managers/package-json.js";
 import { inBuildOrder, workspaceMembers } from "./managers/workspaces.js";
+import { regExpOf } from "./runners/settings.js";
 
 const MANAGER_VALUED =
   /^(-[CFw]|--(prefix|dir|cwd|filter|workspace|scope|concurrency|workspace-concurrency|jobs|include|exclude))$/;
@@ -63,16 +64,23 @@ async function foldersOf(files: TreeFiles, root: string, filters: string[] | und
   return (chosen.length > 0 ? chosen : members).map(({ folder }) => joinPaths(root, folder));
 }
 
+/** pnpm takes a regular expression between slashes, and npm-run-all a glob whose parts end at colons. */
+function scriptMatcher(pattern: string): (name: string) => boolean {
+  const expressions = /^\/.+\/$/.test(pattern) ? regExpOf(pattern.slice(1, -1)) : [];
+  const isMatched = picomatch(pattern.replaceAll(":", "/") || "\0");
+  return (name) => expressions.some((each) => each.test(name)) || isMatched(name.replaceAll(":", "/"));
+}
+
 /** Undefined if no such script exists. */
 async function callsOfRequest(follower: Follower, request: Request, call: Call): Promise<Call[] | undefined> {
   const { files } = follower;
   const folders = await foldersOf(files, joinPaths(call.folder, request.folder ?? ""), request.members);
   const found: Promise<Call[]>[] = [];
   for (const pattern of request.names) {
-    const matches = picomatch(pattern.replaceAll(":", "/") || "\0");
+    const matches = scriptMatcher(pattern);
     for (const folder of folders) {
       const { scripts } = readPackageJson(await files.text(joinPaths(folder, "package.json")));
-      const names = Object.keys(scripts).filter((name) => name === pattern || matches(name.replaceAll(":", "/")));
+      const names = Object.keys(scripts).filter((name) => name === pattern || matches(name));
       for (const name of names.flatMap((each) => [`pre${each}`, each, `post${each}`])) {
         if (!scripts[name] || call.scripts.filter((each) => each === name).length > 2) continue;
         const line = [scripts[name], ...(names.includes(name) ? request.args.map(({ raw }) => raw) : [])].join(" ");

@@ -8,10 +8,16 @@ const UNSTARTED = /^child test left in queue: (?:t\.test )?/;
 
 /** Each test point of a parsed stream, with the points of the subtest that it closes, if it closes one. */
 function pointsIn(events) {
-  return events.flatMap(([type, point], index) => {
+  const parts = events.filter(([type]) => type === "child" || type === "assert");
+  return parts.flatMap(([type, point], index) => {
     if (type !== "assert") return [];
-    const [before, inner] = events[index - 1] || [];
-    return [{ ...point, inner: before === "child" ? pointsIn(inner) : undefined }];
+    const [before, child] = parts[index - 1] || [];
+    if (before !== "child") return [point];
+    const inner = pointsIn(child);
+    if (!UNSTARTED.test(point.name)) return [{ ...point, inner }];
+    // The process ended during that subtest, which has no point of its own.
+    const [, heading = ""] = child.find(([kind]) => kind === "comment") || [];
+    return [{ ok: false, name: heading.replace(/^# Subtest: |\n$/g, ""), inner }, point];
   });
 }
 
@@ -81,11 +87,7 @@ child.stderr.pipe(process.stderr);
 child.on("close", (code) => {
   process.exitCode = code ?? 1;
   const events = Parser.parse(output.stdout);
-  const withoutNotes = (all) =>
-    all
-      .filter(([type]) => /^(child|assert)$/.test(type))
-      .map(([type, data]) => [type, type === "child" ? withoutNotes(data) : data]);
-  const files = pointsIn(withoutNotes(events));
+  const files = pointsIn(events);
   // A line for each of a million assertions would pass the limit on output.
   process.stdout.write(output.stdout.replace(/^ +ok \d+.*\n/gm, ""));
   const [, { plan, bailout }] = events.find(([type]) => type === "complete");

@@ -7,7 +7,7 @@ const { Recorder } = require("./recorder.cjs");
 
 function messageOf({ name, operator, error, at, ...values }) {
   const compared = "expected" in values ? `expected ${inspect(values.expected)}, got ${inspect(values.actual)}` : "";
-  return [`${operator}: ${name}`, compared, at, operator === "error" && error?.stack].filter(Boolean).join("\n");
+  return [`${operator}: ${name}`, compared, operator === "error" ? error?.stack : at].filter(Boolean).join("\n");
 }
 
 /** Tape's program loads each file itself: by `require`, or in later versions through a function of its own. */

@@ -14,7 +14,15 @@ import { INSIDE } from "../../../sandbox/sandbox.js";
 import { declaredIn, readPackageJson } from "../managers/package-json.js";
 import { plantJavaScriptCanary } from "./canary.js";
 import { namePattern, readReport } from "./selecting.js";
-import { codeOf, commonConfiguration, globMatcher, resolveModules, settingsNamed, TRANSFORMS } from "./settings.js";
+import {
+  codeOf,
+  commonConfiguration,
+  globMatcher,
+  regExpOf,
+  resolveModules,
+  settingsNamed,
+  TRANSFORMS,
+} from "./settings.js";
 
 const TEST_FILE = /(^|\/)__tests__\/.*\.[cm]?[jt]sx?$|(^|[/.])(test|spec)\.[cm]?[jt]sx?$/;
 const SETTINGS = /(^|\/)jest[\w.-]*[.-](config|preset)[\w.-]*\.([cm]?[jt]s|json)$/;
@@ -32,14 +40,6 @@ function headLength(words: readonly Word[]): number {
   if (program === "jest") return 1;
   if (/^(react-scripts|craco|react-app-rewired)$/.test(program)) return words[1]?.text === "test" ? 2 : 0;
   return program === "node" ? textsIn(words).findIndex((text) => /bin\/jest(\.js)?$|bin jest\)$/.test(text)) + 1 : 0;
-}
-
-function regExpOf(source: string): RegExp[] {
-  try {
-    return [new RegExp(source)];
-  } catch {
-    return [];
-  }
 }
 
 export const jest: KnownRunner = {

@@ -60,6 +60,15 @@ export async function settingsNamed(
   return (await Promise.all(found)).flat();
 }
 
+/** Empty if it is no valid expression. */
+export function regExpOf(source: string): RegExp[] {
+  try {
+    return [new RegExp(source)];
+  } catch {
+    return [];
+  }
+}
+
 export function globMatcher(globs: readonly string[]): (path: string) => boolean {
   const wanted = globs.filter((glob) => !glob.startsWith("!")).map((glob) => joinPaths(glob));
   return picomatch(wanted.filter(Boolean), { dot: true });
