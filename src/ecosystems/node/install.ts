@@ -3,7 +3,7 @@ import type { InstallRules } from "../../environments/install-rules.js";
 export const nodeInstall: InstallRules = {
   registries: {
     variables:
-      /^(npm_config_(registry|@.+:registry|strict_ssl|(https_|no)?proxy)|yarn_(registry|npm_registry_server|https?_proxy|unsafe_http_whitelist))$/i,
+      /^(p?npm_config_(registry|@.+:registry|strict_ssl|(https_|no)?proxy)|yarn_(registry|npm_registry_server|https?_proxy|unsafe_http_whitelist))$/i,
     pathVariables: /^(NODE_EXTRA_CA_CERTS|NPM_CONFIG_CAFILE)$/i,
     homeFiles: [[".npmrc"], [".yarnrc"], [".yarnrc.yml"], [".config/pnpm/rc"]],
     borrowed(env, settings): Record<string, string> {
@@ -17,5 +17,5 @@ export const nodeInstall: InstallRules = {
     beside: "package.json",
     scratch: [".cache", ".tmp", ".vite", ".vite-temp"],
   },
-  bookkeeping: /(^|\/)(\.yarn\/install-state\.gz|package-lock\.json|pnpm-lock\.yaml)$/,
+  bookkeeping: /(^|\/)(\.yarn\/install-state\.gz|package-lock\.json|pnpm-lock\.yaml|bun\.lockb?)$/,
 };

@@ -1,6 +1,7 @@
 import { shellLine } from "../../../core/shell.js";
 import { type DetectableManager, type Host, type Recipe, TOOLS } from "../../../environments/package-manager.js";
 import { joinToolchains, provideTool } from "../../../environments/toolchains/provide.js";
+import { requirement } from "../../../environments/toolchains/versions.js";
 import type { TreeFiles } from "../../../git/tree-files.js";
 import { provideBrowser } from "./browser.js";
 import { nodeBuilds, redirectBuildInfo, relinkFolders } from "./builds.js";
@@ -18,6 +19,8 @@ interface Installer {
   program: string;
   /** The package that holds the program, unless it comes with Node. */
   from?: string;
+  /** The versions of Node that the program itself runs on. */
+  engine?: string;
   flags: string[];
   /** Added for a second try, if the first fails with this in its output. */
   retry?: { on: string; flag: string };
@@ -49,8 +52,11 @@ function installLine({ program, flags, retry }: Installer): string {
 }
 
 async function recipeOf(files: TreeFiles, host: Host, installer: Installer): Promise<Recipe> {
-  const { program, from, env } = installer;
-  const runtime = await provideTool(host, NODE, await nodeRequirements(files));
+  const { program, from, engine, env } = installer;
+  const runtime = await provideTool(host, NODE, [
+    ...(await nodeRequirements(files)),
+    ...requirement(engine, from ?? program),
+  ]);
   const packages = [
     ...(await workspaceMembers(files)),
     { folder: "", manifest: readPackageJson(await files.text("package.json")) },
@@ -128,8 +134,14 @@ export const pnpm: DetectableManager = {
     return recipeOf(files, host, {
       program: "pnpm",
       from: `pnpm@${version}`,
+      engine: Number.parseInt(version, 10) >= 11 ? ">=22.13" : undefined,
       flags: ["--no-frozen-lockfile", "--prod=false", "--reporter=append-only"],
-      env: { npm_config_store_dir: "~/.pnpm-store", npm_config_verify_deps_before_run: "false" },
+      env: {
+        npm_config_store_dir: "~/.pnpm-store",
+        npm_config_verify_deps_before_run: "false",
+        // From version 11 it reads only variables of its own.
+        pnpm_config_verify_deps_before_run: "false",
+      },
     });
   },
 };
