@@ -65,6 +65,7 @@ const SAMPLES = {
     },
   ],
   npm: [javascript({})],
+  bun: [{ ...javascript({}, { "bunfig.toml": "" }), program: "bun" }],
   pnpm: [javascript({ packageManager: "pnpm@10.18.0" })],
   yarn: [
     javascript({}, { "yarn.lock": "" }),
