@@ -8,7 +8,7 @@ import { type TreeFiles, textsOf } from "../../git/tree-files.js";
 import { numbered } from "../../project/results/reports.js";
 import type { Selection } from "../../project/runner.js";
 
-export const CODE = /\.(java|kt|groovy|scala)$/;
+const CODE = /\.(java|kt|groovy|scala)$/;
 /** A source set of tests, such as `src/test` or `src/integrationTest`. */
 export const TEST_SOURCES = /(^|\/)src\/(it|test\w*|\w+Tests?|\w+-test)\//;
 const TEST_NAME = /(^|\/)(Test[^/]*|[^/]*(Tests?|TestCase|IT|ITCase|Spec)|IT[A-Z][^/]*)\.\w+$/;
