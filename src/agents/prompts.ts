@@ -64,7 +64,7 @@ export function describePatchRequest(patchRequest: PatchRequest, isApplied: bool
 }
 
 export function describeSubmission(submission: Submission): string {
-  const { verdict, tests, reasons, warnings, not_run = [], edited_tests = [], unproven, unrun } = submission.judgement;
+  const { verdict, tests, reasons, warnings, not_run, edited_tests, unproven, unrun } = submission.judgement;
   return paragraphs(
     describeAssignment(submission),
     section(

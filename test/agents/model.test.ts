@@ -234,6 +234,8 @@ describe("the built-in agent", () => {
       tests: { fixed: [] },
       reasons: [],
       warnings: [{ message: "A comment is gone." }],
+      not_run: [],
+      edited_tests: [],
       unproven: range(3),
       unrun: range(4),
     };

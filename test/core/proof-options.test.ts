@@ -58,9 +58,10 @@ test.for(Object.keys(FACES))("every option that is open to the %s reaches the ru
 
 test("only the options that are unsafe for a server are closed to it, and it refuses them", async () => {
   expect([closedTo("command"), closedTo("library")]).toEqual([[], []]);
-  expect(closedTo("http")).toEqual(["checks", "hidden_tests", "sandbox"]);
+  expect(closedTo("http")).toEqual(["test_command", "checks", "hidden_tests", "sandbox"]);
   expect(closedTo("mcp")).toEqual([
     "allow_new_dependencies",
+    "test_command",
     "checks",
     "hidden_tests",
     "test_timeout_seconds",
