@@ -30,12 +30,13 @@ test("in an image, a Rust version that is not installed gives way to the default
   const { bin, env } = rustup ? behindRustup(folder.path, sysroot) : { bin: join(sysroot, "bin") };
   const toolchain = { paths: [folder.path, sysroot], bin: [bin], image: "" };
   const real = await openSandbox();
-  const run = (command) => real.run({ ...command, toolchain, env: { ...env, ...command.env } });
+  const inImage = (settings) => ({ ...settings, toolchain, env: { ...env, ...settings.env } });
+  const [run, open] = [(command) => real.run(inImage(command)), (settings) => real.open(inImage(settings))];
   const files = {
     ...CARGO_TOML,
     "rust-toolchain.toml": '[toolchain]\nchannel = "1.56.0"\ncomponents = ["clippy"]\n',
     "src/lib.rs": "#[test]\nfn runs() {}\n",
   };
-  await using project = await tempProject(files, { sandbox: { name: "docker", run } });
+  await using project = await tempProject(files, { sandbox: { name: "docker", run, open } });
   expect(outcomesOf(await project.suite())).toEqual([expect.stringMatching(/^passed .*runs$/)]);
 });

@@ -69,6 +69,8 @@ test("findings, unproven hunks and unrun lines have their places", () => {
   const remarks = remarksOf({
     reasons: [],
     warnings: [],
+    not_run: [],
+    edited_tests: [],
     changed_files: ["src/cart.js", "src/cart.jsx"],
     review: { decision: "REQUEST_CHANGES", findings },
     unproven: [{ path: "src/cart.js", start_line: 2, end_line: 3 }],
