@@ -81,6 +81,6 @@ test("findings, unproven hunks and unrun lines have their places", () => {
     ["Review", "src/cart.js", 4],
     ["Review", undefined, undefined],
     ["Unproven", "src/cart.js", 2],
-    ["Not run", "src/cart.js", 9],
+    ["Never run", "src/cart.js", 9],
   ]);
 });
