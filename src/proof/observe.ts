@@ -17,6 +17,9 @@ import { runSuite } from "./run-suite.js";
 import { type IdPattern, missingFrom, unstableIdsIn, withStableIds } from "./stable-ids.js";
 import { runSuites } from "./suites.js";
 
+/** No test command compiles these, whatever their files are called. */
+const UNTESTED = /(^|\/)(benches|fuzz)\//;
+
 interface Request {
   store: Store;
   progress: Progress;
@@ -37,7 +40,8 @@ export interface Observed {
 /** The source files that the patch adds or changes, less scripts and the like. */
 export async function changedCodeOf({ trees, project, patched, files }: Patch): Promise<string[]> {
   const code = files.filter(
-    ({ path, role, after }) => role === "source" && after && ecosystems.some((each) => isCodeOf(each, path)),
+    ({ path, role, after }) =>
+      role === "source" && after && !UNTESTED.test(path) && ecosystems.some((each) => isCodeOf(each, path)),
   );
   const kept = await together(
     code.map(async ({ path }) => ((await isTooling(trees, project, patched, path)) ? [] : [path])),

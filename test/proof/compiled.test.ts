@@ -79,9 +79,11 @@ test("Rust code behind a feature is tested with it, and code for another platfor
       '#[cfg(feature = "exact")]\npub mod exact;\n#[cfg(target_os = "haiku")]\nmod haiku;\n#[test]\nfn plain() {}\n',
     "src/exact.rs": rate(5),
     "src/haiku.rs": rate(5),
+    "benches/exact.rs": rate(5),
     "tests/exact.rs": '#![cfg(feature = "exact")]\n#[test]\nfn rate() { assert_eq!(shop::exact::RATE, 5); }\n',
   });
   expect((await repo.verify({ "src/exact.rs": rate(4) })).tests.broken).toEqual(["tests/exact.rs::rate"]);
   expect(await repo.verify({ "src/exact.rs": rate("2 + 3") })).toMatchObject({ verdict: "NO_REGRESSION", not_run: [] });
+  expect((await repo.verify({ "benches/exact.rs": rate(4) })).verdict).toBe("NO_REGRESSION");
   expect(codes((await repo.verify({ "src/haiku.rs": rate(4) })).reasons)).toEqual(["not-compiled"]);
 });
