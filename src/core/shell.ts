@@ -1,3 +1,6 @@
+/** The shell's answer for a program that is not there. */
+export const NOT_FOUND = 127;
+
 /** One word of a shell line, which the shell will not read into. */
 export function quoted(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;

@@ -1,6 +1,6 @@
 import { treeFiles } from "../git/tree-files.js";
 import type { Trees } from "../git/trees.js";
-import type { Codebase, Ecosystem } from "../project/ecosystem.js";
+import { type Codebase, type Ecosystem, isCodeOf } from "../project/ecosystem.js";
 import { languageOf } from "../syntax/parse.js";
 import type { SyntaxQueries } from "../syntax/queries.js";
 import { cmake } from "./cmake/index.js";
@@ -16,6 +16,10 @@ export const ecosystems: readonly Ecosystem[] = [python, node, go, rust, jvm, cm
 
 export async function codebaseOf(trees: Trees, tree: string): Promise<Codebase> {
   return { files: await treeFiles(trees, tree), ecosystems };
+}
+
+export function isKnownCode(path: string): boolean {
+  return ecosystems.some((each) => isCodeOf(each, path));
 }
 
 /** Undefined for a file that no grammar reads. */

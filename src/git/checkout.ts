@@ -50,17 +50,12 @@ export async function resolveCommit(checkout: Checkout, revision: string): Promi
   throw new UserError("unknown-revision", `"${revision}" is not a commit in ${checkout.root}.`, hint);
 }
 
-/** A commit against its first parent, `A..B` against A, or `A...B` against their merge base. */
-export async function resolveRange(checkout: Checkout, revision: string): Promise<{ from: string; to: string }> {
-  const range = /^(.*?)(\.\.\.?)(.*)$/.exec(revision);
-  const to = await resolveCommit(checkout, range ? range[3] || "HEAD" : revision);
-  let from = range ? await resolveCommit(checkout, range[1] || "HEAD") : await findCommit(checkout, `${to}^`);
-  if (from && range?.[2] === "...") {
-    from = await gitText(["merge-base", from, to], { cwd: checkout.root }).catch(ifRefused);
-  }
-  if (from) return { from, to };
+/** The first parent of `commit`, which the user called `name`. */
+export async function parentOf(checkout: Checkout, commit: string, name: string): Promise<string> {
+  const parent = await findCommit(checkout, `${commit}^`);
+  if (parent) return parent;
   const hint = "In a shallow clone, run `git fetch --unshallow`.";
-  throw new UserError("no-base", `"${revision}" has no earlier commit to compare with.`, hint);
+  throw new UserError("no-base", `"${name}" has no earlier commit to compare with.`, hint);
 }
 
 export async function mergeBase({ root }: Checkout, first: string, second: string): Promise<string> {

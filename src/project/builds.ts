@@ -14,7 +14,7 @@ export async function oncePerSession<T>(session: Session, key: unknown, work: ()
 }
 
 /** The failure of a build, after which no test can be loaded. */
-export function runBuild(session: Session, line: string, key: unknown = line): Promise<LoadError | undefined> {
+export function runBuild(session: Session, line: string, key: unknown): Promise<LoadError | undefined> {
   return oncePerSession(session, key, async () => {
     const { code, output } = await session.exec(["sh", "-c", line]);
     const message = clip(output.trim() || `\`${line}\` exited ${code}.`, MESSAGE_LIMIT);

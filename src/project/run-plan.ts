@@ -1,4 +1,5 @@
 // Runs a plan's steps in order, as one command.
+import { unique } from "../core/collections.js";
 import type { LoadError, Report, StepEnding } from "../core/evidence.js";
 import { isWithin, joinPaths } from "../core/paths.js";
 import { inFolder } from "../core/shell.js";
@@ -76,7 +77,7 @@ function uncompiledIn(runs: ReadonlyArray<readonly [TestStep, Report]>): string[
       ([other, report]) =>
         other.runner !== step.runner || other.folder !== step.folder || report.uncompiled?.includes(path),
     );
-  return [...new Set(claims.filter(isAgreed).map(({ path }) => path))];
+  return unique(claims.filter(isAgreed).map(({ path }) => path));
 }
 
 async function runSchedule(schedule: Schedule, session: Session, selection?: Selection, options?: RunOptions) {

@@ -2,13 +2,13 @@
 import { posix } from "node:path";
 import { hasFailures, type Report, type StepEnding } from "../core/evidence.js";
 import { isWithin, joinPaths } from "../core/paths.js";
-import { inFolder } from "../core/shell.js";
+import { inFolder, NOT_FOUND } from "../core/shell.js";
 import { endOfLog } from "../core/text.js";
 import { filesIn } from "../git/tree-files.js";
 import type { Exit } from "../sandbox/sandbox.js";
 import { inStep } from "./combined-runner.js";
 import type { TestStep } from "./plan.js";
-import { merged } from "./results/reports.js";
+import { merged, withPaths } from "./results/reports.js";
 import type { RunOptions, Selection, Session } from "./runner.js";
 
 export interface StepRun {
@@ -20,23 +20,14 @@ export interface StepRun {
 
 /** A runner that could not be started has loaded no test. */
 function notInstalled({ runner }: TestStep, { code, output }: StepRun["exit"]): Report | undefined {
-  if (code !== 127 || !/^.*(not found|No such file or directory)\s*$/.test(output)) return undefined;
+  if (code !== NOT_FOUND || !/^.*(not found|No such file or directory)\s*$/.test(output)) return undefined;
   return merged([{ load_errors: [{ file: "", message: `${runner.name} is not installed: ${output.trim()}` }] }]);
 }
 
 function fromStep({ folder }: TestStep, report: Report): Report {
   if (folder === "") return report;
   // Only a name's first piece is a path: the rest must stay as it is.
-  const outer = (name: string) => name.replace(/^.*?(?=::|$)/s, (path) => joinPaths(folder, path));
-  return {
-    ...report,
-    tests: report.tests.map((test) => ({ ...test, id: outer(test.id), file: outer(test.file) })),
-    load_errors: report.load_errors.map((error) => ({ ...error, file: outer(error.file) })),
-    unfinished: report.unfinished.map(outer),
-    uncompiled: report.uncompiled?.map(outer),
-    unrun:
-      report.unrun && Object.fromEntries(Object.entries(report.unrun).map(([file, lines]) => [outer(file), lines])),
-  };
+  return withPaths(report, (name) => name.replace(/^.*?(?=::|$)/s, (path) => joinPaths(folder, path)));
 }
 
 export async function runStep(

@@ -1,10 +1,9 @@
 import { together, unique } from "../core/collections.js";
 import type { Check } from "../core/evidence.js";
-import { withLocalPrograms } from "../core/shell.js";
+import { NOT_FOUND, withLocalPrograms } from "../core/shell.js";
 import { lastLines } from "../core/text.js";
 import { ecosystems } from "../ecosystems/ecosystems.js";
 import { inSession, type Side, type Transcript } from "./run-suite.js";
-import { NOT_FOUND } from "./verdict/findings.js";
 
 /** The code is the command's own, or 1 if a build failed before it. */
 async function runCheck({ prepared, tree }: Side, command: string): Promise<Transcript> {

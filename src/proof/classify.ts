@@ -50,36 +50,38 @@ async function dependenciesChanged(
 ): Promise<string[]> {
   const { manager } = project;
   if (!manager?.isManifest(path)) return [];
-  const [before = [], after = []] = bothTexts(file).map((text) => manager.dependencies(path, text));
+  const texts = bothTexts(file);
+  const [before = [], after = []] = texts.map((text) => manager.dependencies(path, text));
   const key = ({ name, version }: Dependency) => `${name} ${version}`;
   const [old, next] = [new Set(before.map(key)), new Set(after.map(key))];
   const changed = [...before, ...after].filter((each) => old.has(key(each)) !== next.has(key(each)));
   const owner = ecosystemOf(ecosystems, path);
   const readsImports = owner === undefined || owner.imports !== undefined;
-  const all = [...before, ...after];
+  const dependentsOf = dependentsIn([...before, ...after]);
   const reaches = async ({ imports, needed }: Dependency) =>
     needed || !readsImports || (await reachesTests(trees, project, patched, imports));
   const names: string[] = [];
   for (const dependency of new Map(changed.map((each) => [each.name, each])).values()) {
-    const users = dependentsOf(all, dependency.name);
+    const users = dependentsOf(dependency.name);
     const through = { ...dependency, imports: unique([dependency, ...users].flatMap(({ imports }) => imports)) };
     if (await reaches(through)) names.push(dependency.name);
   }
   // A lock file that has changed and of which nothing can be read may have changed anything.
-  const isUnread =
-    owner?.files.locks?.test(path) && after.length === 0 && bothTexts(file)[1].length > EMPTY_LOCK_CHARACTERS;
+  const isUnread = owner?.files.locks?.test(path) && after.length === 0 && texts[1].length > EMPTY_LOCK_CHARACTERS;
   return isUnread && names.length === 0 ? [`those in ${path}`] : names;
 }
 
-/** All that depend on a package, however indirectly. */
-function dependentsOf(all: readonly Dependency[], name: string): Dependency[] {
+/** Finds all that depend on a package, however indirectly. */
+function dependentsIn(all: readonly Dependency[]): (name: string) => Dependency[] {
   const users = groupBy(
     all.filter(({ isRunner }) => !isRunner).flatMap((user) => (user.requires ?? []).map((used) => ({ user, used }))),
     ({ used }) => used,
   );
-  const names = new Set([name]);
-  for (const used of names) for (const { user } of users.get(used) ?? []) names.add(user.name);
-  return all.filter((each) => each.name !== name && names.has(each.name));
+  return (name) => {
+    const names = new Set([name]);
+    for (const used of names) for (const { user } of users.get(used) ?? []) names.add(user.name);
+    return all.filter((each) => each.name !== name && names.has(each.name));
+  };
 }
 
 /** What only benchmarks or scripts import cannot bear on a test. What a runner's settings import can. */

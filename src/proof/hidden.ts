@@ -2,8 +2,7 @@
 import { posix } from "node:path";
 import { groupBy } from "../core/collections.js";
 import type { Suite } from "../core/evidence.js";
-import { ecosystems } from "../ecosystems/ecosystems.js";
-import { isCodeOf } from "../project/ecosystem.js";
+import { ecosystems, isKnownCode } from "../ecosystems/ecosystems.js";
 import { fromProject, isCollected, isTestSupport } from "./roles.js";
 import { type PreparedProject, runSuite } from "./run-suite.js";
 
@@ -23,9 +22,7 @@ function mainTestFolder({ project }: PreparedProject, paths: Iterable<string>): 
 
 /** A folder of test files goes beside the project's own; one with only sub-folders is laid over the repository. */
 export async function runHidden(prepared: PreparedProject, tree: string, hidden: HiddenTests): Promise<Suite> {
-  const isFlat = Object.keys(hidden).some(
-    (path) => !path.includes("/") && !isTestSupport(path) && ecosystems.some((each) => isCodeOf(each, path)),
-  );
+  const isFlat = Object.keys(hidden).some((path) => !path.includes("/") && !isTestSupport(path) && isKnownCode(path));
   const folder = isFlat ? mainTestFolder(prepared, (await prepared.trees.list(tree)).keys()) : "";
   const placed = new Map(
     Object.entries(hidden).map(([path, content]) => [posix.join(folder, path), Buffer.from(content, "base64")]),

@@ -2,8 +2,7 @@
 import { together, unique } from "../core/collections.js";
 import type { Evidence, Suite, Suites } from "../core/evidence.js";
 import type { Progress } from "../core/run.js";
-import { ecosystems } from "../ecosystems/ecosystems.js";
-import { isCodeOf } from "../project/ecosystem.js";
+import { isKnownCode } from "../ecosystems/ecosystems.js";
 import type { Store } from "../store/store.js";
 import { correctedBaseline } from "./baseline.js";
 import { type Compared, compare } from "./compare.js";
@@ -40,8 +39,7 @@ export interface Observed {
 /** The source files that the patch adds or changes, less scripts and the like. */
 export async function changedCodeOf({ trees, project, patched, files }: Patch): Promise<string[]> {
   const code = files.filter(
-    ({ path, role, after }) =>
-      role === "source" && after && !UNTESTED.test(path) && ecosystems.some((each) => isCodeOf(each, path)),
+    ({ path, role, after }) => role === "source" && after && !UNTESTED.test(path) && isKnownCode(path),
   );
   const kept = await together(
     code.map(async ({ path }) => ((await isTooling(trees, project, patched, path)) ? [] : [path])),

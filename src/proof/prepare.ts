@@ -6,11 +6,10 @@ import type { Suites } from "../core/evidence.js";
 import type { ProofOptions } from "../core/proof.js";
 import type { Progress } from "../core/run.js";
 import { firstLine } from "../core/text.js";
-import { codebaseOf, ecosystems } from "../ecosystems/ecosystems.js";
+import { codebaseOf, isKnownCode } from "../ecosystems/ecosystems.js";
 import { prepareEnvironment } from "../environments/environment.js";
 import type { Trees } from "../git/trees.js";
 import { bothTexts, type ChangedFile, changedFiles } from "../patch/changed-files.js";
-import { isCodeOf } from "../project/ecosystem.js";
 import type { Scope } from "../project/find.js";
 import { detectProject, type Project, readConfig } from "../project/project.js";
 import { DEFAULT_LIMITS, type Sandbox } from "../sandbox/sandbox.js";
@@ -83,7 +82,7 @@ async function prepareAsOf(
 
 function scopeOf(files: readonly ChangedFile[]): Scope {
   const changes = files
-    .filter(({ path }) => ecosystems.some((each) => isCodeOf(each, path)))
+    .filter(({ path }) => isKnownCode(path))
     .map((file) => {
       const [before, after] = bothTexts(file);
       return { path: file.path, before, after };

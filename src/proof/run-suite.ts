@@ -12,6 +12,7 @@ import { temporaryFolder } from "../git/temporary.js";
 import { treeFiles } from "../git/tree-files.js";
 import type { Trees } from "../git/trees.js";
 import type { Project } from "../project/project.js";
+import { withPaths } from "../project/results/reports.js";
 import type { RunOptions, Selection, Session } from "../project/runner.js";
 import { readBack } from "../sandbox/read-back.js";
 import { type Exit, INSIDE, type Limits, type Mount, type Sandbox } from "../sandbox/sandbox.js";
@@ -143,7 +144,8 @@ export async function runTests(
     cover: cover && own(cover),
     changed: changed && own(changed),
   });
-  return report && withStableIds(fromRoot(project, report), unstableIds);
+  const fromRoot = report && withPaths(report, (name) => fromProject(project, name));
+  return fromRoot && withStableIds(storable(fromRoot), unstableIds);
 }
 
 export async function runSuite(
@@ -166,25 +168,13 @@ export async function runSuite(
   };
 }
 
-function fromRoot(project: Project, report: Report): Report {
-  const path = (own: string) => fromProject(project, own);
+/** With its messages as they may be stored. */
+function storable(report: Report): Report {
   const kept = (message: string) => clip(redact(message), MAX_MESSAGE_CHARACTERS);
   return {
     ...report,
-    tests: report.tests.map(({ id, file, message, ...rest }) => ({
-      id: path(id),
-      file: path(file),
-      ...rest,
-      message: message && kept(message),
-    })),
-    load_errors: report.load_errors.map((error) => ({
-      ...error,
-      file: path(error.file),
-      message: kept(error.message),
-    })),
-    unfinished: report.unfinished.map(path),
-    uncompiled: report.uncompiled?.map(path),
+    tests: report.tests.map((test) => ({ ...test, message: test.message && kept(test.message) })),
+    load_errors: report.load_errors.map((error) => ({ ...error, message: kept(error.message) })),
     endings: report.endings?.map((ending) => ({ ...ending, output: ending.output && kept(ending.output) })),
-    unrun: report.unrun && Object.fromEntries(Object.entries(report.unrun).map(([file, lines]) => [path(file), lines])),
   };
 }

@@ -47,14 +47,11 @@ async function start(event: AgentEvent): Promise<Reply> {
   // Hosts send this again when a session is resumed or compacted.
   if (await readSession(file)) return {};
   await using app = await openAt(event, folder);
-  const { currentTrees, openTrees } = await import("../runs/workspace.js");
+  const [{ openTrees }, { pinBase }] = await Promise.all([import("../runs/workspace.js"), import("../runs/specs.js")]);
   await using trees = await openTrees(app);
   const { root } = trees.checkout;
   const fingerprint = await fingerprintOf(root);
-  const { commit, committed, working } = await currentTrees(trees);
-  const uncommitted_sha256 =
-    working === committed ? undefined : await app.store.blobs.put(await trees.diff(committed, working));
-  await writeSession(file, { root, base: { commit, uncommitted_sha256 }, fingerprint, rounds: 0 });
+  await writeSession(file, { root, base: await pinBase(app, trees), fingerprint, rounds: 0 });
   await forgetOldSessions(home);
   return {};
 }

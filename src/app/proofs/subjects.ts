@@ -3,7 +3,7 @@ import { CONFIG_FILES } from "../../core/config.js";
 import { type Notice, UserError } from "../../core/errors.js";
 import type { Base, Subject } from "../../core/run.js";
 import { plural } from "../../core/text.js";
-import { commitsBehind, mergeBase, resolveCommit, resolveRange, uncommittedPaths } from "../../git/checkout.js";
+import { commitsBehind, mergeBase, parentOf, resolveCommit, uncommittedPaths } from "../../git/checkout.js";
 import { mergedTree } from "../../git/merge.js";
 import type { Trees } from "../../git/trees.js";
 import { snapshotIndex } from "../../git/working-tree.js";
@@ -44,6 +44,12 @@ const usage = (message: string, hint: string) => new UserError("bad-usage", mess
 const named = (name: string, commit: string) =>
   commit.startsWith(name) ? name.slice(0, 8) : `${name} (${commit.slice(0, 8)})`;
 
+/** `A..B` and `A...B` have a start, and a side that is left out is HEAD. */
+function rangeOf(revision: string): { start?: string; dots?: string; end: string } {
+  const [, left, dots, right] = /^(.*?)(\.\.\.?)(.*)$/.exec(revision) ?? [];
+  return dots ? { start: left || "HEAD", dots, end: right || "HEAD" } : { end: revision };
+}
+
 function checkRequest({ patch, pull, revision, staged, base, merge }: SubjectRequest): void {
   if ([patch, pull, revision, staged || undefined].filter((source) => source !== undefined).length > 1)
     throw usage("More than one patch was named.", "Give one of: a revision, a patch, a pull request, --staged.");
@@ -74,13 +80,12 @@ async function ofBranch(trees: Trees, target: string, tip: Tip, merge = false): 
 
 async function ofRevision(trees: Trees, revision: string, { base, merge }: SubjectRequest): Promise<FoundSubject> {
   const { checkout } = trees;
-  const [, left, dots, right] = /^(.*?)(\.\.\.?)(.*)$/.exec(revision) ?? [];
-  const name = dots ? right || "HEAD" : revision;
+  const { start, dots, end: name } = rangeOf(revision);
   const commit = await resolveCommit(checkout, name);
   const tip = { name: named(name, commit), commit, tree: await trees.treeOf(commit) };
-  const target = base ?? (dots && (left || "HEAD"));
+  const target = base ?? start;
   if (target && (dots !== ".." || merge)) return ofBranch(trees, target, tip, merge);
-  const { from } = await resolveRange(checkout, revision);
+  const from = await (start ? resolveCommit(checkout, start) : parentOf(checkout, commit, name));
   const behind = dots ? await commitsBehind(checkout, commit, from) : 0;
   const warning = {
     code: "range-undoes-commits",
@@ -96,8 +101,9 @@ async function ofRevision(trees: Trees, revision: string, { base, merge }: Subje
 }
 
 async function ofFiles(app: App, trees: Trees, { staged, base, merge, pinned }: SubjectRequest): Promise<FoundSubject> {
-  const commit = await resolveCommit(trees.checkout, "HEAD");
-  const tree = staged ? await snapshotIndex(trees, app.env) : (await currentTrees(trees)).working;
+  const { commit, working: tree } = staged
+    ? { commit: await resolveCommit(trees.checkout, "HEAD"), working: await snapshotIndex(trees, app.env) }
+    : await currentTrees(trees);
   if (base !== undefined)
     return ofBranch(
       trees,
@@ -114,7 +120,7 @@ async function ofFiles(app: App, trees: Trees, { staged, base, merge, pinned }: 
 /** What the checkout holds that the user may think is being judged. */
 async function leftOut(trees: Trees, { revision }: SubjectRequest): Promise<Notice[]> {
   const { checkout } = trees;
-  const tip = revision === undefined ? undefined : revision.replace(/^.*?\.\.\.?/, "") || "HEAD";
+  const tip = revision === undefined ? undefined : rangeOf(revision).end;
   const endsAtHead =
     tip !== undefined &&
     (await resolveCommit(checkout, tip)) === (await resolveCommit(checkout, "HEAD").catch(() => ""));

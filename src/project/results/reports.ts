@@ -23,6 +23,19 @@ export function merged(reports: readonly Partial<Report>[]): Report {
   };
 }
 
+/** The report with each path, and each ID, as `moved` gives it. */
+export function withPaths(report: Report, moved: (name: string) => string): Report {
+  return {
+    ...report,
+    tests: report.tests.map((test) => ({ ...test, id: moved(test.id), file: moved(test.file) })),
+    load_errors: report.load_errors.map((error) => ({ ...error, file: moved(error.file) })),
+    unfinished: report.unfinished.map(moved),
+    uncompiled: report.uncompiled?.map(moved),
+    unrun:
+      report.unrun && Object.fromEntries(Object.entries(report.unrun).map(([file, lines]) => [moved(file), lines])),
+  };
+}
+
 /** Gives the second and later tests of one name an ordinal. */
 export function numbered(tests: readonly TestResult[]): TestResult[] {
   const counts = new Map<string, number>();

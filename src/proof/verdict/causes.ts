@@ -17,27 +17,38 @@ export function causeOf(output = ""): string {
   );
 }
 
-/** One sentence for each cause: one import error, not 427 tests. */
-export function byCause(tests: readonly Compared[], predicate: string, most = MOST_CAUSES): string[] {
+/** One sentence for each cause: one import error, not 427 tests. That for the remaining causes has no example. */
+function causesIn(
+  tests: readonly Compared[],
+  predicate: string,
+  most: number,
+): { sentence: string; cause?: string; example?: Compared }[] {
   const groups = [...groupBy(tests, ({ failure }) => causeOf(failure?.message))];
   const describe = (group: readonly Compared[]) =>
     `${plural(group.length, "test")} ${predicate} (${listed(group.map(({ id }) => id))})`;
   const rest = groups.slice(most).flatMap(([, group]) => group);
   return [
-    ...groups.slice(0, most).map(([cause, group]) => (cause ? `${describe(group)}: ${cause}` : `${describe(group)}.`)),
-    ...(rest.length > 0 ? [`${describe(rest)}, for ${plural(groups.length - most, "other cause")}.`] : []),
+    ...groups.slice(0, most).map(([cause, group]) => ({
+      sentence: cause ? `${describe(group)}: ${cause}` : `${describe(group)}.`,
+      cause,
+      example: group[0],
+    })),
+    ...(rest.length > 0
+      ? [{ sentence: `${describe(rest)}, for ${plural(groups.length - most, "other cause")}.` }]
+      : []),
   ];
+}
+
+export function byCause(tests: readonly Compared[], predicate: string, most = MOST_CAUSES): string[] {
+  return causesIn(tests, predicate, most).map(({ sentence }) => sentence);
 }
 
 /** A notice for each cause, with the place and the values of its first failure. */
 export function failureNotices(code: string, tests: readonly Compared[], predicate: string, hint: string): Notice[] {
-  const groups = [...groupBy(tests, ({ failure }) => causeOf(failure?.message))];
-  const sentences = byCause(tests, predicate);
-  return sentences.map((sentence, index) => {
-    const [cause = "", [first] = []] = groups[index] ?? [];
-    if (!first || index >= MOST_CAUSES) return { code, message: sentence, hint };
-    const place = placeOfFailure(first);
-    const details = excerptOf(first.failure?.message)
+  return causesIn(tests, predicate, MOST_CAUSES).map(({ sentence, cause, example }) => {
+    if (!example) return { code, message: sentence, hint };
+    const place = placeOfFailure(example);
+    const details = excerptOf(example.failure?.message)
       .split("\n")
       .filter((line) => line !== "" && line.trim() !== cause);
     const message = [sentence, ...details, ...(place ? [`at ${place.path}:${place.line}`] : [])].join("\n");

@@ -2,6 +2,7 @@ import { groupBy } from "../../core/collections.js";
 import type { Notice } from "../../core/errors.js";
 import { type Evidence, type Suite, wholeSuite } from "../../core/evidence.js";
 import type { ProofOptions } from "../../core/proof.js";
+import { NOT_FOUND } from "../../core/shell.js";
 import { ecosystems } from "../../ecosystems/ecosystems.js";
 import type { Compared, Kind } from "../compare.js";
 import type { Inspection } from "../inspection.js";
@@ -38,9 +39,6 @@ const MISSING_DEPENDENCY = [
 export function lacksDependency(message = ""): boolean {
   return MISSING_DEPENDENCY.some((shape) => shape.test(message));
 }
-
-/** The shell's answer for a program that is not there. */
-export const NOT_FOUND = 127;
 
 export function sort(findings: Findings): Sorted {
   const { evidence, compared, inspection } = findings;
