@@ -66,7 +66,8 @@ export function addRunRoutes(api: OpenAPIHono, server: ServerContext): void {
       const patch = given.patch ?? given.patch_base64;
       const id = await startVerification(server, c.req.valid("param").id, {
         patch: patch === undefined ? undefined : Buffer.from(patch, given.patch === undefined ? "base64" : "utf8"),
-        base: given.base,
+        // Released programs may send it beside a revision, where it has no effect.
+        base: patch === undefined ? undefined : given.base,
         revision: given.revision,
         title: given.title,
         allowWrite: given.allow_write,
