@@ -5,6 +5,7 @@ import type { SearchAnswer, SymbolKind } from "./core/plan.js";
 import type { Judgement } from "./core/proof.js";
 import { type ProofFlags, proofRequestOfFlags } from "./core/proof-options.js";
 
+export type { Comparison, Difference, SurvivingMutant } from "./core/deep-findings.js";
 export { type Notice, UserError } from "./core/errors.js";
 export type { SearchAnswer, SearchResult, SymbolKind } from "./core/plan.js";
 export type { EditedTest, LineRange, NotRun, TestSummary, Verdict } from "./core/proof.js";

@@ -1,5 +1,6 @@
 // What every kind of agent is told, in the same words.
 
+import { describeComparisons, describeDifference, describeMutant } from "../core/deep-findings.js";
 import { scopeOf } from "../core/paths.js";
 import { type LineRange, worstFirst } from "../core/proof.js";
 import { StepFailure } from "../core/run.js";
@@ -65,6 +66,7 @@ export function describePatchRequest(patchRequest: PatchRequest, isApplied: bool
 
 export function describeSubmission(submission: Submission): string {
   const { verdict, tests, reasons, warnings, not_run, edited_tests, unproven, unrun } = submission.judgement;
+  const { differences, comparisons, surviving_mutants } = submission.judgement;
   return paragraphs(
     describeAssignment(submission),
     section(
@@ -84,6 +86,14 @@ export function describeSubmission(submission: Submission): string {
     ),
     section("Changed lines that can be reverted without any test noticing", lines(unproven)),
     section("Changed lines that no test runs", lines(unrun)),
+    section("Inputs on which it changes behaviour", bullets(differences?.map((each) => describeDifference(each)))),
+    section("Changed functions with no difference to show", bullets(describeComparisons(comparisons))),
+    section(
+      "Mutants of its lines that survive",
+      bullets(
+        surviving_mutants?.slice(0, MAX_TESTS_NAMED).map((each) => `${each.path}:${each.line} ${describeMutant(each)}`),
+      ),
+    ),
     section("Earlier findings", bullets(submission.findings)),
     // A patch cannot hold its own hash, so it cannot pretend to end early.
     section("The diff", `<diff-${submission.patch_sha256}>\n${submission.diff}</diff-${submission.patch_sha256}>`),

@@ -65,7 +65,7 @@ export const PROOF_OPTIONS = {
   deep: {
     kind: "switch",
     flag: "--deep",
-    help: "also find the changed lines that no test proves or runs",
+    help: "also show what the patch does differently, and what no test would notice",
   },
   deep_seconds: {
     kind: "seconds",

@@ -1,5 +1,6 @@
 // The schemas of a proof's options and of its result, from which the faces derive their own.
 import { z } from "zod";
+import { COMPARISON_STATUSES, DIFFERENCE_KINDS } from "./deep-findings.js";
 import { EDITS, type Judgement, TOOL_ORIGINS, VERDICT_EXIT_CODES, type Verdict } from "./proof.js";
 import {
   type Face,
@@ -43,6 +44,28 @@ export function resultSchemas(named: <T extends z.ZodType>(name: string, schema:
   });
   const LineRange = object("LineRange", { path: z.string(), start_line: z.int(), end_line: z.int() });
   const ranges = (description: string) => z.array(LineRange).optional().describe(description);
+  const functionPlace = { path: z.string(), line: z.int(), function: z.string() };
+  const Behaviour = object("Behaviour", {
+    returns: z.string().optional(),
+    raises: z.string().optional(),
+    message: z.string().optional(),
+  });
+  const Difference = object("Difference", {
+    number: z.int(),
+    ...functionPlace,
+    kind: z.enum(DIFFERENCE_KINDS),
+    imports: z.array(z.object({ from: z.string(), name: z.string(), as: z.string().optional() })),
+    setup: strings,
+    expression: z.string(),
+    before: Behaviour,
+    after: Behaviour,
+  });
+  const Comparison = object("Comparison", {
+    ...functionPlace,
+    status: z.enum(COMPARISON_STATUSES),
+    calls: z.int(),
+    why: z.string().optional(),
+  });
 
   // `Judgement` is written out since the library's declarations may not name zod. The compiler holds the two together.
   const judgement = {
@@ -76,6 +99,21 @@ export function resultSchemas(named: <T extends z.ZodType>(name: string, schema:
     unproven: ranges("With `deep`: source hunks that can be reverted without any test noticing."),
     unrun: ranges("With `deep`: changed source lines that no test runs."),
     not_reached: ranges("With `deep`: hunks that there was no time for."),
+    differences: z
+      .array(Difference)
+      .optional()
+      .describe("With `deep`: code that does one thing on the base and another with the patch, new errors first."),
+    comparisons: z
+      .array(Comparison)
+      .optional()
+      .describe("With `deep`: each changed function, and what came of calling it on both sides."),
+    surviving_mutants: z
+      .array(
+        object("SurvivingMutant", { path: z.string(), line: z.int(), original: z.string(), replacement: z.string() }),
+      )
+      .optional()
+      .describe("With `deep`: small changes to changed lines that no test notices."),
+    mutants: z.object({ total: z.int(), tried: z.int() }).optional(),
   } satisfies { [Field in keyof Required<Judgement>]: z.ZodType<Judgement[Field]> };
 
   const Analysis = object("Analysis", {

@@ -1,3 +1,4 @@
+import type { Comparison, Difference, MutantCounts, SurvivingMutant } from "./deep-findings.js";
 import type { Notice } from "./errors.js";
 import type { ProofRequest } from "./proof-options.js";
 
@@ -48,6 +49,12 @@ export interface Depth {
   unrun?: LineRange[];
   /** Hunks that the time budget did not reach. */
   not_reached: LineRange[];
+  /** The smallest inputs found on which the old and the new code disagree, new errors first. */
+  differences?: Difference[];
+  /** Each changed function, and what came of calling it on both sides. */
+  comparisons?: Comparison[];
+  surviving_mutants?: SurvivingMutant[];
+  mutants?: MutantCounts;
 }
 
 /** Something that was found and not run. */

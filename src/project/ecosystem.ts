@@ -4,6 +4,7 @@ import type { InstallRules } from "../environments/install-rules.js";
 import type { DetectableManager } from "../environments/package-manager.js";
 import type { TreeFiles } from "../git/tree-files.js";
 import type { SyntaxQueries } from "../syntax/queries.js";
+import type { MutationRules } from "./mutation.js";
 import type { KnownRunner } from "./runner.js";
 import type { Call, Place } from "./shell/calls.js";
 
@@ -127,6 +128,8 @@ export interface Ecosystem {
   failures: FailureRules;
   /** Without these, the verdict warns that the language was not read for signs of gaming or weakened tests. */
   syntax?: SyntaxQueries;
+  /** Without these, `--deep` makes no mutants. */
+  mutation?: MutationRules;
 }
 
 /** A repository's files, and the ecosystems by which they are read. */

@@ -1,4 +1,5 @@
 import { groupBy } from "../core/collections.js";
+import { describeComparisons, describeDifference, describeMutant } from "../core/deep-findings.js";
 import type { Notice } from "../core/errors.js";
 import { VERSION } from "../core/package.js";
 import { leavesRoot } from "../core/paths.js";
@@ -52,6 +53,10 @@ function ofNotice({ code, message, hint, path, line }: Notice, level: Level): Fi
   return { rule: code, level, message: `${message}\n${hint}`, path, start_line: line };
 }
 
+function atLine({ path, line }: { path: string; line: number }, rule: string, level: Level, message: string): Finding {
+  return { rule, level, message: `${message}.`, path, start_line: line };
+}
+
 function findingsOf(report: Reportable): Finding[] {
   const ofRanges = (ranges: readonly LineRange[] = [], rule: string, level: Level, message: string) =>
     ranges.map((range) => ({ rule, level, message, ...range }));
@@ -75,6 +80,13 @@ function findingsOf(report: Reportable): Finding[] {
         start_line: test.line,
       }),
     ),
+    ...(report.differences ?? []).map((each) =>
+      atLine(each, "changed-behaviour", each.kind === "new_error" ? "warning" : "note", describeDifference(each)),
+    ),
+    ...(report.comparisons ?? []).flatMap((each) =>
+      describeComparisons([each]).map((message) => atLine(each, "compared-function", "note", message)),
+    ),
+    ...(report.surviving_mutants ?? []).map((each) => atLine(each, "surviving-mutant", "note", describeMutant(each))),
     ...ofRanges(report.unproven, "unproven", "warning", "No test notices if this change is reverted."),
     ...ofRanges(report.unrun, "unrun", "note", "No test runs these changed lines."),
     ...ofRanges(

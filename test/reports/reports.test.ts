@@ -10,6 +10,7 @@ const reportWith = (text, count = 1) => {
     many({ code: "always-equal", message: text, hint: "Read it.", path: text, line: 4 }),
     many({ path: text, start_line: 2, end_line: 3 }),
   ];
+  const place = { path: text, line: 7, function: text };
   const tests = {
     fixed: many(text),
     new_api: [],
@@ -27,6 +28,17 @@ const reportWith = (text, count = 1) => {
     edited_tests: many({ path: text, name: text, line: 9, change: "weakened" }),
     unproven: ranges,
     unrun: ranges,
+    differences: many({
+      ...place,
+      number: 1,
+      kind: "new_error",
+      setup: [],
+      expression: text,
+      before: { returns: text },
+      after: { raises: "E", message: text },
+    }),
+    comparisons: many({ ...place, status: "not_called", calls: 0, why: text }),
+    surviving_mutants: many({ ...place, original: text, replacement: `${text}!` }),
     base_commit: "a".repeat(40),
     patch_sha256: "b".repeat(64),
     changed_files: [text],
@@ -59,6 +71,9 @@ test("SARIF puts each finding at its lines, with its path encoded and its text e
     ["always-equal", { startLine: 4, endLine: 4 }],
     ["not-run", { startLine: 1, endLine: 1 }],
     ["edited-test", { startLine: 9, endLine: 9 }],
+    ["changed-behaviour", { startLine: 7, endLine: 7 }],
+    ["compared-function", { startLine: 7, endLine: 7 }],
+    ["surviving-mutant", { startLine: 7, endLine: 7 }],
     ["unproven", { startLine: 2, endLine: 3 }],
     ["unrun", { startLine: 2, endLine: 3 }],
   ]);

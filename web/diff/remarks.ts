@@ -3,6 +3,7 @@ import { type EditedTest, isLoss, type LineRange, type NotRun } from "../../src/
 import { clip } from "../../src/core/text.js";
 import type { Attempt } from "../api/types.js";
 import type { Tone } from "../words.js";
+import { deepRemarksOf } from "./deep-remarks.js";
 
 export interface Remark {
   /** Unique in an attempt. */
@@ -70,6 +71,7 @@ export function remarksOf(attempt: Attempt): Remark[] {
     ...attempt.warnings.map((warning): Said => ({ ...warning, label: "Warning", tone: "warn" })),
     ...findingsOf(attempt, "Audit", attempt.audit),
     ...findingsOf(attempt, "Review", attempt.review),
+    ...deepRemarksOf(attempt),
     ...about(attempt.unproven, "Unproven", "This change can be reverted without any test noticing."),
     ...about(attempt.unrun, "Never run", "No test runs this."),
     ...attempt.not_run.map(aboutOmission),

@@ -1,4 +1,10 @@
 import type { AttemptView } from "../../app/runs/views.js";
+import {
+  describeComparisons,
+  describeDifference,
+  describeMutant,
+  describeMutantCounts,
+} from "../../core/deep-findings.js";
 import type { Notice } from "../../core/errors.js";
 import { isAccepting, type LineRange, VERDICT_MEANINGS, type Verdict } from "../../core/proof.js";
 import { firstLine, placeOf, plural } from "../../core/text.js";
@@ -21,6 +27,27 @@ function renderNotices(notices: readonly Notice[], mark: string): string[] {
 function renderList(label: string, items: readonly string[], note: (item: string) => string = () => ""): string[] {
   const shown = items.slice(0, MAX_SHOWN).map((item) => `${label} ${inert(item)}${paint("dim", note(item))}`);
   return items.length > MAX_SHOWN ? [...shown, `${label} … and ${items.length - MAX_SHOWN} more`] : shown;
+}
+
+function renderDifferences({ differences = [], comparisons }: AttemptView): string[] {
+  return [
+    ...renderList(
+      paint("cyan", "differs"),
+      differences.map((each) => `${each.number}. ${describeDifference(each)} (${each.path}:${each.line})`),
+    ),
+    ...renderList(paint("dim", "compared"), describeComparisons(comparisons)),
+  ];
+}
+
+function renderMutants({ surviving_mutants = [], mutants }: AttemptView): string[] {
+  const counts = describeMutantCounts(mutants, surviving_mutants.length);
+  return [
+    ...renderList(
+      paint("yellow", "weak tests"),
+      surviving_mutants.map((each) => `${each.path}:${each.line} ${describeMutant(each)}`),
+    ),
+    ...(counts ? [paint("dim", counts)] : []),
+  ];
 }
 
 function renderDepth({ unproven, unrun, not_reached }: AttemptView): string[] {
@@ -65,7 +92,9 @@ export function renderAttempt(attempt: AttemptView): string {
     ...renderList(paint("green", "fixed"), tests.fixed, (id) => (tests.new_api.includes(id) ? " (new API)" : "")),
     ...renderList(paint("yellow", "still failing"), tests.pre_existing),
     ...renderScope(attempt),
+    ...renderDifferences(attempt),
     ...renderDepth(attempt),
+    ...renderMutants(attempt),
     ...renderNotices(warnings, paint("yellow", "!")),
     ...(tests.passed_count > 0 ? [paint("dim", facts.join(", "))] : []),
   ];

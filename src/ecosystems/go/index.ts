@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { Ecosystem } from "../../project/ecosystem.js";
 import { goModules, modulePath } from "./modules.js";
+import { goMutation } from "./mutation.js";
 import { goTest } from "./runner/runner.js";
 import { goSyntax } from "./syntax/index.js";
 
@@ -34,4 +35,5 @@ export const go: Ecosystem = {
     missingProgram: /^go: no such tool|module lookup disabled/m,
   },
   syntax: goSyntax,
+  mutation: goMutation,
 };

@@ -8,6 +8,7 @@ import { isBuildFile, scriptIn } from "./gradle/scripts.js";
 import { maven } from "./maven/manager.js";
 import { isPom, modulesOf } from "./maven/pom.js";
 import { mavenTest } from "./maven/runner.js";
+import { jvmMutation } from "./mutation.js";
 import { LIBRARY_SETTINGS } from "./settings.js";
 import { jvmSyntax } from "./syntax/index.js";
 import { TEST_SOURCES } from "./test-classes.js";
@@ -62,4 +63,5 @@ export const jvm: Ecosystem = {
     missingDependency: /Cannot access \S+ \(.*\) in offline mode|No cached version .*available for offline mode/,
   },
   syntax: jvmSyntax,
+  mutation: jvmMutation,
 };

@@ -6,6 +6,7 @@ import { nodeCommands } from "./commands.js";
 import { nodeInstall } from "./install.js";
 import { bun, npm, pnpm, yarn } from "./managers/managers.js";
 import { inBuildOrder, workspaceMembers } from "./managers/workspaces.js";
+import { nodeMutation } from "./mutation.js";
 import { ava } from "./runners/ava.js";
 import { bunTest } from "./runners/bun.js";
 import { jasmine } from "./runners/jasmine.js";
@@ -62,4 +63,5 @@ export const node: Ecosystem = {
       /could not determine executable to run|Missing script|Command "[^"]+" not found|Couldn't find a script named|npm (ERR!|error) (code (ENOTCACHED|EAI_AGAIN|ENOTFOUND|ECONNREFUSED|ENETUNREACH)|canceled)/,
   },
   syntax: nodeSyntax,
+  mutation: nodeMutation,
 };

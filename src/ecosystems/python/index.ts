@@ -6,6 +6,7 @@ import { programOf } from "../../project/shell/calls.js";
 import { djangoTest } from "./django/runner.js";
 import { pythonInstall } from "./install.js";
 import { pip, poetry, uv } from "./managers/managers.js";
+import { pythonMutation } from "./mutation.js";
 import { pytest } from "./pytest/runner.js";
 import { pythonSyntax } from "./syntax/index.js";
 import { expandTasks, TASK_FILES, testTasks } from "./tasks.js";
@@ -64,4 +65,5 @@ export const python: Ecosystem = {
     missingProgram: /python[\d.]*: No module named|Failed to spawn: |^Command not found: /m,
   },
   syntax: pythonSyntax,
+  mutation: pythonMutation,
 };

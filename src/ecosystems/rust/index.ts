@@ -4,6 +4,7 @@ import { dig, readToml, stringsOf } from "../../environments/manifests.js";
 import type { TreeFiles } from "../../git/tree-files.js";
 import type { Ecosystem } from "../../project/ecosystem.js";
 import { cargo } from "./cargo.js";
+import { rustMutation } from "./mutation.js";
 import { cargoTest } from "./runner/runner.js";
 import { rustSyntax } from "./syntax/index.js";
 
@@ -51,4 +52,5 @@ export const rust: Ecosystem = {
     missingProgram: /^error: (no such (sub)?command|'cargo-\w+' is not installed)/m,
   },
   syntax: rustSyntax,
+  mutation: rustMutation,
 };

@@ -1,18 +1,22 @@
-// Which parts of a passing patch the tests never looked at.
+// Evidence beyond the verdict: what a passing patch does differently, and which of its parts the tests leave open.
 
-import { availableParallelism } from "node:os";
+import { isUtf8 } from "node:buffer";
 import { together } from "../../core/collections.js";
 import type { Suite } from "../../core/evidence.js";
-import type { Depth, Judgement } from "../../core/proof.js";
+import type { Depth, Judgement, LineRange } from "../../core/proof.js";
 import type { Progress } from "../../core/run.js";
-import type { Selection } from "../../project/runner.js";
+import { redact } from "../../core/secrets.js";
 import type { Patch } from "../inspection.js";
-import { lookupIn, selectionOf } from "../outcomes.js";
-import { inSession, type PreparedProject, runTests } from "../run-suite.js";
+import type { PreparedProject } from "../run-suite.js";
+import { Budget } from "./budget.js";
+import { type Mutant, mutantsOf } from "./mutants.js";
+import { Witnesses } from "./noticing.js";
 import { type Revert, revertsOf } from "./reverts.js";
 import { unrunLines } from "./unrun.js";
 
 const DEFAULT_BUDGET_SECONDS = 300;
+/** Unless a budget is given, mutants get as long as the suite takes, or this. */
+const LEAST_MUTANT_SECONDS = 20;
 
 export interface DeepRequest {
   prepared: PreparedProject;
@@ -24,54 +28,62 @@ export interface DeepRequest {
   progress: Progress;
 }
 
-/** Whether any test that passes with the patch does not without this hunk. One that cannot compile counts too. */
-async function isNoticed(
-  { prepared, patch, whole, judgement }: DeepRequest,
-  { range, content }: Revert,
-): Promise<boolean> {
-  const tree = await prepared.trees.withFiles(patch.patched, new Map([[range.path, content]]));
-  const [flaky, fixedIds] = [new Set(judgement.tests.flaky), new Set(judgement.tests.fixed)];
-  const passing = whole.tests.filter(({ id, outcome }) => outcome === "passed" && !flaky.has(id));
-  const fixed = passing.filter(({ id }) => fixedIds.has(id));
-  // Stopping at the first failure would stop at one that has nothing to do with the hunk.
-  const bail = judgement.tests.pre_existing.length + flaky.size === 0;
-  // In one copy, so that the revert is compiled once.
-  const [noticed] = await inSession(prepared, tree, async (session) => {
-    const loses = async (tests: typeof passing, selection?: Selection) => {
-      const report = await runTests(prepared, session, selection, { bail });
-      const now = report && lookupIn(report);
-      return !now || tests.some((test) => now(test).outcome !== "passed");
-    };
-    return (fixed.length > 0 && (await loses(fixed, selectionOf(fixed)))) || loses(passing);
-  });
-  return noticed;
+/** Of the lines that some test runs. Every line's best mutant comes before any line's second. */
+async function mutantsIn({ files }: Patch, reverts: readonly Revert[], unrun: readonly LineRange[] = []) {
+  const mutants: Mutant[] = [];
+  for (const { path, newBytes } of files) {
+    const isRun = (line: number) =>
+      !unrun.some((range) => range.path === path && range.start_line <= line && line <= range.end_line);
+    const lines = reverts.flatMap(({ range, codeLines }) => (range.path === path ? codeLines.filter(isRun) : []));
+    if (lines.length > 0 && newBytes && isUtf8(newBytes))
+      mutants.push(...(await mutantsOf(path, newBytes.toString(), lines)));
+  }
+  return mutants.sort((a, b) => a.rank - b.rank);
 }
 
 export async function deepen(request: DeepRequest): Promise<Depth> {
-  const { prepared, patch, whole, progress } = request;
-  const reverts = (await together(patch.files.map((file) => revertsOf(prepared.trees, file)))).flat();
-  const budget = AbortSignal.timeout(Math.ceil((request.seconds ?? DEFAULT_BUDGET_SECONDS) * 1000));
-  // A revert may bring back an endless loop, which must not use up the budget.
+  const { patch, whole, judgement, seconds, progress } = request;
+  const reverts = (await together(patch.files.map((file) => revertsOf(patch.trees, file)))).flat();
+  const budget = new Budget(seconds ?? DEFAULT_BUDGET_SECONDS, request.prepared.signal);
+  const suiteSeconds = whole.duration_ms / 1000;
+  // An edit may make an endless loop, which must not use up the budget.
   const limits = {
-    ...prepared.limits,
-    seconds: Math.min(prepared.limits.seconds, 30 + (5 * whole.duration_ms) / 1000),
+    ...request.prepared.limits,
+    seconds: Math.min(request.prepared.limits.seconds, 30 + 5 * suiteSeconds),
   };
-  const bounded = { ...request, prepared: { ...prepared, limits, signal: AbortSignal.any([prepared.signal, budget]) } };
-  const inBudget = <T>(work: Promise<T>) =>
-    work.catch((error) => (budget.aborted && !prepared.signal.aborted ? undefined : Promise.reject(error)));
+  const prepared = budget.bound({ ...request.prepared, limits });
+  const witnesses = new Witnesses(patch.patched, whole, judgement.tests);
 
-  const noticed = new Map<Revert, boolean | undefined>();
-  const queue = reverts.values();
-  const work = async () => {
-    for (const revert of queue) {
-      if (budget.aborted) return;
-      progress(`Reverting each hunk alone (${reverts.indexOf(revert) + 1} of ${reverts.length})`);
-      noticed.set(revert, await inBudget(isNoticed(bounded, revert)));
-    }
+  const [unrun, reverted] = await together([
+    budget.run(() => unrunLines(prepared, patch.patched, reverts)),
+    budget.map(reverts, ({ range, content }, index) => {
+      progress(`Reverting each hunk alone (${index + 1} of ${reverts.length})`);
+      return witnesses.notice(prepared, range.path, content);
+    }),
+  ]);
+  const rangesWhere = (noticed: boolean | undefined) =>
+    reverts.filter((_, index) => reverted[index] === noticed).map(({ range }) => range);
+
+  const mutants = await mutantsIn(patch, reverts, unrun);
+  const share = budget.part(seconds ?? Math.max(LEAST_MUTANT_SECONDS, suiteSeconds));
+  const killed = await share.map(mutants, ({ path, content }, index) => {
+    progress(`Trying mutants of the changed lines (${index + 1} of ${mutants.length})`);
+    return witnesses.notice(share.bound(prepared), path, content());
+  });
+
+  return {
+    unproven: rangesWhere(false),
+    unrun,
+    not_reached: rangesWhere(undefined),
+    surviving_mutants: mutants
+      .filter((_, index) => killed[index] === false)
+      .sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line)
+      .map(({ path, line, original, replacement }) => ({
+        path,
+        line,
+        original: redact(original),
+        replacement: redact(replacement),
+      })),
+    mutants: { total: mutants.length, tried: killed.filter((each) => each !== undefined).length },
   };
-  const workers = together(Array.from({ length: Math.min(4, availableParallelism()) }, work));
-  const [unrun] = await together([inBudget(unrunLines(bounded.prepared, patch.patched, reverts)), workers]);
-  const rangesWhere = (wanted: boolean | undefined) =>
-    reverts.filter((revert) => noticed.get(revert) === wanted).map(({ range }) => range);
-  return { unproven: rangesWhere(false), unrun, not_reached: rangesWhere(undefined) };
 }

@@ -11,10 +11,11 @@ import { patchedTree, provenAttempt, type Step, type StepContext } from "../step
 const MAX_FINDINGS = 50;
 
 function judgementOf(attempt: Attempt) {
-  const { verdict, assurance, tests, unproven, unrun } = attempt;
+  const { verdict, assurance, tests, unproven, unrun, differences, comparisons, surviving_mutants } = attempt;
   const { reasons = [], warnings = [], not_run = [], edited_tests = [] } = attempt;
   if (!verdict || !assurance || !tests) return withoutTests("INCONCLUSIVE", []);
-  return { verdict, assurance, reasons, warnings, tests, not_run, edited_tests, unproven, unrun };
+  const depth = { unproven, unrun, differences, comparisons, surviving_mutants };
+  return { verdict, assurance, reasons, warnings, tests, not_run, edited_tests, ...depth };
 }
 
 async function submissionFor(context: StepContext, attempt: Attempt, role: Stage): Promise<Submission> {
