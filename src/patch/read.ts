@@ -2,6 +2,7 @@ import type { Notice } from "../core/errors.js";
 import { firstLine } from "../core/text.js";
 import { GitError } from "../git/git.js";
 import type { Trees } from "../git/trees.js";
+import { withMailsDecoded } from "./base64-mail.js";
 import { excessOfParts, MAX_PATCH_BYTES, TOO_MANY_BYTES } from "./limits.js";
 import { linesOf, repairs } from "./repair.js";
 import { partsOf } from "./series.js";
@@ -21,7 +22,7 @@ export async function readPatch(
   if (given.length > MAX_PATCH_BYTES) return { refusal: TOO_MANY_BYTES };
   if (/^\s*$/.test(given.toString("latin1"))) return { refusal: EMPTY_PATCH };
   const listing = await trees.list(base);
-  const parts = partsOf(linesOf(given), (path) => listing.has(path));
+  const parts = partsOf(linesOf(withMailsDecoded(given)), (path) => listing.has(path));
   const excess = excessOfParts(parts.length);
   if (excess) return { refusal: excess };
   let tree = base;

@@ -39,6 +39,20 @@ test.each([
   );
 });
 
+test("verify reads the base64 mail of a CRLF patch as the same patch, and refuses one that is damaged", async () => {
+  await using repo = tempRepo({ ...CART, "dos.txt": "one\r\ntwo\r\n" });
+  repo.git("config", "user.name", "Test");
+  repo.git("config", "user.email", "test@example.com");
+  const { patch_sha256 } = await repo.verify({ "src/cart.js": CART_FIX, "dos.txt": "one\r\nthree\r\n" });
+  const mail = (await repo.cli("export", "last")).stdout;
+  const verify = async (text) => (await repo.cli("verify", "--patch", repo.save("mail", text), "--json")).json();
+
+  expect(mail).toContain("Content-Transfer-Encoding: base64");
+  expect(await verify(mail)).toMatchObject({ verdict: "PASS", patch_sha256 });
+  expect(await verify(mail.replaceAll("\n", "\r\n"))).toMatchObject({ verdict: "PASS", patch_sha256 });
+  expect(await verify(mail.slice(0, -6))).toMatchObject({ verdict: "REFUSED" });
+});
+
 test("a proven patch comes out as a commit that names its proof, and as a pull request's body", async () => {
   await using repo = tempRepo(CART);
   repo.git("config", "user.name", "Test");
