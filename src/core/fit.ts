@@ -1,7 +1,7 @@
 // Keeps a list small enough for a model to read.
 
-/** About 20,000 tokens: JSON and code take three bytes or more for each. */
-export const MAX_REPLY_BYTES = 60_000;
+/** Claude Code shows its model only the start of a reply of 50,000 characters or more. */
+export const MAX_REPLY_BYTES = 49_000;
 /** Left for the fields around a list. */
 const ENVELOPE_BYTES = 4000;
 

@@ -22,11 +22,15 @@ export const EFFECTS = {
   actsOutside: { readOnlyHint: false, destructiveHint: false, idempotentHint: false, openWorldHint: true },
 } satisfies Record<string, ToolAnnotations>;
 
+/** For a tool that never cuts its text. Without it, Claude Code would show its model only the start of a long reply. */
+export const WHOLE_TEXT = { "anthropic/maxResultSizeChars": 250_000 };
+
 interface Definition<Input extends z.ZodRawShape, Output extends z.ZodObject> {
   name: string;
   title: string;
   description: string;
   annotations: ToolAnnotations;
+  _meta?: Record<string, unknown>;
   input: Input;
   output: Output;
   call(host: McpHost, input: z.output<z.ZodObject<Input>>): Promise<z.input<Output>>;

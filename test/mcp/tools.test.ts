@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createTask } from "../../src/app/tasks/task.js";
-import { jsonBytes, MAX_REPLY_BYTES } from "../../src/core/fit.js";
+import { jsonBytes } from "../../src/core/fit.js";
 import { shortened } from "../../src/mcp/shorten.js";
 import { mcpInProcess } from "../support/mcp.js";
 import { CART, CART_FIX, CART_GREEN_TESTS, CART_WRONG } from "../support/projects.js";
@@ -24,6 +24,7 @@ test("every tool has schemas and annotations, none approves or applies, and --re
     "create_issue",
     "comment_on_issue",
   ]);
+  expect(names(({ _meta }) => _meta?.["anthropic/maxResultSizeChars"]).sort()).toEqual(["get_file", "get_issue"]);
   expect(names(({ name }) => !kept.includes(name))).toEqual(["create_issue", "comment_on_issue"]);
   await expect(readOnly.call("create_issue", { owner: "o", repo: "r", title: "A" })).rejects.toThrow("not found");
 });
@@ -82,7 +83,7 @@ test("a huge result is cut to fit, keeps its verdict, and counts what was cut", 
     const broken = Array.from({ length: count }, (_, index) => `test/cart.test.js::case ${index}`);
     const result = shortened({ verdict: "FAIL", tests: { broken }, diff: "+".repeat(length) }, "See the rest.");
     const notes = result.notes.join();
-    expect(jsonBytes(result)).toBeLessThanOrEqual(MAX_REPLY_BYTES);
+    expect(jsonBytes(result)).toBeLessThan(50_000);
     expect(result.verdict).toBe("FAIL");
     expect(new RegExp(`tests.broken shows the first \\d+ of ${count}\\.`).test(notes)).toBe(
       result.tests.broken.length < count,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { getFile, listDirectory } from "../../app/github/contents.js";
-import { defineTool, EFFECTS } from "../tool.js";
+import { defineTool, EFFECTS, WHOLE_TEXT } from "../tool.js";
 import { ordinal, pageEnd, paging, repository } from "./github-fields.js";
 
 const ref = z.string().nullish().describe("A branch, tag or commit. Default: the default branch");
@@ -37,6 +37,7 @@ export const contentTools = [
     description:
       "Reads a UTF-8 text file whose path you know from a GitHub repository: all of it, or a range of lines. It never cuts text short: more than 100,000 bytes is refused, so read a larger file in ranges. Directories and binary files are refused.",
     annotations: EFFECTS.readsGitHub,
+    _meta: WHOLE_TEXT,
     input: {
       ...repository,
       path: z.string().min(1),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { commentOnIssue, createIssue, getIssue, listIssues } from "../../app/github/issues.js";
-import { defineTool, EFFECTS, Notes } from "../tool.js";
+import { defineTool, EFFECTS, Notes, WHOLE_TEXT } from "../tool.js";
 import { heading, ordinal, pageEnd, paging, repository, state, UNTRUSTED } from "./github-fields.js";
 
 const Issue = z.object({
@@ -44,6 +44,7 @@ export const issueTools = [
     title: "Read a GitHub issue",
     description: `Reads one issue whose number you know, with its whole body. A pull request's number is refused: use get_pull_request. ${UNTRUSTED}`,
     annotations: EFFECTS.readsGitHub,
+    _meta: WHOLE_TEXT,
     input: { ...repository, issue_number: ordinal },
     output: Issue,
     call: ({ app }, input) => getIssue(app, input),
