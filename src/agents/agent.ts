@@ -74,7 +74,16 @@ export interface Charge {
   output_tokens?: number;
 }
 
-export interface Charged<T> extends Charge {
+/** What is recorded of a call, however it ends. */
+export interface Receipt extends Charge {
+  /** Where the agent was not let through to. */
+  refused_hosts?: string[];
+  warnings?: Notice[];
+  /** The work of a call that failed, as plain JSON. The next try of that call is given it. */
+  unfinished?: unknown;
+}
+
+export interface Charged<T> extends Receipt {
   /** Plain JSON, since it is stored. */
   reply: T;
 }
@@ -83,9 +92,16 @@ export interface Charged<T> extends Charge {
 export class ChargedFailure extends StepFailure {
   constructor(
     { failureClass, message, hint, retryAt }: StepFailure,
-    readonly charge: Charge,
+    readonly charge: Receipt,
   ) {
     super(failureClass, message, hint, retryAt);
+  }
+}
+
+/** The next call could cost more than the run has left. */
+export class OutOfMoney extends StepFailure {
+  constructor(message: string) {
+    super("JOB_CONFIGURATION_ERROR", message, "Raise --max-cost-usd.");
   }
 }
 
@@ -97,12 +113,12 @@ export interface AgentContext {
   retriever: Retriever;
   /**
    * Makes a call that costs time or money, once: a step that is run again gets the recorded reply. `name` is unique
-   * in the step. Throws a `StepFailure` if `reserveUsd` is more than is left.
+   * in the step. Throws `OutOfMoney` if `reserveUsd` is more than is left.
    */
-  call<T>(name: string, reserveUsd: number, perform: () => Promise<Charged<T>>): Promise<T>;
+  call<T>(name: string, reserveUsd: number, perform: (unfinished?: unknown) => Promise<Charged<T>>): Promise<T>;
   /** What the run may still spend. A field is left out when nothing bounds it. */
   left?(): Promise<{ usd?: number; seconds?: number }>;
-  /** Runs the tests of a tree in the sandbox, and describes what failed: empty if nothing did. Only with `--run`. */
+  /** Runs the tests that a tree's changes affect, in the sandbox, and describes what failed: empty if nothing did. Only with `--run`. */
   runTests?(tree: string): Promise<string>;
   progress: Progress;
   signal: AbortSignal;

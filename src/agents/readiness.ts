@@ -65,9 +65,9 @@ export function observed(agent: Agent, notes: Notes, { name, fingerprint }: Subj
     async call(callName, reserve, perform) {
       let wasMade = false;
       try {
-        const reply = await context.call(callName, reserve, () => {
+        const reply = await context.call(callName, reserve, (unfinished) => {
           wasMade = true;
-          return perform();
+          return perform(unfinished);
         });
         if (wasMade) await note("READY");
         return reply;

@@ -40,6 +40,10 @@ export function firstObjectIn(text: string): object | undefined {
   return parsed(text) ?? fenced.find(Boolean) ?? objectsIn(text).find(Boolean);
 }
 
+export function endsInObject(text: string): boolean {
+  return text.trimEnd().endsWith("}") && objectsIn(text).at(-1) !== undefined;
+}
+
 /** The answer is the last object. Another answer before it is a fault: either may be quoted from the patch. */
 export function readReply<T>(schema: z.ZodType<T>, text: string): { value: T } | { fault: string } {
   const objects = objectsIn(text.replace(/^\s*<think>.*?<\/think>/s, ""));
@@ -81,9 +85,5 @@ export async function answerTo<T>(
   }
   if ("value" in read) return read.value;
   const message = `The ${name} was malformed${repair ? " twice" : ""}: ${firstLine(read.fault)}.`;
-  throw new StepFailure(
-    malformed,
-    message,
-    "Use an agent or a model that can answer in JSON. For one that was cut off, see REPOPILOT_MODEL_MAX_TOKENS.",
-  );
+  throw new StepFailure(malformed, message, "Use an agent or a model that can answer in JSON.");
 }

@@ -1,5 +1,4 @@
-import { type AgentContext, type Charged, ChargedFailure } from "../agents/agent.js";
-import { StepFailure } from "../core/run.js";
+import { type AgentContext, type Charged, ChargedFailure, OutOfMoney, type Receipt } from "../agents/agent.js";
 import { withoutSecrets } from "../core/secrets.js";
 import { prepareBase } from "../proof/prepare.js";
 import { runSuite } from "../proof/run-suite.js";
@@ -18,27 +17,32 @@ async function dollarsLeft({ run, workspace }: StepContext): Promise<number | un
 function recordedCalls(context: StepContext, scope: string): AgentContext["call"] {
   const { run, workspace, fence } = context;
   const { calls, blobs } = workspace.store;
-  return async <T>(name: string, reserveUsd: number, perform: () => Promise<Charged<T>>): Promise<T> => {
+  const store = (value: unknown) =>
+    blobs.put(
+      Buffer.from(JSON.stringify(value, (_, each) => (typeof each === "string" ? withoutSecrets(each) : each))),
+    );
+  return async <T>(name: string, reserveUsd: number, perform: (unfinished?: unknown) => Promise<Charged<T>>) => {
     const tries = (await calls.list(run.id)).filter(({ key }) => key.startsWith(`${scope}/${name}#`));
     const recorded = tries.find(({ reply_sha256 }) => reply_sha256)?.reply_sha256;
     if (recorded) return blobs.getJson<T>(recorded);
 
     const left = await dollarsLeft(context);
-    if (left !== undefined && reserveUsd > left) {
-      const message = `The next call may cost ${dollars(reserveUsd)}, and ${dollars(left)} is left.`;
-      throw new StepFailure("JOB_CONFIGURATION_ERROR", message, "Raise --max-cost-usd.");
-    }
+    if (left !== undefined && reserveUsd > left)
+      throw new OutOfMoney(`The next call may cost ${dollars(reserveUsd)}, and ${dollars(left)} is left.`);
+    const earlier = tries.findLast(({ unfinished_sha256 }) => unfinished_sha256)?.unfinished_sha256;
+    const resumed = earlier && (await blobs.getJson(earlier));
     workspace.signal.throwIfAborted();
     const call = { key: `${scope}/${name}#${tries.length + 1}`, started_at: now(), cost_usd: reserveUsd };
     await calls.save(run.id, call, fence);
-    const { reply, ...charge } = await perform().catch(async (error) => {
-      if (error instanceof ChargedFailure)
-        await calls.save(run.id, { ...call, ...error.charge, ended_at: now() }, fence);
+    const end = async ({ unfinished, ...receipt }: Receipt, reply_sha256?: string) => {
+      const unfinished_sha256 = unfinished === undefined ? undefined : await store(unfinished);
+      await calls.save(run.id, { ...call, ...receipt, ended_at: now(), reply_sha256, unfinished_sha256 }, fence);
+    };
+    const { reply, ...receipt } = await perform(resumed).catch(async (error) => {
+      if (error instanceof ChargedFailure) await end(error.charge);
       throw error;
     });
-    const text = JSON.stringify(reply, (_, value) => (typeof value === "string" ? withoutSecrets(value) : value));
-    const reply_sha256 = await blobs.put(Buffer.from(text));
-    await calls.save(run.id, { ...call, ...charge, ended_at: now(), reply_sha256 }, fence);
+    await end(receipt, await store(reply));
     return reply;
   };
 }

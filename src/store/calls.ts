@@ -1,3 +1,4 @@
+import type { Notice } from "../core/errors.js";
 import type { Fence, Leases } from "./leases.js";
 import { Notifier } from "./notifier.js";
 import type { Database } from "./schema.js";
@@ -13,6 +14,10 @@ export interface Call {
   output_tokens?: number;
   /** Names the stored reply. */
   reply_sha256?: string;
+  /** Names the stored work of a call that failed, from which its next try goes on. */
+  unfinished_sha256?: string;
+  refused_hosts?: string[];
+  warnings?: Notice[];
 }
 
 export class Calls {

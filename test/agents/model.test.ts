@@ -1,5 +1,6 @@
 import { inspect } from "node:util";
 import { describe, expect, test, vi } from "vitest";
+import { OutOfMoney } from "../../src/agents/agent.js";
 import { pricingOf } from "../../src/agents/model/prices.js";
 import { modelSettings } from "../../src/agents/model/settings.js";
 import { analyzeTask } from "../../src/app/search/analysis.js";
@@ -32,13 +33,14 @@ async function scripted(replies, files = CART, extras = {}) {
 describe.each([
   ["openai", "OPENAI", "/v1", "/v1/responses"],
   ["anthropic", "ANTHROPIC", "", "/v1/messages"],
+  ["google", "GEMINI", "", "/v1beta/models/scripted:generateContent"],
   ["compatible", "OPENAI", "/v1/", "/v1/chat/completions"],
   ["plain", "OPENAI", "/v1", "/v1/chat/completions"],
 ])("over the %s API", (api, prefix, suffix, path) => {
   async function serve(repo, steps) {
     const server = await providerServer(steps);
     const own = {
-      [`${prefix}_BASE_URL`]: server.url + suffix,
+      [`${api === "google" ? "GOOGLE_" : ""}${prefix}_BASE_URL`]: server.url + suffix,
       [`${prefix}_MODEL`]: "scripted",
       [`${prefix}_API_KEY`]: KEY,
     };
@@ -68,7 +70,7 @@ describe.each([
 
   test("a 401 is final and a 429 waits as told, and neither costs anything or shows the key", async () => {
     await using repo = bareMachine(CART);
-    const error = { type: "error", message: `Not for ${KEY}` };
+    const error = { code: 400, status: "ERROR", type: "error", message: `Not for ${KEY}` };
     await using _ = await serve(repo, [
       { status: 401, error },
       { status: 429, error, headers: { "retry-after": "Fri, 01 Jan 2100 00:00:00 GMT" } },
@@ -95,6 +97,7 @@ describe("a server", () => {
     const server = await providerServer([step]);
     await using _ = isClosed ? await server[Symbol.asyncDispose]() : server;
     Object.assign(repo.env, { OPENAI_BASE_URL: server.url, OPENAI_MODEL: "m", REPOPILOT_MODEL_PRICE: "1,1" });
+    repo.env.REPOPILOT_AGENT_RETRIES = "0";
     await using agent = await openTestAgent(repo, { ...MODEL, timeout_seconds });
     return await agent.propose().catch((error) => error);
   }
@@ -153,7 +156,7 @@ describe("the built-in agent", () => {
 
   test.each([
     ["asks for the same thing again", () => "x", 4],
-    ["never stops looking", (count) => `x${count}`, 9],
+    ["never stops looking", (count) => `x${count}`, 21],
   ])("is made to answer when it %s", async (_, word, requests) => {
     let count = 0;
     await using agent = await scripted([ANALYSIS, () => look(["grep", word(count++)])]);
@@ -163,24 +166,44 @@ describe("the built-in agent", () => {
     expect(agent.model.prompt(-1)).not.toContain('"lookups"');
   });
 
-  test("sees a draft's failures, never runs one that is out of scope, and repeats nothing when it is run again", async () => {
+  test("edits, reads and tests its draft in turns, never runs one that is out of scope, and repeats nothing when it is run again", async () => {
     const runTests = vi.fn().mockResolvedValueOnce("too much off: TypeError").mockResolvedValue("");
-    const drafts = [patchReply(["package.json", "cart", "x"]), patchReply(["src/cart.js", "Range", "Type"]), FIX];
-    await using agent = await scripted([ANALYSIS, ...drafts.map((draft) => ({ ...draft, run_tests: true }))], CART, {
-      runTests,
-    });
+    const tried = (...edits) => ({ ...patchReply(...edits), run_tests: true });
+    const replies = [
+      tried(["package.json", "cart", "x"]),
+      { ...tried(["src/cart.js", "Range", "Type"]), lookups: [{ tool: "grep", argument: "TypeError" }] },
+      tried(["src/cart.js", "Type", "Range"], ROUND),
+      patchReply(["src/cart.js", "ceil", "round"]),
+      { ...patchReply(), summary: "Rounded." },
+    ];
+    await using agent = await scripted([ANALYSIS, ...replies], CART, { runTests });
 
     const proposal = await agent.propose({ allowed_paths: ["src"] });
     expect(await agent.filesOf(proposal)).toEqual({ "src/cart.js": CART_FIX });
+    expect(proposal.summary).toBe("Rounded.");
     expect(agent.model.prompt(2)).toContain("outside the allowed paths");
-    expect(agent.model.prompt(3)).toContain("too much off: TypeError");
+    expect(agent.model.prompt(3)).toMatch(/grep TypeError\nsrc\/cart.js:2:.*with draft 1\ntoo much off: TypeError/s);
+    expect(agent.model.prompt(4)).toMatch(/with draft 2\nNone failed.*applied \(draft 2\).*\+ {2}return Math.round/s);
+    expect(agent.model.prompt(5)).toContain('does not hold the snippet "ceil"');
     expect(await agent.propose({ allowed_paths: ["src"] })).toEqual(proposal);
-    expect([runTests.mock.calls.length, agent.model.requests.length]).toEqual([2, 4]);
+    expect([runTests.mock.calls.length, agent.model.requests.length]).toEqual([2, 6]);
+  });
+
+  test("hands in its draft when the money runs out", async () => {
+    const replies = [ANALYSIS, { ...FIX, lookups: [{ tool: "list", argument: "." }] }];
+    await using agent = await scripted(replies);
+    const { call } = agent.agentContext;
+    agent.agentContext.call = (name, ...rest) =>
+      name === "patch-2" ? Promise.reject(new OutOfMoney("None is left.")) : call(name, ...rest);
+
+    const proposal = await agent.propose();
+    expect(await agent.filesOf(proposal)).toEqual({ "src/cart.js": CART_FIX });
+    expect(proposal.summary).toContain("The money ran out");
   });
 
   test("with --run tries a draft in the sandbox, and the test that it brings proves the fix", async () => {
     const bringTest = ["test/cart.test.js", CART_GREEN_TESTS, CART_TESTS];
-    const replies = [ANALYSIS, { ...patchReply(bringTest), run_tests: true }, patchReply(bringTest, ROUND)];
+    const replies = [ANALYSIS, { ...patchReply(bringTest), run_tests: true }, FIX];
     await using agent = await scripted(replies, GREEN_CART);
 
     const done = await agent.repo.cli(
@@ -194,7 +217,7 @@ describe("the built-in agent", () => {
     );
     expect(done.json().attempts).toMatchObject([{ verdict: "PASS", tests: { fixed: ["test/cart.test.js::rounds"] } }]);
     expect(agent.model.prompt(0)).toContain("add a test that fails without your change");
-    expect(agent.model.prompt(2)).toMatch(/What failed with it:\s+test\/cart.test.js::rounds/);
+    expect(agent.model.prompt(2)).toMatch(/The tests, with draft 1\s+test\/cart.test.js::rounds/);
     expect(agent.model.prompt(2)).toContain("(test/cart.test.js:7:");
     expect(agent.model.prompt(2)).not.toContain("node:internal");
   });
@@ -277,6 +300,7 @@ describe("settings", () => {
   test("a price is the user's own, or nothing on loopback, or the list price on the provider's own server", async () => {
     expect(await costOf(OPENAI)).toBeCloseTo(0.0035, 6);
     expect(await costOf({ ANTHROPIC_API_KEY: KEY, ANTHROPIC_MODEL: "claude-sonnet-4-5" })).toBeCloseTo(0.0045, 6);
+    expect(await costOf({ GEMINI_API_KEY: KEY, GEMINI_MODEL: "gemini-2.5-pro" })).toBeCloseTo(0.00225, 6);
     expect(await costOf({ ...OPENAI, REPOPILOT_MODEL_PRICE: "1, 10" })).toBeCloseTo(0.002, 6);
     expect(await costOf({ ...OPENAI, OPENAI_BASE_URL: "http://localhost:1/v1" })).toBe(0);
     expect(await costOf({ ...OPENAI, OPENAI_BASE_URL: "https://models.example/v1" })).toBeUndefined();

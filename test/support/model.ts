@@ -51,6 +51,8 @@ export async function scriptedModel(replies) {
       OPENAI_BASE_URL: `http://127.0.0.1:${server.address().port}/v1`,
       OPENAI_MODEL: "scripted",
       OPENAI_API_KEY: "dummy",
+      // A scripted error reaches the run at once.
+      REPOPILOT_AGENT_RETRIES: "0",
     },
     flags: ["--agent", "model", "--allow-live-provider"],
     async [Symbol.asyncDispose]() {

@@ -3,6 +3,7 @@ import type { AgentContext, Assignment } from "../agent.js";
 import { withoutCredentials } from "../credentials.js";
 import { paragraphs, withinLimit } from "../prompts.js";
 import { answerTo, type Form, jsonSchemaOf } from "../replies.js";
+import { withRetries } from "../retry.js";
 import { type Model, send, worstCost } from "./request.js";
 
 /** One piece of work for a model. */
@@ -19,6 +20,8 @@ export function ask<T>({ model, context, work, system }: ModelSession, form: For
   return answerTo(form, (name, complaint) => {
     const text = redact(withoutCredentials(paragraphs(prompt, complaint), [model.apiKey()]));
     const request = { name: form.name, system, prompt: withinLimit(work, text), schema };
-    return context.call(name, worstCost(model, request), () => send(model, request, context.signal));
+    return withRetries(context, model.retries, () =>
+      context.call(name, worstCost(model, request), () => send(model, request, context.signal)),
+    );
   });
 }

@@ -24,14 +24,14 @@ function changedCode(diff: string): Lookup[] {
 export async function review(model: Model, work: Submission, context: AgentContext): Promise<Critique> {
   context.progress(`Asking ${model.model} for the ${work.role}`);
   const session = { model, context, work, system: criticRules(work.role) };
-  const lookupLog = new LookupLog(context, work.tree);
-  await lookupLog.lookUp(changedCode(work.diff));
+  const lookupLog = new LookupLog(context);
+  await lookupLog.lookUp(work.tree, changedCode(work.diff));
   const prompt = () => paragraphs(describeSubmission(work), lookupLog.toString(), DECISIONS);
-  for (let turn = 1; turn < MAX_TURNS && !lookupLog.isFull; turn++) {
+  for (let turn = 1; turn < MAX_TURNS; turn++) {
     const form = { ...critiqueForm(work, lookingSchema), name: turn === 1 ? work.role : `${work.role}-${turn}` };
     const { lookups, ...critique } = await ask(session, form, paragraphs(prompt(), LOOK));
     if (lookups.length === 0) return critique;
-    if (!(await lookupLog.lookUp(lookups))) break;
+    if (!(await lookupLog.lookUp(work.tree, lookups))) break;
   }
   return ask(session, { ...critiqueForm(work, critiqueSchema), name: `${work.role}-last` }, prompt());
 }

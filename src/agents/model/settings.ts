@@ -2,8 +2,25 @@ import { UserError } from "../../core/errors.js";
 import { isLoopback } from "../../core/loopback.js";
 
 /** `compatible` is Chat Completions with a JSON schema; `plain` is the same for a server that takes no schema. */
-const APIS = ["openai", "anthropic", "compatible", "plain"] as const;
-const OWN_URLS = { OPENAI: "https://api.openai.com/v1", ANTHROPIC: "https://api.anthropic.com/v1" };
+const APIS = ["openai", "anthropic", "google", "compatible", "plain"] as const;
+/** In the order in which their variables are looked for. Anthropic's and Google's own tools take a URL without its version. */
+const VENDORS = [
+  { api: "openai", prefix: "OPENAI", urlVariable: "OPENAI_BASE_URL", url: "https://api.openai.com/v1", version: "" },
+  {
+    api: "anthropic",
+    prefix: "ANTHROPIC",
+    urlVariable: "ANTHROPIC_BASE_URL",
+    url: "https://api.anthropic.com",
+    version: "/v1",
+  },
+  {
+    api: "google",
+    prefix: "GEMINI",
+    urlVariable: "GOOGLE_GEMINI_BASE_URL",
+    url: "https://generativelanguage.googleapis.com",
+    version: "/v1beta",
+  },
+] as const;
 const DEFAULT_MAX_OUTPUT_TOKENS = 16_000;
 
 export interface ModelSettings {
@@ -49,27 +66,27 @@ function urlOf(variable: string, text: string): URL {
 
 export function modelSettings(env: NodeJS.ProcessEnv): ModelSettings {
   const get = (name: string) => env[name]?.trim() || undefined;
-  const having = (suffix: string) => (["OPENAI", "ANTHROPIC"] as const).find((name) => get(`${name}_${suffix}`));
+  const having = (suffix: string) => VENDORS.find(({ prefix }) => get(`${prefix}_${suffix}`));
   const chosen = apiOf(get("REPOPILOT_MODEL_API"));
-  const found = having("MODEL") ?? having("API_KEY");
-  const prefix = (chosen ? chosen === "anthropic" : found === "ANTHROPIC") ? "ANTHROPIC" : "OPENAI";
+  const vendor =
+    (chosen ? VENDORS.find(({ api }) => api === chosen) : (having("MODEL") ?? having("API_KEY"))) ?? VENDORS[0];
+  const { prefix, urlVariable, version } = vendor;
   const [keyVariable, model] = [`${prefix}_API_KEY`, get(`${prefix}_MODEL`)];
   const key = get(keyVariable);
-  const url = urlOf(`${prefix}_BASE_URL`, get(`${prefix}_BASE_URL`) ?? OWN_URLS[prefix]);
+  const url = urlOf(urlVariable, get(urlVariable) ?? vendor.url);
   const isLocal = isLoopback(url);
   if (!key && !isLocal) {
     const hint =
-      "Set OPENAI_API_KEY and OPENAI_MODEL, or ANTHROPIC_API_KEY and ANTHROPIC_MODEL. A server on loopback needs no key.";
+      "Set OPENAI_API_KEY and OPENAI_MODEL, or the same two for ANTHROPIC or GEMINI. A server on loopback needs no key.";
     throw new UserError("no-key", `${keyVariable} is not set.`, hint);
   }
   if (key && /[^\x21-\x7e]/.test(key))
     throw bad(`${keyVariable} holds a space or another character that no key has.`, "Copy it again.");
   if (!model) throw new UserError("no-model", `${prefix}_MODEL is not set.`, "Set it to the name of the model to use.");
   const given = url.href.replace(/\/+$/, "");
-  // Anthropic's own tools take the URL without its version.
-  const baseUrl = prefix === "ANTHROPIC" && !given.endsWith("/v1") ? `${given}/v1` : given;
+  const baseUrl = given.endsWith(version) ? given : given + version;
   return {
-    api: chosen ?? (prefix === "ANTHROPIC" ? "anthropic" : baseUrl === OWN_URLS.OPENAI ? "openai" : "compatible"),
+    api: chosen ?? (vendor.api === "openai" && baseUrl !== vendor.url ? "compatible" : vendor.api),
     model,
     baseUrl,
     isLocal,

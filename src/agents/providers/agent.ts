@@ -9,6 +9,7 @@ import {
   type AgentContext,
   type Charge,
   ChargedFailure,
+  OutOfMoney,
   type PatchRequest,
   type Submission,
 } from "../agent.js";
@@ -61,8 +62,7 @@ function patchedInstructions({ work }: Turn): string[] {
 }
 
 function outOfMoney(name: string, charge: Charge): ChargedFailure {
-  const message = `${name} has used up the run's money.`;
-  return new ChargedFailure(new StepFailure("JOB_CONFIGURATION_ERROR", message, "Raise --max-cost-usd."), charge);
+  return new ChargedFailure(new OutOfMoney(`${name} has used up the run's money.`), charge);
 }
 
 async function callAgent<T>(

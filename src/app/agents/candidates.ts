@@ -8,6 +8,7 @@ import { findProgram, locateProgram } from "../../agents/providers/program.js";
 import type { Provider } from "../../agents/providers/provider.js";
 import { providerFor, providers } from "../../agents/providers/providers.js";
 import { programHash, type Subject } from "../../agents/readiness.js";
+import { retriesOf } from "../../agents/retry.js";
 import { UserError } from "../../core/errors.js";
 import { hashJson } from "../../core/hash.js";
 import type { AgentChoice, Grants } from "../../core/run.js";
@@ -28,7 +29,7 @@ const notGranted = (message: string, hint: string) => new UserError("not-granted
 
 export async function openModel({ env }: App, seconds: number): Promise<Model> {
   const settings = modelSettings(env);
-  return { ...settings, seconds, pricing: (await pricingOf(settings)) ?? (() => 0) };
+  return { ...settings, seconds, retries: retriesOf(env), pricing: (await pricingOf(settings)) ?? (() => 0) };
 }
 
 function modelCandidate(app: App): Candidate {

@@ -1,4 +1,4 @@
-import { type AgentContext, DEFAULT_AGENT_SECONDS } from "../../agents/agent.js";
+import { type AgentContext, ChargedFailure, DEFAULT_AGENT_SECONDS } from "../../agents/agent.js";
 import { UserError } from "../../core/errors.js";
 import type { Analysis } from "../../core/plan.js";
 import { type Grants, NO_GRANTS, StepFailure } from "../../core/run.js";
@@ -20,7 +20,10 @@ function unrecordedCalls({ max_cost_usd, unmetered }: Grants): AgentContext["cal
     if (reserve > Math.max(0, left) && !unmetered) {
       throw new UserError("not-granted", `The analysis may cost $${reserve.toFixed(4)}.`, "Raise --max-cost-usd.");
     }
-    const { reply, cost_usd } = await perform();
+    const { reply, cost_usd } = await perform().catch((error) => {
+      left -= error instanceof ChargedFailure ? error.charge.cost_usd : reserve;
+      throw error;
+    });
     left -= cost_usd;
     return reply;
   };

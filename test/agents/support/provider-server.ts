@@ -49,20 +49,21 @@ function geminiContent({ text, tool, args }) {
   const parts = [tool ? { functionCall: { name: tool, args } } : { text }];
   const usageMetadata = { promptTokenCount: INPUT_TOKENS, candidatesTokenCount: OUTPUT_TOKENS, totalTokenCount: 1100 };
   const candidates = [{ content: { role: "model", parts }, finishReason: "STOP" }];
-  return [`data: ${JSON.stringify({ candidates, usageMetadata })}\n\n`];
+  return { candidates, usageMetadata };
 }
 
 const APIS = {
   "/responses": openAiResponse,
   "/chat/completions": chatCompletion,
   "/messages": anthropicMessage,
-  ":streamGenerateContent": geminiContent,
+  ":generateContent": geminiContent,
+  ":streamGenerateContent": (step) => [`data: ${JSON.stringify(geminiContent(step))}\n\n`],
 };
 
 /**
  * A model behind OpenAI's, Anthropic's and Google's APIs, which takes these steps in turn; the last one repeats. A step is
- * `{ text }`, `{ tool, args }`, `{ status, error, headers }`, or a function of the request that gives one. It
- * listens on loopback, or on the Unix socket that is named.
+ * `{ text }`, `{ tool, args }`, `{ status, error, headers }`, `{ status, body }`, or a function of the request that gives
+ * one. With `drops`, the connection breaks halfway. It listens on loopback, or on the Unix socket that is named.
  */
 export async function providerServer(steps, socket = undefined) {
   const requests = [];
@@ -76,10 +77,14 @@ export async function providerServer(steps, socket = undefined) {
     const scripted = steps[Math.min(count, steps.length) - 1];
     const step = typeof scripted === "function" ? scripted(requests.at(-1)) : scripted;
     if (step.hangs) return;
-    const reply = step.status ? { type: "error", error: step.error } : api(step, { ...body, id: `id_${count}` });
-    const type = Array.isArray(reply) ? "text/event-stream" : "application/json";
+    const id = `id_${count}`;
+    const reply = step.body ?? (step.status ? { type: "error", error: step.error } : api(step, { ...body, id }));
+    const isStream = Array.isArray(reply) && !step.body;
+    const type = isStream ? "text/event-stream" : "application/json";
+    const text = isStream ? reply.join("") : JSON.stringify(reply);
     response.writeHead(step.status ?? 200, { "content-type": type, ...step.headers });
-    response.end(Array.isArray(reply) ? reply.join("") : JSON.stringify(reply));
+    if (step.drops) response.write(text.slice(0, text.length / 2), () => response.destroy());
+    else response.end(text);
   });
   await once(server.listen(socket ?? { port: 0, host: "127.0.0.1" }), "listening");
   return {
