@@ -1,8 +1,14 @@
-/** Control characters, and those that are invisible or turn the text around, as escapes. */
-export function visible(text: string): string {
-  const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return text.replace(/[^\P{Cc}\n\t]|[\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff]/gu, escaped);
+/** What shows as nothing or as a blank, or turns the text around. U+2800 is an empty Braille cell. */
+const INVISIBLE = /(?![ \n\t])[\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu;
+
+function escaped(character: string): string {
+  const code = character.codePointAt(0) ?? 0;
+  // A byte that is not UTF-8.
+  if (code >= 0xdc80 && code <= 0xdcff) return `\\x${(code - 0xdc00).toString(16)}`;
+  return code > 0xffff ? `\\u{${code.toString(16)}}` : `\\u${code.toString(16).padStart(4, "0")}`;
 }
+
+export const visible = (text: string): string => (/[^ -~]/.test(text) ? text.replace(INVISIBLE, escaped) : text);
 
 export const folderName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 

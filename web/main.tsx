@@ -19,6 +19,7 @@ function takeToken(): void {
   history.replaceState(null, "", "/#/");
 }
 
+history.scrollRestoration = "manual";
 takeToken();
 addEventListener("hashchange", takeToken);
 

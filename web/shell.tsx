@@ -1,11 +1,13 @@
-import { useEffect, useLayoutEffect, useRef } from "react";
+import { useLayoutEffect, useRef } from "react";
 import { Link, Route, Switch, useLocation } from "wouter";
+import { unique } from "../src/core/collections.js";
 import { hasCode } from "../src/core/errors.js";
 import { useGrants } from "./api/queries.js";
-import { Empty } from "./parts/basics.js";
+import { Empty, Failure } from "./parts/basics.js";
 import { Icon } from "./parts/icon.js";
 import { remember, useMedia, useRemembered } from "./preferences.js";
 import { RunView } from "./run/run.js";
+import { Compare } from "./views/compare.js";
 import { Inbox } from "./views/inbox.js";
 import { NewRun } from "./views/new-run.js";
 import { Repositories } from "./views/repositories.js";
@@ -18,6 +20,8 @@ const SECTIONS = [
   ["/search", "Search"],
   ["/repositories", "Repositories"],
 ] as const;
+
+const scrolled = new Map<string, number>();
 
 function ThemeButton() {
   const system = useMedia("(prefers-color-scheme: dark)") ? "dark" : "light";
@@ -39,6 +43,9 @@ function Views() {
       <Route path="/new" component={NewRun} />
       <Route path="/search" component={Search} />
       <Route path="/repositories" component={Repositories} />
+      <Route path="/compare/:ids">
+        {({ ids }) => <Compare ids={unique(ids.split(",")).map(encodeURIComponent)} />}
+      </Route>
       <Route path="/runs/:id/:tab?">
         {({ id, tab }) => <RunView key={id} id={encodeURIComponent(id)} tab={tab} />}
       </Route>
@@ -51,14 +58,17 @@ function Views() {
 
 export function Shell() {
   const token = useRemembered("token");
-  const isRefused = hasCode(useGrants().error, "unauthorized");
-  const isSignedIn = Boolean(token) && !isRefused;
+  const { error } = useGrants();
+  const isSignedIn = Boolean(token) && !hasCode(error, "unauthorized");
   const main = useRef<HTMLElement>(null);
   const view = useLocation()[0].split("/", 3).join("/");
-  // As after a page load, a new view is read from its top.
-  useEffect(() => {
-    if (view) main.current?.focus({ preventScroll: true });
-    scrollTo(0, 0);
+  // A view is read from its top, or from where it was left.
+  useLayoutEffect(() => {
+    main.current?.focus({ preventScroll: true });
+    scrollTo(0, scrolled.get(view) ?? 0);
+    const note = () => scrolled.set(view, scrollY);
+    addEventListener("scroll", note);
+    return () => removeEventListener("scroll", note);
   }, [view]);
   return (
     <>
@@ -95,6 +105,7 @@ export function Shell() {
         </div>
       </header>
       <main ref={main} tabIndex={-1}>
+        {hasCode(error, "offline") && <Failure error={error} />}
         {isSignedIn ? <Views /> : <SignIn wasRefused={Boolean(token)} />}
       </main>
     </>

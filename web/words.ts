@@ -1,5 +1,6 @@
 // What the page calls verdicts, statuses and steps.
 import type { Verdict } from "../src/core/proof.js";
+import { listed } from "../src/core/text.js";
 import type { Run } from "./api/types.js";
 
 export type Tone = "good" | "bad" | "warn" | "busy" | "plain";
@@ -56,3 +57,11 @@ export const STEPS: Record<Run["state"], string> = {
   CANCELLED: "Cancelled",
   REJECTED: "Rejected",
 };
+
+/** Files that were uncommitted when they were judged may be committed by now, so the title names them instead. */
+export function titleOf({ task, attempts }: Run): string {
+  const files = attempts[0]?.changed_files ?? [];
+  return /^Verify (uncommitted|staged) changes$/.test(task) && files.length > 0
+    ? `Verify changes to ${listed(files)}`
+    : task;
+}

@@ -26,8 +26,23 @@ export async function measurePage({ sign_in_url }, id) {
         "longest stall ms": await page.evaluate(() => Math.round(Math.max(0, ...window.stalls.splice(0)))),
       };
     };
-    await step("open a 5,000-line diff", (run) => location.assign(`#/runs/${run}`), "price0 =");
-    await step("jump to its end", () => scrollTo(0, document.body.scrollHeight), "Math.round(cents * 2499)");
+    await step(
+      "open a diff of 5,000 files, the first of 5,000 lines",
+      (run) => location.assign(`#/runs/${run}`),
+      "price0 =",
+    );
+    await step(
+      "scroll through 100 screens",
+      async () => {
+        scrollTo(0, document.body.scrollHeight / 2);
+        for (let screen = 0; screen < 100; screen++) {
+          await new Promise(requestAnimationFrame);
+          scrollBy(0, innerHeight);
+        }
+      },
+      "use(",
+    );
+    await step("jump to its end", () => scrollTo(0, document.body.scrollHeight), "part4998");
     await step(
       "split it",
       () => {
@@ -36,9 +51,9 @@ export async function measurePage({ sign_in_url }, id) {
       },
       "Math.round(cents * 0)",
     );
-    await step("open 20,000 tests", (run) => location.assign(`#/runs/${run}/tests`), "of 20,000 tests");
+    await step("open 50,000 tests", (run) => location.assign(`#/runs/${run}/tests`), "of 50,000 tests");
     await page.getByLabel("Filter tests").focus();
-    await step("filter them", () => document.execCommand("insertText", false, "19999"), `case ${TESTS - 1}`);
+    await step("filter them", () => document.execCommand("insertText", false, "49999"), `case ${TESTS - 1}`);
     return rows;
   } finally {
     await browser.close();

@@ -8,7 +8,8 @@ import { move } from "../../dist/run/transitions.js";
 
 const STEPS = ["PLAN_VALIDATION", "BASELINE_VALIDATION", "IMPLEMENTATION", "SCOPE_VALIDATION", "FAST_TESTS"];
 const DIFF_LINES = 5000;
-export const TESTS = 20_000;
+const FILES = 5000;
+export const TESTS = 50_000;
 
 export function createProject(root) {
   const files = {
@@ -81,6 +82,9 @@ export async function storeHugeRun(app) {
       (_, at) => `${sign}export const price${at} = Math.${call}(cents * ${at}); // "${at}"\n`,
     );
   const header = `diff --git a/src/cart.js b/src/cart.js\n--- a/src/cart.js\n+++ b/src/cart.js\n@@ -1,${half} +1,${half} @@\n`;
+  const paths = Array.from({ length: FILES - 1 }, (_, at) => `src/part${at}.js`);
+  const small = (path) =>
+    `diff --git a/${path} b/${path}\n--- a/${path}\n+++ b/${path}\n@@ -1,2 +1,2 @@\n import "./cart.js";\n-old("${path}");\n+use("${path}");\n`;
   const suite = (first) => ({
     tests: Array.from({ length: TESTS }, (_, at) => {
       return { id: `cart.test.js::case ${at}`, file: "cart.test.js", outcome: at === 0 ? first : "passed" };
@@ -89,7 +93,10 @@ export async function storeHugeRun(app) {
   });
   const { blobs } = app.store;
   return storeRun(app, "A huge run", {
-    patch_sha256: await blobs.put(Buffer.from([header, ...side("-", "floor"), ...side("+", "round")].join(""))),
+    changed_files: ["src/cart.js", ...paths],
+    patch_sha256: await blobs.put(
+      Buffer.from([header, ...side("-", "floor"), ...side("+", "round"), ...paths.map(small)].join("")),
+    ),
     evidence_sha256: await blobs.putJson({ suites: { baseline: suite("failed"), frozen: suite("passed") } }),
   });
 }

@@ -21,6 +21,14 @@ export class GitError extends Error {
 /** Inside a git hook these point at one repository, and would redirect every command to it. */
 const LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|COMMON_DIR|PREFIX)$/;
 
+function endGroup(leader: number): void {
+  try {
+    process.kill(-leader);
+  } catch (error) {
+    if (!hasCode(error, "ESRCH", "EPERM")) throw error;
+  }
+}
+
 export function git(args: readonly string[], { cwd, env, input, signal }: GitOptions): Promise<Buffer> {
   const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !LOCATION.test(name)));
   return new Promise((resolve, reject) => {
@@ -36,6 +44,8 @@ export function git(args: readonly string[], { cwd, env, input, signal }: GitOpt
     child.stdout.on("data", (chunk: Buffer) => out.push(chunk));
     child.stderr.on("data", (chunk: Buffer) => err.push(chunk));
     child.on("error", (error) => {
+      // A helper such as git-remote-https outlives git, and its open pipes would keep this process from ending.
+      if (signal?.aborted && child.pid) endGroup(child.pid);
       const missing = new UserError("no-git", `git could not be started in ${cwd}.`, "Install git 2.30 or later.");
       reject(hasCode(error, "ENOENT") ? missing : error);
     });

@@ -54,9 +54,7 @@ export function createApi(
   { tokens, publicUrls, metrics, mcp, onError }: ApiOptions,
 ): OpenAPIHono {
   const api = new OpenAPIHono({
-    defaultHook(result) {
-      if (!result.success) throw invalidRequest(result.error);
-    },
+    defaultHook: (result) => (result.success ? undefined : invalidRequest(result.error)),
   });
   api.onError((error) => {
     const notice = noticeOf(error) ?? (server.app.signal.aborted ? INTERRUPTED : undefined);

@@ -1,7 +1,7 @@
 // Errors as RFC 9457 problem details, with the code and the hint that the command line gives.
 import { STATUS_CODES } from "node:http";
 import { HTTPException } from "hono/http-exception";
-import type { ZodError } from "zod";
+import type { core, ZodError } from "zod";
 import { type Notice, UserError } from "../core/errors.js";
 import { redact } from "../core/secrets.js";
 import { firstLine, listed } from "../core/text.js";
@@ -38,9 +38,20 @@ const CODES_BY_STATUS = {
 const statusFor = (code: string) =>
   Number(Object.entries(CODES_BY_STATUS).find(([, codes]) => codes.includes(code))?.[0] ?? 422);
 
-export function problem({ code, message, hint }: Notice, headers: Record<string, string> = {}): Response {
+/** `fields` says what is wrong with each, in words that can follow its name. */
+type Problem = Notice & { fields?: Record<string, string> };
+
+export function problem({ code, message, hint, fields }: Problem, headers: Record<string, string> = {}): Response {
   const status = statusFor(code);
-  const body = { type: "about:blank", title: STATUS_CODES[status], status, detail: redact(message), code, hint };
+  const body = {
+    type: "about:blank",
+    title: STATUS_CODES[status],
+    status,
+    detail: redact(message),
+    code,
+    hint,
+    fields,
+  };
   return new Response(JSON.stringify(body), {
     status,
     headers: { "content-type": "application/problem+json", ...headers },
@@ -56,7 +67,21 @@ export function noticeOf(error: unknown): Notice | undefined {
     : { code: "bad-json", message: "The body is not valid JSON.", hint: "Check its quotes, commas and brackets." };
 }
 
-export function invalidRequest({ issues }: ZodError): UserError {
+const UNITS: Record<string, string> = { string: " characters", array: " entries" };
+
+function faultOf(issue: core.$ZodIssue): string {
+  if (issue.code === "too_big")
+    return `${issue.origin in UNITS ? "can have" : "can be"} at most ${issue.maximum}${UNITS[issue.origin] ?? ""}`;
+  if (issue.code === "too_small" && issue.origin in UNITS) return "cannot be empty";
+  if (issue.code === "too_small") return `must be ${issue.inclusive ? "at least" : "more than"} ${issue.minimum}`;
+  if (issue.code === "invalid_type")
+    return `must be given as ${issue.expected === "int" ? "a whole number" : `a JSON ${issue.expected}`}`;
+  return issue.message.startsWith("It ") ? issue.message.slice(3) : `is not valid (${issue.message})`;
+}
+
+export function invalidRequest({ issues }: ZodError): Response {
   const faults = issues.map(({ path, message }) => firstLine([path.join("."), message].filter(Boolean).join(": ")));
-  return new UserError("bad-usage", `${listed(faults)}.`, "/docs describes every field.");
+  const named = issues.filter(({ path }) => path.length > 0);
+  const fields = Object.fromEntries(named.map((issue) => [String(issue.path[0]), firstLine(faultOf(issue))]));
+  return problem({ code: "bad-usage", message: `${listed(faults)}.`, hint: "/docs describes every field.", fields });
 }

@@ -36,6 +36,11 @@ export function awaitsPerson({ state, approved_at }: Run): boolean {
   );
 }
 
+/** An approved patch can still be turned down, until it is applied. */
+export function mayReject(run: Run): boolean {
+  return awaitsPerson(run) || run.state === "READY_FOR_HUMAN_REVIEW";
+}
+
 function checkPatch({ run, attempts }: StoredRun, { patch_sha256 }: Decision): void {
   if (patch_sha256 === undefined || patch_sha256.toLowerCase() === attempts.at(-1)?.patch_sha256) return;
   throw new UserError(
@@ -93,7 +98,7 @@ export function approve(store: Store, stored: StoredRun, decision: Decision): Pr
 }
 
 export function reject(store: Store, stored: StoredRun, decision: Decision): Promise<StoredRun> {
-  if (!awaitsPerson(stored.run)) throw wrongState(stored.run, "rejected");
+  if (!mayReject(stored.run)) throw wrongState(stored.run, "rejected");
   checkPatch(stored, decision);
   const changes = { stop_reason: noteOf(decision) ?? "A person rejected it." };
   return move(store, stored, { to: "REJECTED", cause: "rejected", changes });

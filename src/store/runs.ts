@@ -161,6 +161,12 @@ export class Runs {
     return this.load((await query.execute()).map(({ id }) => id));
   }
 
+  /** The checkouts that have runs. */
+  async repositories(): Promise<string[]> {
+    const rows = await this.db.selectFrom("runs").select("repository").distinct().orderBy("repository").execute();
+    return rows.map(({ repository }) => repository);
+  }
+
   countByState(): Promise<{ state: string; count: number }[]> {
     return this.db
       .selectFrom("runs")

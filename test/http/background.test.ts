@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { createServer } from "node:net";
 import { expect, test } from "vitest";
 import { createTask } from "../../src/app/tasks/task.js";
 import { ANALYSIS, FIX, never, scriptedModel } from "../support/model.js";
@@ -83,4 +85,18 @@ test("a run that cannot go on is paused with the cause, and is not tried again a
   const run = (await server.post(`/runs/${run_id}/resume?wait=120`)).body;
   expect(run).toMatchObject({ status: "paused", stop_reason: expect.stringContaining("not in a git repository") });
   expect(server.errors).toHaveLength(1);
+});
+
+test("the server ends while a clone is stalled", async () => {
+  await using repo = tempRepo(CART);
+  const silent = createServer((socket) => socket.on("error", () => {}).resume());
+  await once(silent.listen(0, "127.0.0.1"), "listening");
+  const host = `127.0.0.1:${silent.address().port}`;
+  repo.env.no_proxy = "127.0.0.1";
+  await using server = await startServe(repo, "--allow-host", host);
+  const reply = server.post("/repositories", { url: `https://${host}/acme/cart.git` }).catch(() => {});
+  const [socket] = await once(silent, "connection");
+  silent.close();
+  const [{ exitCode }] = await Promise.all([server.stop(), once(socket, "close"), reply]);
+  expect(exitCode).toBe(0);
 });

@@ -1,16 +1,18 @@
 import { createTwoFilesPatch } from "diff";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { textOf } from "../../web/diff/bytes.js";
 import { filesOf, sideBySide } from "../../web/diff/files.js";
 import { remarksOf } from "../../web/diff/remarks.js";
 import { tokensOf } from "../../web/diff/tokens.js";
+import { visible } from "../../web/format.js";
 import { tempRepo } from "../support/repo.js";
 
 test("every line has its own number and text, and is shown once in either layout", () => {
   const file = fc.array(fc.constantFrom("a", "b", "", "-- c", "++ d", "@@ e", "\\ f"), { maxLength: 30 });
-  const textOf = (lines) => lines.map((line) => `${line}\n`).join("");
+  const joined = (lines) => lines.map((line) => `${line}\n`).join("");
   const holds = fc.property(file, file, (before, after) => {
-    const body = createTwoFilesPatch("a/x", "b/x", textOf(before), textOf(after)).replace(/^=+\n/, "");
+    const body = createTwoFilesPatch("a/x", "b/x", joined(before), joined(after)).replace(/^=+\n/, "");
     for (const { lines } of filesOf(`diff --git a/x b/x\n${body}`)[0].hunks) {
       for (const line of lines) {
         if (line.kind !== "added") expect(line.text).toBe(before[line.before - 1]);
@@ -66,7 +68,7 @@ test("colouring never changes a line's text", () => {
 
 test("findings, unproven hunks and unrun lines have their places", () => {
   const findings = ["src/cart.jsx:12 rounds twice", "In `src/cart.js`, line 4 leaks", "No test for it"];
-  const remarks = remarksOf({
+  const remarks = remarksOf("a", {
     reasons: [],
     warnings: [],
     not_run: [],
@@ -83,4 +85,15 @@ test("findings, unproven hunks and unrun lines have their places", () => {
     ["Unproven", "src/cart.js", 2],
     ["Never run", "src/cart.js", 9],
   ]);
+});
+
+test("every byte can be told from the text that is shown", () => {
+  const pieces = fc.constantFrom([0x61], [0xe9], [0xc3], [0xa9], [0xc3, 0xa9], [0xf0, 0x9f], [0x98, 0x80], [0xff]);
+  const holds = fc.property(fc.array(pieces), (given) => {
+    const parts = visible(textOf(Uint8Array.from(given.flat()))).split(/\\x(..)/);
+    const bytes = parts.flatMap((part, index) => [...Buffer.from(part, index % 2 ? "hex" : "utf8")]);
+    expect(bytes).toEqual(given.flat());
+  });
+  fc.assert(holds, { seed: 1 });
+  expect(visible("é 日本\t😀\n")).toBe("é 日本\t😀\n");
 });

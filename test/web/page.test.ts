@@ -1,34 +1,16 @@
-import { afterAll, expect, test } from "vitest";
-import { once } from "../../src/core/collections.js";
+import { expect } from "vitest";
 import { RunSchema } from "../../src/http/schemas/runs.js";
 import { storeJudgement } from "../support/attempts.js";
-import { CHROMIUM, launchBrowser } from "../support/browser.js";
 import { ANALYSIS, patchReply, ROUND, scriptedModel } from "../support/model.js";
-import { needs } from "../support/needs.js";
 import { CART, CART_BUG, CART_FIX, CART_WRONG } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
 import { serveHere, startServe } from "../support/server.js";
+import { browserTests, openTab } from "./support.js";
 
+const test = browserTests();
 const markup = (where) => `<img src=x id=${where}>`;
-const browser = once(launchBrowser);
 
-afterAll(async () => CHROMIUM && (await browser()).close());
-
-/** A tab that keeps what went wrong in it: a script's error, or a breach of the content security policy. */
-async function openTab(url, options) {
-  const page = await (await browser()).newPage(options);
-  page.setDefaultTimeout(120_000);
-  const faults = [];
-  page.on("pageerror", ({ message }) => faults.push(message));
-  page.on("console", (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
-  await page.goto(url);
-  const press = (name, role = "button") => page.getByRole(role, { name, exact: true }).first().click();
-  const sees = (text) => page.getByText(text).first().waitFor();
-  return { page, faults, press, sees, [Symbol.asyncDispose]: () => page.close() };
-}
-
-test("a task fails, is repaired, approved twice, applied and undone, and markup stays text", async (context) => {
-  needs(context, CHROMIUM, "Chromium");
+test("a task fails, is repaired, approved twice, applied and undone, and markup stays text", async () => {
   const file = `src/${markup("file")}.js`;
   const wrong = ["src/cart.js", 'RangeError("too much off")', `TypeError("${markup("output")}")`];
   const fix = patchReply(ROUND, [file, "1", "2 // \u202e"]);
@@ -77,8 +59,7 @@ test("a task fails, is repaired, approved twice, applied and undone, and markup 
   expect(tab.faults).toEqual([]);
 });
 
-test("a stale tab cannot approve a newer patch, and a note reaches the agent", async (context) => {
-  needs(context, CHROMIUM, "Chromium");
+test("a stale tab cannot approve a newer patch, and a note reaches the agent", async () => {
   await using model = await scriptedModel([ANALYSIS, patchReply(["src/cart.js", "floor", "ceil"]), patchReply(ROUND)]);
   await using repo = tempRepo(CART);
   Object.assign(repo.env, model.env);
@@ -113,8 +94,7 @@ test("a stale tab cannot approve a newer patch, and a note reaches the agent", a
   await fresh.sees("A person rejected it.");
 });
 
-test("a tournament shows its arms and its checks' output, in fields that the API describes", async (context) => {
-  needs(context, CHROMIUM, "Chromium");
+test("a tournament shows its arms and its checks' output, in fields that the API describes", async () => {
   await using repo = tempRepo({ ...CART, "repopilot.yaml": "checks: ['echo $((6 * 7)) files are tidy']\n" });
   const candidates = Object.entries({ wrong: CART_WRONG, right: CART_FIX }).flatMap(([name, content]) => [
     "--candidate",
@@ -128,16 +108,20 @@ test("a tournament shows its arms and its checks' output, in fields that the API
   await using tab = await openTab(`${server.url}/#token=${server.token}`, { viewport: { width: 360, height: 700 } });
   await tab.page.goto(`${server.url}/#/runs/${run_id}/arms`);
   await tab.sees("right.patch wins: it is the only patch that passes");
+  await tab.page.locator(".attempt .file").nth(1).waitFor();
   const arms = await tab.page.getByRole("list", { name: "Arms" }).locator("> li").allTextContents();
-  expect(arms).toEqual([expect.stringMatching(/^wrong.patch.*Fail$/), expect.stringMatching(/^right.patch.*Pass$/)]);
+  expect(arms).toEqual([
+    expect.stringMatching(/^wrong.patchFail.*TypeError/s),
+    expect.stringMatching(/^right.patchPass.*round/s),
+  ]);
+  await tab.sees("files are tidy passes.");
   expect(await tab.page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(360);
   await tab.press("Logs", "link");
   await tab.page.locator("summary", { hasText: "check" }).click();
   await tab.sees("42 files are tidy");
 });
 
-test("a reason leads to its line in either layout, code can be searched, and /docs needs no other site", async (context) => {
-  needs(context, CHROMIUM, "Chromium");
+test("a reason leads to its line in either layout, code can be searched, and /docs needs no other site", async () => {
   await using repo = tempRepo(CART);
   await using server = await serveHere(repo, { run: true });
   const cheat = CART_BUG.replace(
@@ -169,8 +153,7 @@ test("a reason leads to its line in either layout, code can be searched, and /do
   expect([...origins]).toEqual([server.url]);
 });
 
-test("the verdict lists what was not run and the edited tests, however much else it says", async (context) => {
-  needs(context, CHROMIUM, "Chromium");
+test("the verdict lists what was not run and the edited tests, however much else it says", async () => {
   await using repo = tempRepo(CART);
   await using server = await serveHere(repo);
   const path = "test/cart.test.js";
@@ -189,9 +172,9 @@ test("the verdict lists what was not run and the edited tests, however much else
   await tab.sees("992 more");
 
   expect(await points("Not run").first().textContent()).toMatch(/make <img src=x id=step>.*It needs a browser/);
-  expect([await points("Not run").filter({ visible: true }).count(), await points("Not run").count()]).toEqual([
-    8, 200,
-  ]);
+  expect(await points("Not run").count()).toBe(8);
+  await tab.page.getByText("992 more").click();
+  await expect.poll(() => points("Not run").count()).toBe(200);
   expect(await points("Edited test").filter({ visible: true }).allTextContents()).toEqual([
     expect.stringContaining("test/cart.test.js:7 rounds (weakened)"),
     expect.stringContaining("test/data.test.js:3 reads its data (extended)"),

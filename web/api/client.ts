@@ -1,6 +1,10 @@
 import { UserError } from "../../src/core/errors.js";
 import { visible } from "../format.js";
 import { recall } from "../preferences.js";
+import { errorOf, type Problem } from "./problems.js";
+
+const offline = () =>
+  new UserError("offline", "The server does not answer.", "The page goes on when `repopilot serve` runs again.");
 
 export const authorization = () => ({ authorization: `Bearer ${recall("token") ?? ""}` });
 
@@ -12,11 +16,12 @@ export function parse<T>(json: string): T {
 export async function request(path: string, method = "GET", body?: object): Promise<Response> {
   const headers = { ...authorization(), ...(body && { "content-type": "application/json" }) };
   const response = await fetch(path, { method, headers, body: body && JSON.stringify(body) }).catch(() => {
-    throw new UserError("offline", "The server does not answer.", "Check that `repopilot serve` is still running.");
+    throw offline();
   });
   if (response.ok) return response;
-  const { code, detail, hint } = parse<{ code: string; detail: string; hint: string }>(await response.text());
-  throw new UserError(code, detail, hint);
+  // Anything else is a proxy's own page, as when the server behind it is starting again.
+  if (!response.headers.get("content-type")?.includes("problem+json")) throw offline();
+  throw errorOf(parse<Problem>(await response.text()));
 }
 
 export async function get<T>(path: string): Promise<T> {

@@ -3,7 +3,11 @@ import { describeComparisons, describeDifference, describeMutant } from "../../s
 import type { Attempt } from "../api/types.js";
 import type { Tone } from "../words.js";
 
-export function deepRemarksOf({ differences = [], comparisons = [], surviving_mutants = [] }: Attempt) {
+export function deepRemarksOf({
+  differences = [],
+  comparisons = [],
+  surviving_mutants = [],
+}: Pick<Attempt, "differences" | "comparisons" | "surviving_mutants">) {
   const at = ({ path, line }: { path: string; line: number }, label: string, tone: Tone, message: string) => ({
     label,
     tone,

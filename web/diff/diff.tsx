@@ -1,62 +1,24 @@
-import { memo, useMemo } from "react";
-import { plural } from "../../src/core/text.js";
-import { useDiff } from "../api/queries.js";
-import type { Attempt } from "../api/types.js";
+import { useDeferredValue, useMemo } from "react";
+import { groupBy } from "../../src/core/collections.js";
 import { counted, visible } from "../format.js";
-import { Badge, Choice, Loaded } from "../parts/basics.js";
-import { Icon } from "../parts/icon.js";
+import { Choice, Empty, Loaded, Output } from "../parts/basics.js";
+import { Button } from "../parts/button.js";
 import { remember, useMedia, useRemembered } from "../preferences.js";
-import { type DiffFile, filesOf } from "./files.js";
-import { HunkLines, type Layout } from "./lines.js";
-import { Note } from "./note.js";
-import { type Remark, remarksOf } from "./remarks.js";
+import { useKept } from "../tab-state.js";
+import { Deferred, inBlocks } from "./deferred.js";
+import { File, heightOf, Size } from "./file.js";
+import type { DiffFile } from "./files.js";
+import type { Layout } from "./lines.js";
+import type { Reading } from "./reading.js";
+import { byAttention, type Remark } from "./remarks.js";
+import { useSought } from "./seek.js";
+
+const FILES_PER_BLOCK = 10;
 
 const LAYOUTS = [
   ["unified", "Unified"],
   ["split", "Split"],
 ] as const;
-
-function Size({ files }: { files: readonly DiffFile[] }) {
-  const sum = (side: "added" | "removed") => counted(files.reduce((total, file) => total + file[side], 0));
-  return (
-    <span className="size">
-      <span className="good">+{sum("added")}</span> <span className="bad">−{sum("removed")}</span>
-    </span>
-  );
-}
-
-function File({ file, ...rest }: { file: DiffFile; layout: Layout; remarks: Remark[]; isFirst: boolean }) {
-  const { path, facts, hunks } = file;
-  const remarks = rest.remarks.filter((remark) => remark.path === path);
-  const shown = new Set(hunks.flatMap(({ lines }) => lines.map(({ after }) => after ?? -1)));
-  const elsewhere = remarks.filter(({ line = 0, lastLine = line }) => !shown.has(lastLine));
-  return (
-    <details className="card file" open>
-      <summary>
-        <Icon name="chevron" />
-        <strong>{path}</strong>
-        {facts.map((fact) => (
-          <Badge key={fact} label={fact} tone="plain" />
-        ))}
-        <Size files={[file]} />
-      </summary>
-      {elsewhere.map((remark) => (
-        <Note key={remark.id} {...remark} label={remark.line ? `${remark.label}, line ${remark.line}` : remark.label} />
-      ))}
-      {hunks.length === 0 && <div className="hunk">No lines to show: it is binary, empty or has the same content.</div>}
-      {hunks.map((hunk, index) => (
-        <HunkLines
-          key={hunk.header}
-          {...rest}
-          path={path}
-          hunk={hunk}
-          remarks={remarks}
-          isFirst={rest.isFirst && !index}
-        />
-      ))}
-    </details>
-  );
-}
 
 function save(file: Blob, name: string): void {
   const href = URL.createObjectURL(file);
@@ -64,35 +26,88 @@ function save(file: Blob, name: string): void {
   URL.revokeObjectURL(href);
 }
 
+interface FilesProps {
+  files: DiffFile[];
+  remarks: Remark[];
+  layout: Layout;
+  filter: string;
+}
+
+function Files({ files, remarks, layout, filter }: FilesProps) {
+  const sought = useSought();
+  const byPath = useMemo(() => groupBy(remarks, ({ path }) => path), [remarks]);
+  const blocks = useMemo(() => {
+    const matching = files.filter(({ path }) => path.toLowerCase().includes(filter));
+    return inBlocks(byAttention(matching, byPath), FILES_PER_BLOCK);
+  }, [files, byPath, filter]);
+  const soughtPath = sought && remarks.find(({ id }) => id === sought)?.path;
+  if (blocks.length === 0) return <Empty title="No changed file has that in its path." />;
+  return blocks.map(([start, block]) => (
+    <Deferred
+      key={start}
+      className="stack files"
+      height={block.reduce((sum, file) => sum + heightOf(file), 0)}
+      isEager={start === 0 || block.some(({ path }) => path === soughtPath)}
+    >
+      {() =>
+        block.map((file, at) => (
+          <File
+            key={file.index}
+            file={file}
+            layout={layout}
+            remarks={byPath.get(file.path) ?? []}
+            isFirst={!start && !at}
+          />
+        ))
+      }
+    </Deferred>
+  ));
+}
+
+export const fileFilterOf = (name: string) => `files.${name}`;
+
 /** `isCompact` leaves out the controls, for a patch that stands beside another. */
-export const Diff = memo(({ attempt, isCompact = false }: { attempt: Attempt; isCompact?: boolean }) => {
-  const query = useDiff(attempt);
-  const files = useMemo(() => query.data && filesOf(query.data.text), [query.data]);
+export function Diff({ reading, isCompact = false }: { reading: Reading; isCompact?: boolean }) {
+  const { name, query, remarks } = reading;
   const canSplit = useMedia("(min-width: 860px)") && !isCompact;
   const layout = useRemembered("layout") === "split" && canSplit ? "split" : "unified";
-  const [remarks, name] = [remarksOf(attempt), `${attempt.run_id.slice(0, 8)}-${attempt.number}.patch`];
+  const [typed, setTyped] = useKept(fileFilterOf(name), "");
+  const filter = useDeferredValue(isCompact ? "" : typed.trim().toLowerCase());
   return (
     <Loaded query={query}>
-      {({ file, text }) => (
+      {({ file, text, files }) => (
         <>
           {!isCompact && (
             <div className="toolbar">
-              <span className="muted">
-                {files ? plural(files.length, "file") : "The patch as it was given"} {files && <Size files={files} />}
-              </span>
+              {files ? (
+                <span className="muted">
+                  {counted(files.length)} {files.length === 1 ? "file" : "files"} <Size files={files} />
+                </span>
+              ) : (
+                <span className="muted">The patch as it was given</span>
+              )}
+              {files && files.length > FILES_PER_BLOCK && (
+                <input
+                  type="search"
+                  aria-label="Filter files"
+                  placeholder="Filter files"
+                  value={typed}
+                  onChange={({ target }) => setTyped(target.value)}
+                />
+              )}
               {canSplit && files && (
                 <Choice label="Layout" value={layout} options={LAYOUTS} onChange={(next) => remember("layout", next)} />
               )}
-              <button type="button" className="button" onClick={() => save(file, name)}>
-                Save patch
-              </button>
+              <Button onClick={() => save(file, `${name}.patch`)}>Save patch</Button>
             </div>
           )}
-          {files?.map((each, index) => (
-            <File key={`${each.path} ${each.facts}`} file={each} layout={layout} remarks={remarks} isFirst={!index} />
-          )) ?? <pre className="card output">{visible(text.replaceAll("\r\n", "\n")) || "It is empty."}</pre>}
+          {files ? (
+            <Files {...{ files, remarks, layout, filter }} />
+          ) : (
+            <Output text={visible(text.replaceAll("\r\n", "\n")) || "It is empty."} />
+          )}
         </>
       )}
     </Loaded>
   );
-});
+}

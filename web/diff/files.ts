@@ -10,6 +10,8 @@ export interface Line {
   /** The line that it replaces, or that replaces it. */
   partner?: Line;
   lacksNewline?: boolean;
+  /** Whether `text` has escapes in place of characters or bytes. */
+  isEscaped?: boolean;
 }
 
 export interface Hunk {
@@ -18,6 +20,10 @@ export interface Hunk {
 }
 
 export interface DiffFile {
+  /** Its position in the patch. */
+  index: number;
+  /** Its content changes, and git gives no lines for it. */
+  isBinary: boolean;
   path: string;
   /** Such as that it is new, or was renamed. */
   facts: string[];
@@ -32,11 +38,18 @@ function hunkOf({ oldStart, oldLines, newStart, newLines, lines: texts }: Struct
   const lines: Line[] = [];
   let [before, after, unpaired, paired] = [oldStart, newStart, [] as Line[], 0];
   for (const raw of texts) {
-    const [text, last] = [visible(raw.slice(1).replace(/\r$/, "␍")), lines.at(-1)];
+    const given = raw.slice(1).replace(/\r$/, "␍");
+    const [text, last] = [visible(given), lines.at(-1)];
     if (raw.startsWith("\\")) {
       if (last) last.lacksNewline = true;
     } else if (raw.startsWith("+")) {
-      const line: Line = { kind: "added", text, after: after++, partner: unpaired[paired++] };
+      const line: Line = {
+        kind: "added",
+        text,
+        after: after++,
+        partner: unpaired[paired++],
+        isEscaped: text !== given,
+      };
       if (line.partner) line.partner.partner = line;
       lines.push(line);
     } else {
@@ -51,7 +64,9 @@ function hunkOf({ oldStart, oldLines, newStart, newLines, lines: texts }: Struct
   return { header: `@@ -${oldLines && oldStart},${oldLines} +${newLines && newStart},${newLines} @@`, lines };
 }
 
-function fileOf(patch: StructuredPatch): DiffFile {
+function fileOf(section: string, index: number): DiffFile {
+  const [header = "", binary] = section.split("\nGIT binary patch\n");
+  const [patch] = parsePatch(header) as [StructuredPatch];
   const { isCreate, isDelete, isRename, isCopy, oldMode, newMode } = patch;
   const [from = "", to = ""] = [patch.oldFileName, patch.newFileName].map((name) => visible(name?.slice(2) ?? ""));
   const hunks = patch.hunks.map(hunkOf);
@@ -63,6 +78,8 @@ function fileOf(patch: StructuredPatch): DiffFile {
     newMode && newMode !== oldMode && (MODES[newMode] ?? (oldMode && "not executable")),
   ];
   return {
+    index,
+    isBinary: binary !== undefined,
     path: isDelete ? from : to,
     facts: facts.filter((fact) => typeof fact === "string"),
     added: count("added"),
@@ -74,10 +91,30 @@ function fileOf(patch: StructuredPatch): DiffFile {
 /** Undefined for a text that git did not write: a patch that was refused is stored as it was given. */
 export function filesOf(text: string): DiffFile[] | undefined {
   try {
-    return text.startsWith("diff --git ") ? parsePatch(text).map(fileOf) : undefined;
+    return text.startsWith("diff --git ") ? text.split(/(?<=\n)(?=diff --git )/).map(fileOf) : undefined;
   } catch {
     return undefined;
   }
+}
+
+/** What a note or a comment is tied to: `+12` is a line of the patched file, and `-12` one of the base's. */
+export const anchorOf = ({ before, after }: Line) => (after ? `+${after}` : `-${before}`);
+
+export const anchorsOf = (line: Line) =>
+  line.kind === "same" ? [anchorOf(line), `-${line.before}`] : [anchorOf(line)];
+
+const MAX_QUOTED = 3;
+
+/** The first changed lines at or after a place in its hunk, each with the line that it replaces or that replaces it. */
+export function changeAt({ hunks }: DiffFile, anchor: string): Line[] {
+  const isThere = (line: Line) => anchorsOf(line).includes(anchor);
+  const lines = hunks.find((hunk) => hunk.lines.some(isThere))?.lines ?? [];
+  const from = lines.findIndex(isThere);
+  const start = lines.findIndex((line, at) => at >= from && line.kind !== "same");
+  const end = lines.findIndex((line, at) => at > start && line.kind === "same");
+  const first = start < 0 ? [] : lines.slice(start, end < 0 ? undefined : end).slice(0, MAX_QUOTED);
+  const quoted = new Set(first.flatMap((line) => [line, line.partner]));
+  return lines.filter((line) => quoted.has(line));
 }
 
 /** The rows of the split layout. */

@@ -1,6 +1,6 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { UserError } from "../../src/core/errors.js";
+import { hasCode, UserError } from "../../src/core/errors.js";
 import { fromNow } from "../format.js";
 import type { Tone, Wording } from "../words.js";
 import { Icon } from "./icon.js";
@@ -47,6 +47,15 @@ export function Failure({ error }: { error: Error | null }) {
   );
 }
 
+export function Output({ text }: { text: string }) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <pre className="output" tabIndex={0}>
+      {text}
+    </pre>
+  );
+}
+
 export function Empty({ title, children }: { title: string; children?: ReactNode }) {
   return (
     <div className="empty">
@@ -56,11 +65,11 @@ export function Empty({ title, children }: { title: string; children?: ReactNode
   );
 }
 
-/** What is known stays on show when a later look fails. */
+/** What is known stays on show when a later look fails. That the server is away is said once, by the shell. */
 export function Loaded<T>({ query, children }: { query: UseQueryResult<T>; children(data: T): ReactNode }) {
   return (
     <>
-      <Failure error={query.error} />
+      <Failure error={hasCode(query.error, "offline") ? null : query.error} />
       {query.isLoading && (
         <div className="empty loading" role="status" aria-label="Loading">
           <Icon name="busy" />

@@ -1,23 +1,24 @@
-import { useMutation } from "@tanstack/react-query";
-import { useState } from "react";
 import type { Action } from "../../src/core/review.js";
 import { needsSettling } from "../../src/core/status.js";
+import { plural } from "../../src/core/text.js";
 import { post } from "../api/client.js";
-import { refreshRun, useOffers } from "../api/queries.js";
+import { refreshRun, useAction, useOffers, usePresence } from "../api/queries.js";
 import type { Attempt, Run } from "../api/types.js";
+import { correctionOf, draftName, useDraft } from "../diff/draft.js";
 import { Failure, Prose } from "../parts/basics.js";
-import { Field, Form, Submit } from "../parts/form.js";
-import { Icon } from "../parts/icon.js";
+import { Button } from "../parts/button.js";
+import { Form, Submit, TextArea } from "../parts/form.js";
+import { keep, useKept } from "../tab-state.js";
 
 const LABELS: Record<Action, string> = {
-  cancel: "Cancel run",
-  pause: "Pause",
-  reject: "Reject",
-  "request-changes": "Ask for changes",
-  undo: "Undo",
-  resume: "Resume",
   approve: "Approve",
+  resume: "Resume",
+  "request-changes": "Ask for changes",
+  reject: "Reject",
+  pause: "Pause",
+  cancel: "Cancel run",
   apply: "Apply",
+  undo: "Undo",
 };
 
 /** These take a note first. */
@@ -26,80 +27,102 @@ const QUESTIONS: Partial<Record<Action, string>> = {
   "request-changes": "What should change?",
 };
 
+/** They stand apart from the rest, so that neither ever takes the place of a button that was just pressed. */
+const changesCheckout = (action: Action) => action === "apply" || action === "undo";
+
 /** The buttons, in the order of `LABELS`, without one that another makes needless. */
-function buttonsFor(offered: Action[], { state }: Run): Action[] {
+function buttonsFor(offered: Action[], { state }: Run, isInCheckout: boolean): Action[] {
   const isNeedless = (action: Action) =>
-    (action === "cancel" && (offered.includes("reject") || state === "READY_FOR_HUMAN_REVIEW")) ||
-    (action === "pause" && state === "PAUSED_QUOTA");
+    (action === "cancel" && offered.includes("reject")) ||
+    (action === "pause" && state === "PAUSED_QUOTA") ||
+    (action === "apply" && isInCheckout);
   return (Object.keys(LABELS) as Action[]).filter((action) => offered.includes(action) && !isNeedless(action));
 }
 
-function situationOf({ state, approved_at, repository }: Run): string {
-  if (state === "APPLIED") return `The patch is in ${repository}, uncommitted.`;
-  if (state === "UNDONE") return "The patch was taken out again.";
-  return state === "READY_FOR_HUMAN_REVIEW" && approved_at ? "Approved, and not yet applied." : "";
+const formOf = ({ run_id }: Run) => `decision.${run_id}`;
+
+/** A request for changes takes the comments on lines with it. */
+export function useDecision(run: Run, attempt?: Attempt) {
+  const { comments, removeComments } = useDraft(attempt ? draftName(attempt) : "");
+  // A run that is at work moves on by itself, which must not make a pause miss.
+  const seen = run.status === "running" ? {} : { patch_sha256: attempt?.patch_sha256, state: run.state };
+  return useAction({
+    async mutationFn({ action, note }: { action: Action; note?: string }) {
+      const isCorrection = action === "request-changes";
+      await post(`/runs/${run.run_id}/${action}`, {
+        ...seen,
+        note: isCorrection ? correctionOf(note, comments) : note,
+      });
+      if (isCorrection) removeComments(comments);
+      if (note) keep(`${formOf(run)}.note`, undefined);
+      keep(`${formOf(run)}.asking`, undefined);
+    },
+    onSettled: () => refreshRun(run.run_id),
+  });
 }
 
 export function Decisions({ run, attempt }: { run: Run; attempt?: Attempt }) {
   const offers = useOffers(run.run_id).data?.actions ?? [];
-  const [asking, setAsking] = useState<Action>();
-  // A run that is at work moves on by itself, which must not make a pause miss.
-  const seen = run.status === "running" ? {} : { patch_sha256: attempt?.patch_sha256, state: run.state };
-  const decide = useMutation({
-    mutationFn: ({ action, note }: { action: Action; note?: string }) =>
-      post(`/runs/${run.run_id}/${action}`, { ...seen, note }),
-    onSuccess: () => setAsking(undefined),
-    onSettled: () => refreshRun(run.run_id),
-  });
-  const buttons = buttonsFor(
-    offers.map(({ action }) => action),
-    run,
-  );
+  const [asking, setAsking] = useKept<Action | undefined>(`${formOf(run)}.asking`, undefined);
+  const { comments, dropped } = useDraft(attempt ? draftName(attempt) : "");
+  const decision = useDecision(run, attempt);
+  const presence = usePresence(run, attempt);
+  const offered = offers.map(({ action }) => action);
+  const buttons = buttonsFor(offered, run, presence === "committed" || presence === "uncommitted");
   const refusalOf = (wanted: Action) => offers.find(({ action }) => action === wanted)?.refusal;
   // Where the tests raise a doubt, the page does not suggest an answer.
   const suggested = attempt && needsSettling(attempt) ? [] : ["resume", "approve", "apply"];
-  const primary = buttons.findLast((action) => suggested.includes(action) && !refusalOf(action));
+  const primary = buttons.find((action) => suggested.includes(action) && !refusalOf(action));
   const refusal = buttons.map(refusalOf).findLast(Boolean);
-  const question = asking && buttons.includes(asking) && QUESTIONS[asking];
-  const aside = refusal ? `${refusal.message} ${refusal.hint}` : situationOf(run);
 
-  if (asking && question) {
+  if (asking && buttons.includes(asking)) {
+    const sent = asking === "reject" ? 0 : comments.length;
     return (
-      <Form className="decisions asking" onSubmit={(field) => decide.mutate({ action: asking, note: field("note") })}>
-        <Field label={question}>
-          <textarea name="note" rows={3} required={asking !== "reject"} ref={focus} />
-        </Field>
-        <Failure error={decide.error} />
-        <button type="button" className="button" onClick={() => setAsking(undefined)}>
-          Back
-        </button>
-        <Submit isBusy={decide.isPending}>{LABELS[asking]}</Submit>
+      <Form
+        name={formOf(run)}
+        className="decisions"
+        onSubmit={(field) => decision.start({ action: asking, note: field("note") })}
+      >
+        <TextArea
+          name="note"
+          label={QUESTIONS[asking]}
+          help={sent > 0 ? `${plural(sent, "comment")} on lines will go with it.` : undefined}
+          rows={3}
+          required={asking !== "reject" && sent === 0}
+          autoFocus
+        />
+        <Failure error={decision.error} />
+        <Submit isBusy={decision.isPending}>{LABELS[asking]}</Submit>
+        <Button onClick={() => setAsking(undefined)}>Back</Button>
       </Form>
     );
   }
-  if (buttons.length === 0 && !decide.error) return null;
+  if (buttons.length === 0 && !decision.error) return null;
+  const button = (action: Action) => (
+    <Button
+      key={action}
+      className={action === primary ? "button primary" : "button"}
+      isBusy={decision.isPending && decision.variables.action === action}
+      isOff={decision.isPending || Boolean(refusalOf(action)) || (action === "apply" && dropped.length > 0)}
+      onClick={() => (QUESTIONS[action] ? setAsking(action) : decision.start({ action }))}
+    >
+      {action === "approve" && run.state === "AWAITING_APPROVAL" ? "Approve and run" : LABELS[action]}
+    </Button>
+  );
+  const wasApproved = run.status === "running" ? (attempt?.accepted_at ?? attempt?.approved_at) : run.approved_at;
+  // It keeps the place, and the focus, of the button that was pressed.
+  const approved = (
+    <Button key="approve" isOff>
+      Approved
+    </Button>
+  );
+  const first = wasApproved && !buttons.includes("approve") && !buttons.includes("undo") ? [approved] : [];
   return (
     <footer className="decisions">
-      <Failure error={decide.error} />
-      <span>
-        <Prose text={aside} />
-      </span>
-      {buttons.map((action) => (
-        <button
-          key={action}
-          type="button"
-          className={action === primary ? "button primary" : "button"}
-          disabled={decide.isPending || Boolean(refusalOf(action))}
-          onClick={() => (QUESTIONS[action] ? setAsking(action) : decide.mutate({ action }))}
-        >
-          {decide.isPending && decide.variables.action === action && <Icon name="busy" />}
-          {action === "approve" && run.state === "AWAITING_APPROVAL" ? "Approve and run" : LABELS[action]}
-        </button>
-      ))}
+      <Failure error={decision.error} />
+      <div className="buttons">{[...first, ...buttons.filter((action) => !changesCheckout(action)).map(button)]}</div>
+      <span>{refusal && <Prose text={`${refusal.message} ${refusal.hint}`} />}</span>
+      <div className="buttons last">{buttons.filter(changesCheckout).map(button)}</div>
     </footer>
   );
-}
-
-function focus(element: HTMLElement | null): void {
-  element?.focus();
 }

@@ -1,7 +1,7 @@
 import { useEvidence } from "../api/queries.js";
 import type { Attempt, CheckLog, SuiteLog } from "../api/types.js";
 import { duration } from "../format.js";
-import { Empty, Loaded } from "../parts/basics.js";
+import { Empty, Loaded, Output } from "../parts/basics.js";
 import { Icon } from "../parts/icon.js";
 
 const SUITES: Record<string, string> = {
@@ -30,7 +30,7 @@ function Log({ name, about, ending, command, log, isOpen }: Printed) {
         <small className="size">{ending}</small>
       </summary>
       <div className="hunk">{command}</div>
-      <pre className="output">{log.trimEnd() || "It printed nothing."}</pre>
+      <Output text={log.trimEnd() || "It printed nothing."} />
     </details>
   );
 }

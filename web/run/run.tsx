@@ -1,17 +1,20 @@
-import { useState } from "react";
+import { memo, useState } from "react";
 import { Link, useLocation } from "wouter";
 import { firstLine } from "../../src/core/text.js";
 import { useRun } from "../api/queries.js";
 import type { Attempt, Run } from "../api/types.js";
 import { Diff } from "../diff/diff.js";
+import { DraftName, draftName } from "../diff/draft.js";
+import { sourceOf, useReading } from "../diff/reading.js";
 import { folderName } from "../format.js";
 import { Badge, Choice, Heading, Loaded, Time } from "../parts/basics.js";
-import { STATUSES } from "../words.js";
-import { Arms } from "./arms.js";
-import { Attempts } from "./attempts.js";
+import { Button } from "../parts/button.js";
+import { STATUSES, titleOf } from "../words.js";
 import { Decisions } from "./decisions.js";
+import { DraftBar } from "./draft-bar.js";
 import { Logs } from "./logs.js";
 import { Plan } from "./plan.js";
+import { Arms, Attempts } from "./side-by-side.js";
 import { Tests } from "./tests.js";
 import { Timeline } from "./timeline.js";
 import { Verdict } from "./verdict.js";
@@ -21,12 +24,12 @@ const TITLE_LENGTH = 140;
 const TABS = { changes: "Changes", tests: "Tests", attempts: "Attempts", arms: "Arms", logs: "Logs", plan: "Plan" };
 
 function Title({ run }: { run: Run }) {
-  const title = firstLine(run.task, TITLE_LENGTH);
+  const title = firstLine(titleOf(run), TITLE_LENGTH);
   return (
     <div className="run-title">
       <Heading title={title} />
       <p className="facts">
-        <Badge {...STATUSES[run.status]} />
+        <Badge label={STATUSES[run.status].label} tone="plain" />
         <span title={run.repository}>{folderName(run.repository)}</span>
         <span>
           base <code>{run.base_commit.slice(0, 8)}</code>
@@ -37,7 +40,7 @@ function Title({ run }: { run: Run }) {
         {run.agent && <span>by {run.agent}</span>}
         <Time at={run.created_at} />
       </p>
-      {title !== run.task && (
+      {title !== titleOf(run) && (
         <details className="task">
           <summary>The whole task</summary>
           <p>{run.task}</p>
@@ -46,6 +49,12 @@ function Title({ run }: { run: Run }) {
     </div>
   );
 }
+
+const Changes = memo(({ attempt }: { attempt: Attempt }) => (
+  <DraftName value={draftName(attempt)}>
+    <Diff reading={useReading(sourceOf(attempt))} />
+  </DraftName>
+));
 
 function Evidence({ run, attempt, tab, show }: { run: Run; attempt: Attempt; tab: string; show(n: number): void }) {
   const [, go] = useLocation();
@@ -80,12 +89,13 @@ function Evidence({ run, attempt, tab, show }: { run: Run; attempt: Attempt; tab
         </nav>
         {numbers.length > 1 && <Choice label="Attempt" value={attempt.number} options={numbers} onChange={show} />}
       </div>
-      {current === "changes" && <Diff key={attempt.number} attempt={attempt} />}
+      {current === "changes" && <Changes key={attempt.number} attempt={attempt} />}
       {current === "tests" && <Tests key={attempt.number} attempt={attempt} />}
       {current === "attempts" && <Attempts run={run} open={open} />}
       {current === "arms" && <Arms run={run} />}
       {current === "logs" && <Logs attempt={attempt} />}
       {current === "plan" && <Plan run={run} />}
+      <DraftBar run={run} attempt={attempt} />
     </>
   );
 }
@@ -103,10 +113,8 @@ function Review({ run, tab }: { run: Run; tab: string }) {
         <Verdict run={run} attempt={attempt}>
           {latest && attempt !== latest ? (
             <footer className="decisions" role="status">
+              <Button onClick={() => show(latest.number)}>Show attempt {latest.number}</Button>
               <span>There is a newer patch. Read it before you decide.</span>
-              <button type="button" className="button" onClick={() => show(latest.number)}>
-                Show attempt {latest.number}
-              </button>
             </footer>
           ) : (
             <Decisions key={attempt?.number} run={run} attempt={attempt} />

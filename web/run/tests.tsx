@@ -2,8 +2,10 @@ import { useDeferredValue, useMemo, useState } from "react";
 import { useEvidence } from "../api/queries.js";
 import type { Attempt, TestRow } from "../api/types.js";
 import { counted } from "../format.js";
-import { Badge, Empty, Loaded } from "../parts/basics.js";
+import { Badge, Empty, Loaded, Output } from "../parts/basics.js";
+import { Button } from "../parts/button.js";
 import { Icon } from "../parts/icon.js";
+import { useKept } from "../tab-state.js";
 import type { Tone, Wording } from "../words.js";
 
 const ROWS_PER_PAGE = 100;
@@ -61,7 +63,7 @@ function Row({ id, file, change, base, patch, base_message, patch_message }: Tes
           <tr key={side}>
             <td colSpan={3} className="test-output">
               <small>{side}</small>
-              <pre className="output">{text}</pre>
+              <Output text={text ?? ""} />
             </td>
           </tr>
         ))}
@@ -69,15 +71,15 @@ function Row({ id, file, change, base, patch, base_message, patch_message }: Tes
   );
 }
 
-function Table({ tests }: { tests: TestRow[] }) {
-  const [{ typed, page }, setView] = useState({ typed: "", page: 0 });
+function Table({ name, tests }: { name: string; tests: TestRow[] }) {
+  const [{ typed, page }, setView] = useKept(`tests.${name}`, { typed: "", page: 0 });
   const wanted = useDeferredValue(typed.trim().toLowerCase());
   const rows = useMemo(() => tests.filter(({ id }) => id.toLowerCase().includes(wanted)), [tests, wanted]);
   const [first, end] = [page * ROWS_PER_PAGE, Math.min(rows.length, (page + 1) * ROWS_PER_PAGE)];
   const turn = (label: string, by: number, isLast: boolean) => (
-    <button type="button" className="button" disabled={isLast} onClick={() => setView({ typed, page: page + by })}>
+    <Button repeats isOff={isLast} onClick={() => setView({ typed, page: page + by })}>
       {label}
-    </button>
+    </Button>
   );
   return (
     <>
@@ -121,7 +123,13 @@ function Table({ tests }: { tests: TestRow[] }) {
 export function Tests({ attempt }: { attempt: Attempt }) {
   return (
     <Loaded query={useEvidence<{ tests: TestRow[] }>(attempt, "tests")}>
-      {({ tests }) => (tests.length > 0 ? <Table tests={tests} /> : <Empty title="No test has run with this patch." />)}
+      {({ tests }) =>
+        tests.length > 0 ? (
+          <Table name={`${attempt.run_id}.${attempt.number}`} tests={tests} />
+        ) : (
+          <Empty title="No test has run with this patch." />
+        )
+      }
     </Loaded>
   );
 }

@@ -1,29 +1,15 @@
 import type { ReactNode } from "react";
-import { useLocation } from "wouter";
-import { VERDICT_MEANINGS } from "../../src/core/proof.js";
+import { usePresence } from "../api/queries.js";
 import type { Attempt, Run } from "../api/types.js";
-import { seekNote } from "../diff/note.js";
-import { type Remark, remarksOf } from "../diff/remarks.js";
+import { sourceOf, useReading } from "../diff/reading.js";
+import { countMarked } from "../diff/remarks.js";
 import { counted, fromNow } from "../format.js";
-import { Badge, Mark, Prose } from "../parts/basics.js";
-import { STATUSES, STEPS, type Tone, VERDICTS } from "../words.js";
+import { Badge, Mark } from "../parts/basics.js";
+import { STATUSES } from "../words.js";
+import { Checks, Fixed, Point, Remarks } from "./points.js";
+import { type Findings, standingOf } from "./standing.js";
 
-const MAX_LISTED = 8;
-const MAX_UNFOLDED = 200;
 const OPINIONS = { APPROVE: "approves", REQUEST_CHANGES: "asks for changes", HUMAN_DECISION: "leaves it to you" };
-
-function headlineOf(run: Run, attempt?: Attempt): { label: string; tone: Tone; meaning: string } {
-  if (run.fake) return { label: "Fake run", tone: "plain", meaning: "Stand-ins took every role. Nothing is proven." };
-  if (attempt?.verdict) return { ...VERDICTS[attempt.verdict], meaning: VERDICT_MEANINGS[attempt.verdict] };
-  if (attempt && attempt !== run.attempts.at(-1))
-    return { label: "Not run", tone: "plain", meaning: "It was sent back." };
-  const meanings: Partial<Record<Run["state"], string>> = {
-    AWAITING_APPROVAL:
-      "This patch has not been run. Approving lets it run in the sandbox; your checkout is not touched.",
-    PLANNED: "No provider was called, and nothing was run.",
-  };
-  return { label: STEPS[run.state], tone: STATUSES[run.status].tone, meaning: meanings[run.state] ?? "" };
-}
 
 export function Tally({ tests }: Pick<Attempt, "tests">) {
   if (!tests) return null;
@@ -46,65 +32,6 @@ export function Tally({ tests }: Pick<Attempt, "tests">) {
   );
 }
 
-function Point({ label, tone, message, hint, children }: Omit<Remark, "id"> & { children?: ReactNode }) {
-  return (
-    <li className="point">
-      <Badge label={label} tone={tone} />
-      <div>
-        <p>
-          {children} <Prose text={message} />
-        </p>
-        {hint && (
-          <small>
-            <Prose text={hint} />
-          </small>
-        )}
-      </div>
-    </li>
-  );
-}
-
-function Remarks({ attempt, list }: { attempt: Attempt; list?: Remark["list"] }) {
-  const [, go] = useLocation();
-  const reveal = (id: string) => {
-    seekNote(id);
-    go(`/runs/${attempt.run_id}/changes`, { replace: true });
-  };
-  const remarks = remarksOf(attempt).filter((remark) => remark.list === list);
-  const points = remarks.slice(0, MAX_UNFOLDED).map(({ id, ...remark }) => {
-    const { path, line, message } = remark;
-    if (!path) return <Point key={id} {...remark} />;
-    const place = line ? `${path}:${line}` : path;
-    if (!attempt.changed_files.includes(path)) {
-      // A test whose data alone is edited is in no changed file, and its name does not say where it is.
-      return <Point key={id} {...remark} message={list ? `${place} ${message}` : message} />;
-    }
-    return (
-      <Point key={id} {...remark} message={message.startsWith(`${place} `) ? message.slice(place.length) : message}>
-        <button type="button" className="link" onClick={() => reveal(id)}>
-          {place}
-        </button>
-      </Point>
-    );
-  });
-  return (
-    <>
-      {points.slice(0, MAX_LISTED)}
-      {points.length > MAX_LISTED && (
-        <li>
-          <details>
-            <summary>{counted(remarks.length - MAX_LISTED)} more</summary>
-            <ul>{points.slice(MAX_LISTED)}</ul>
-            {remarks.length > MAX_UNFOLDED && (
-              <Prose text={`\`repopilot status ${attempt.run_id} --json\` lists the rest.`} />
-            )}
-          </details>
-        </li>
-      )}
-    </>
-  );
-}
-
 /** Why the run stopped, unless its verdict says so already. */
 function Stop({ run, attempt }: { run: Run; attempt?: Attempt }) {
   const { stop_reason, stop_hint, wake_at } = run;
@@ -114,9 +41,15 @@ function Stop({ run, attempt }: { run: Run; attempt?: Attempt }) {
   return <Point {...wording} message={stop_reason} hint={hint} />;
 }
 
-export function Verdict({ run, attempt, children }: { run: Run; attempt?: Attempt; children: ReactNode }) {
-  const { label, tone, meaning } = headlineOf(run, attempt);
-  const opinions = Object.entries({ Audit: attempt?.audit, Review: attempt?.review });
+interface VerdictProps {
+  run: Run;
+  attempt?: Attempt;
+  /** The decisions. */
+  children: ReactNode;
+}
+
+function Card({ run, attempt, findings, points, children }: VerdictProps & { findings: Findings; points?: ReactNode }) {
+  const { label, tone, meaning, answer } = standingOf(run, attempt, findings);
   return (
     <section className={`card verdict ${tone}`} aria-label="Verdict">
       <header>
@@ -129,29 +62,52 @@ export function Verdict({ run, attempt, children }: { run: Run; attempt?: Attemp
             {attempt && run.attempts.length > 1 && `Attempt ${attempt.number} of ${run.attempts.length}. `}
             {meaning}
           </p>
+          {answer && (
+            <p className="answer">
+              Can I merge this? <strong>{answer}</strong>
+            </p>
+          )}
         </div>
         {attempt && <Tally tests={attempt.tests} />}
       </header>
       <ul className="points">
         <Stop run={run} attempt={attempt} />
-        {attempt && <Remarks attempt={attempt} />}
-        {attempt && <Remarks attempt={attempt} list="not_run" />}
-        {attempt && <Remarks attempt={attempt} list="edited_tests" />}
-        {opinions.map(
-          ([role, opinion]) =>
-            opinion && (
-              <Point
-                key={role}
-                label={role}
-                tone={opinion.decision === "APPROVE" ? "good" : "warn"}
-                message={`${opinion.agent} ${OPINIONS[opinion.decision]}: ${opinion.summary}`}
-              />
-            ),
-        )}
-        {attempt?.summary && <Point label="Agent" tone="plain" message={attempt.summary} />}
-        {attempt?.note && <Point label="Sent back" tone="plain" message={attempt.note} />}
+        {points}
       </ul>
       {children}
     </section>
   );
+}
+
+function CardOfAttempt({ run, attempt, children }: Required<VerdictProps>) {
+  const reading = useReading(sourceOf(attempt));
+  const presence = usePresence(run, attempt);
+  const points = (
+    <>
+      <Remarks attempt={attempt} reading={reading} />
+      <Remarks attempt={attempt} reading={reading} list="not_run" />
+      <Remarks attempt={attempt} reading={reading} list="edited_tests" />
+      <Fixed attempt={attempt} />
+      <Checks attempt={attempt} />
+      {Object.entries({ Audit: attempt.audit, Review: attempt.review }).map(
+        ([role, opinion]) =>
+          opinion && (
+            <Point
+              key={role}
+              label={role}
+              tone={opinion.decision === "APPROVE" ? "good" : "warn"}
+              message={`${opinion.agent} ${OPINIONS[opinion.decision]}: ${opinion.summary}`}
+            />
+          ),
+      )}
+      {attempt.summary && <Point label="Agent" tone="plain" message={attempt.summary} />}
+      {attempt.note && <Point label="Sent back" tone="plain" message={attempt.note} />}
+    </>
+  );
+  const findings = { marked: reading.query.data && countMarked(attempt, reading.remarks), presence };
+  return <Card {...{ run, attempt, findings, points }}>{children}</Card>;
+}
+
+export function Verdict({ attempt, ...rest }: VerdictProps) {
+  return attempt ? <CardOfAttempt attempt={attempt} {...rest} /> : <Card findings={{}} {...rest} />;
 }

@@ -1,20 +1,20 @@
-import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { post } from "../api/client.js";
-import { useGrants } from "../api/queries.js";
+import { useAction, useGrants } from "../api/queries.js";
 import type { Repository, Run } from "../api/types.js";
 import { dollars } from "../format.js";
 import { Choice, Failure, Heading } from "../parts/basics.js";
-import { Field, Form, type ReadField, Submit } from "../parts/form.js";
+import { Checkbox, Form, Input, type ReadField, Submit, TextArea } from "../parts/form.js";
 import { InRepository } from "../parts/repository-picker.js";
+import { keep, useKept } from "../tab-state.js";
 
 const KINDS = [
   ["runs", "Do a task"],
   ["verify", "Verify a patch"],
 ] as const;
 
-function bodyOf(field: ReadField): object {
+function bodyOf(kind: string, field: ReadField): object {
   const list = (name: string) =>
     field(name)
       ?.split(",")
@@ -22,7 +22,7 @@ function bodyOf(field: ReadField): object {
       .filter(Boolean);
   const attempts = field("max_attempts");
   return {
-    task: field("task"),
+    task: kind === "runs" ? (field("task") ?? "") : undefined,
     agent: field("agent")?.trim(),
     max_attempts: attempts && Number(attempts),
     include_uncommitted: field("include_uncommitted") && true,
@@ -36,17 +36,11 @@ function bodyOf(field: ReadField): object {
 function TaskFields({ hasModel }: { hasModel: boolean }) {
   return (
     <>
-      <Field label="Task">
-        <textarea name="task" required rows={6} placeholder="Say what should change, or paste an issue." />
-      </Field>
+      <TextArea name="task" required rows={6} placeholder="Say what should change, or paste an issue." />
       {hasModel && (
         <div className="inline">
-          <Field label="Agent">
-            <input name="agent" placeholder="model" spellCheck={false} />
-          </Field>
-          <Field label="Attempts">
-            <input name="max_attempts" type="number" min={1} max={20} defaultValue={3} />
-          </Field>
+          <Input name="agent" placeholder="model" />
+          <Input name="max_attempts" type="number" min={1} max={20} initial="3" />
         </div>
       )}
     </>
@@ -56,23 +50,29 @@ function TaskFields({ hasModel }: { hasModel: boolean }) {
 function PatchFields() {
   return (
     <>
-      <Field label="Patch" help="Against HEAD.">
-        <textarea name="patch" className="code" rows={9} placeholder="diff --git a/… b/…" spellCheck={false} />
-      </Field>
-      <Field label="Or a commit or range" help="With neither, the uncommitted changes are judged.">
-        <input name="revision" placeholder="main..feature" spellCheck={false} />
-      </Field>
+      <TextArea
+        name="patch"
+        help="Against HEAD."
+        className="code"
+        rows={9}
+        placeholder="diff --git a/… b/…"
+        spellCheck={false}
+      />
+      <Input name="revision" help="With neither, the uncommitted changes are judged." placeholder="main..feature" />
     </>
   );
 }
 
 function RunForm({ repository, picker }: { repository: Repository; picker: ReactNode }) {
   const grants = useGrants().data;
-  const [kind, setKind] = useState<"runs" | "verify">("runs");
+  const [kind, setKind] = useKept<"runs" | "verify">("new.kind", "runs");
   const [, go] = useLocation();
-  const start = useMutation({
+  const run = useAction({
     mutationFn: (body: object) => post<Run>(`/repositories/${repository.id}/${kind}`, body),
-    onSuccess: ({ run_id }) => go(`/runs/${run_id}`),
+    onSuccess({ run_id }) {
+      for (const name of kind === "runs" ? ["task"] : ["patch", "revision"]) keep(`new.${name}`, undefined);
+      go(`/runs/${run_id}`);
+    },
   });
   if (!grants) return null;
   const isPlan = kind === "runs" && !grants.live_provider;
@@ -83,33 +83,29 @@ function RunForm({ repository, picker }: { repository: Repository; picker: React
     kind === "runs" && grants.max_cost_usd > 0 && `It may spend up to ${dollars(grants.max_cost_usd)}.`,
   ];
   return (
-    <Form className="card stack" onSubmit={(field) => start.mutate(bodyOf(field))}>
+    <Form name="new" className="card stack" onSubmit={(field) => run.start(bodyOf(kind, field))}>
       <Choice label="Kind of run" value={kind} options={KINDS} onChange={setKind} />
       {picker}
       {kind === "runs" ? <TaskFields hasModel={grants.live_provider} /> : <PatchFields />}
       {!isPlan && (
         <>
-          <Field label="The patch may change" help="Files, folders and globs, with commas between them.">
-            <input name="allow_write" placeholder={grants.write.join(", ") || "Anything"} spellCheck={false} />
-          </Field>
-          <label className="check">
-            <input name="deep" type="checkbox" /> Mark the changed lines that no test proves
-          </label>
-          {kind === "runs" && !repository.url && (
-            <label className="check">
-              <input name="include_uncommitted" type="checkbox" /> Make uncommitted changes part of the base
-            </label>
-          )}
+          <Input
+            name="allow_write"
+            help="Files, folders and globs, with commas between them."
+            placeholder={grants.write.join(", ") || "Anything"}
+          />
+          <Checkbox name="deep" />
+          {kind === "runs" && !repository.url && <Checkbox name="include_uncommitted" />}
         </>
       )}
-      <Failure error={start.error} />
+      <Failure error={run.error} />
       <footer className="closing">
         <small>
           {isPlan
             ? "The server was started without --allow-live-provider, so a task gets a plan and no patch."
             : terms.filter(Boolean).join(" ")}
         </small>
-        <Submit isBusy={start.isPending}>{isPlan ? "Plan" : "Start"}</Submit>
+        <Submit isBusy={run.isPending}>{isPlan ? "Plan" : "Start"}</Submit>
       </footer>
     </Form>
   );

@@ -1,14 +1,12 @@
-import { useMutation } from "@tanstack/react-query";
 import { Link } from "wouter";
 import type { IndexReport } from "../../src/core/plan.js";
 import { plural } from "../../src/core/text.js";
 import { post, request } from "../api/client.js";
-import { refreshRepositories, useRepositories } from "../api/queries.js";
+import { refreshRepositories, useAction, useRepositories } from "../api/queries.js";
 import type { Repository } from "../api/types.js";
 import { Badge, Failure, Heading, Loaded } from "../parts/basics.js";
-import { Icon } from "../parts/icon.js";
-import { AddRepository } from "../parts/repository-picker.js";
-import { remember } from "../preferences.js";
+import { Button } from "../parts/button.js";
+import { AddRepository, chooseRepository } from "../parts/repository-picker.js";
 
 /** Each gives what to tell the person. */
 const CHORES = {
@@ -24,7 +22,7 @@ const CHORES = {
 };
 
 function Row({ id, name, url, path }: Repository) {
-  const chore = useMutation({ mutationFn: (which: keyof typeof CHORES) => CHORES[which](`/repositories/${id}`) });
+  const chore = useAction({ mutationFn: (which: keyof typeof CHORES) => CHORES[which](`/repositories/${id}`) });
   const chores = url ? (["Index", "Update", "Remove"] as const) : (["Index", "Remove"] as const);
   return (
     <li className="row repository">
@@ -36,20 +34,18 @@ function Row({ id, name, url, path }: Repository) {
         {chore.data && <span role="status">{chore.data}</span>}
       </span>
       <span className="buttons">
-        <Link href="/new" className="button" onClick={() => remember("repository", id)}>
+        <Link href="/new" className="button" onClick={() => chooseRepository(id)}>
           New run
         </Link>
         {chores.map((which) => (
-          <button
+          <Button
             key={which}
-            type="button"
-            className="button"
-            disabled={chore.isPending}
-            onClick={() => chore.mutate(which)}
+            isOff={chore.isPending}
+            isBusy={chore.isPending && chore.variables === which}
+            onClick={() => chore.start(which)}
           >
-            {chore.isPending && chore.variables === which && <Icon name="busy" />}
             {which}
-          </button>
+          </Button>
         ))}
       </span>
       <Failure error={chore.error} />

@@ -10,7 +10,7 @@ export function signIn(token: string): void {
 
 export function SignIn({ wasRefused }: { wasRefused: boolean }) {
   return (
-    <Form className="card stack sign-in" onSubmit={(field) => signIn(field("token")?.trim() ?? "")}>
+    <Form name="sign-in" className="card stack sign-in" onSubmit={(field) => signIn(field("token")?.trim() ?? "")}>
       <Heading title="Sign in" />
       <p className="muted">
         Open the link that <code>repopilot serve</code> printed, or give the value of <code>REPOPILOT_TOKEN</code>.

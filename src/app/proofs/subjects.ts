@@ -23,7 +23,7 @@ export interface SubjectRequest {
   base?: string;
   /** Judge what merging into the base's branch would give. */
   merge?: boolean;
-  /** In place of HEAD, for the files as they are. */
+  /** In place of HEAD, for the files as they are or for a patch. */
   pinned?: Base;
 }
 
@@ -152,8 +152,8 @@ async function leftOut(trees: Trees, { revision }: SubjectRequest): Promise<Noti
 async function locate(app: App, trees: Trees, request: SubjectRequest): Promise<FoundSubject> {
   const { patch, pull, revision, base = "HEAD" } = request;
   if (patch) {
-    const commit = await resolveCommit(trees.checkout, base);
-    return { base: { commit }, subject: { patch: "a patch", base: named(base, commit), warnings: [] } };
+    const against = request.pinned ?? { commit: await resolveCommit(trees.checkout, base) };
+    return { base: against, subject: { patch: "a patch", base: named(base, against.commit), warnings: [] } };
   }
   if (!pull) return revision === undefined ? ofFiles(app, trees, request) : ofRevision(trees, revision, request);
   const fetched = await (await import("../github/pull-proof.js")).fetchPull(app, trees, pull);

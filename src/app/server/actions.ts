@@ -4,7 +4,7 @@ import { pathMatcher } from "../../core/paths.js";
 import { ACTIONS, type Action } from "../../core/review.js";
 import { requireGrants, type ServerGrants, type Wanted } from "../../core/server-grants.js";
 import { needsSettling } from "../../core/status.js";
-import { awaitsPerson } from "../../run/decisions.js";
+import { awaitsPerson, mayReject } from "../../run/decisions.js";
 import { implementerOf } from "../../run/step.js";
 import { canMove, isWorking } from "../../run/transitions.js";
 import type { StoredRun } from "../../store/runs.js";
@@ -17,7 +17,7 @@ export function possibleActions({ run, attempts }: StoredRun, isTended: boolean)
   const last = attempts.at(-1);
   const possible: Record<Action, boolean> = {
     approve: awaitsPerson(run),
-    reject: awaitsPerson(run),
+    reject: mayReject(run),
     "request-changes": awaitsPerson(run) && last !== undefined && implementerOf(run, last) !== undefined,
     pause: canMove(run.state, "PAUSED_HUMAN_DECISION"),
     resume: isWorking(run.state) ? !isTended : run.resume_state !== undefined && !(last && needsSettling(last)),

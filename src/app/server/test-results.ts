@@ -1,4 +1,5 @@
 // An attempt's evidence, arranged for a reader.
+import { UserError } from "../../core/errors.js";
 import { type Evidence, type Outcome, type Suite, wholeSuite } from "../../core/evidence.js";
 import type { TestSummary } from "../../core/proof.js";
 import { CHANGES } from "../../core/review.js";
@@ -72,6 +73,14 @@ export async function getLogs(app: App, name: string, number?: number) {
   const attempt = attemptOf(stored, number);
   const evidence = await evidenceOf(app, attempt);
   return { run_id: stored.run.id, attempt: attempt.number, suites: logsOf(evidence), checks: evidence?.checks ?? [] };
+}
+
+/** Arms count from 1. */
+export async function getArmDiff(app: App, name: string, arm: number): Promise<Buffer> {
+  const { run } = await findRun(app, name);
+  const draft = run.tournament?.arms[arm - 1]?.draft;
+  if (draft) return app.store.blobs.get(draft.patch_sha256);
+  throw new UserError("no-attempt", `Run ${run.id} has no patch from arm ${arm}.`, "`tournament.arms` lists them.");
 }
 
 function statusOfAttempt(attempt: Attempt) {

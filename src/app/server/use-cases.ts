@@ -4,6 +4,8 @@ import { type Notice, UserError } from "../../core/errors.js";
 import type { Action } from "../../core/review.js";
 import type { State } from "../../core/run.js";
 import { grantsFor, requireGrants, type ServerGrants } from "../../core/server-grants.js";
+import { plural } from "../../core/text.js";
+import { dropHunks, type HunkIndex } from "../../patch/drop-hunks.js";
 import type { Decision } from "../../run/decisions.js";
 import { isWorking } from "../../run/transitions.js";
 import { leaseOfRun } from "../../store/leases.js";
@@ -12,7 +14,7 @@ import type { App } from "../app.js";
 import { createVerification, type VerifyRequest } from "../proofs/verify.js";
 import { approveRun, cancelRun, pauseRun, rejectRun, requestRunChanges, resumeRun } from "../runs/decisions.js";
 import { applyRun, undoRun } from "../runs/drive.js";
-import { findRun } from "../runs/runs.js";
+import { attemptOf, findRun } from "../runs/runs.js";
 import { type RunView, runView } from "../runs/views.js";
 import { createTask, type TaskRequest } from "../tasks/task.js";
 import { possibleActions, refusalOf } from "./actions.js";
@@ -68,6 +70,31 @@ export async function startVerification(
     awaitApproval: !run,
     proof: { ...request.proof, sandbox: server.sandbox },
   });
+  await background.adopt(run_id);
+  return run_id;
+}
+
+/** A new run of a stored patch without some of its hunks, on the same base and under the same terms of proof. */
+export async function startWithoutHunks(
+  { app, grants: server, background }: ServerContext,
+  name: string,
+  { attempt, drop }: { attempt?: number; drop: readonly HunkIndex[] },
+): Promise<string> {
+  const stored = await findRun(app, name);
+  const { id, spec } = stored.run;
+  const patch = dropHunks(await app.store.blobs.get(attemptOf(stored, attempt).patch_sha256), drop);
+  const { allow_new_dependencies } = spec.proof;
+  const { write, run } = grantsFor(server, { write: spec.grants.write, allow_new_dependencies });
+  const request = {
+    patch,
+    pinned: spec.base,
+    base: spec.base.commit,
+    title: `run ${id.slice(0, 8)} without ${plural(drop.length, "hunk")}`,
+    allowWrite: write,
+    awaitApproval: !run,
+    proof: { ...spec.proof, sandbox: server.sandbox },
+  };
+  const { run_id } = await createVerification({ ...app, folder: spec.repository }, request);
   await background.adopt(run_id);
   return run_id;
 }
@@ -128,9 +155,18 @@ export async function offersFor({ app, grants, background }: ServerContext, name
   return { run_id: id, actions: await Promise.all(actions.map(offer)) };
 }
 
+/** Also the checkouts that only the command line has used. */
+export async function repositoriesWithRuns(app: App): Promise<{ id: string; path: string }[]> {
+  return (await app.store.runs.repositories()).map((path) => ({ id: repositoryId(path), path }));
+}
+
+async function pathOfRepository(app: App, id: string): Promise<string> {
+  return ((await repositoriesWithRuns(app)).find((each) => each.id === id) ?? (await getRepository(app, id))).path;
+}
+
 /** Newest first, with the repository named by its ID. `next` is the `before` of the following page. */
 export async function pageOfRuns(app: App, query: RunFilter): Promise<{ runs: ServerRunView[]; next: string | null }> {
-  const repository = query.repository === undefined ? undefined : (await getRepository(app, query.repository)).path;
+  const repository = query.repository === undefined ? undefined : await pathOfRepository(app, query.repository);
   const found = await app.store.runs.list({ ...query, repository, limit: query.limit + 1 });
   const runs = found.slice(0, query.limit).map((stored) => serverRunView(runView(stored)));
   return { runs, next: found.length > query.limit ? (runs.at(-1)?.run_id ?? null) : null };

@@ -1,4 +1,4 @@
-import { type OpenAPIHono, z } from "@hono/zod-openapi";
+import type { OpenAPIHono } from "@hono/zod-openapi";
 import { analyzeTask } from "../../app/search/analysis.js";
 import { withPreviews } from "../../app/search/previews.js";
 import { indexRepository, searchCode } from "../../app/search/search.js";
@@ -6,7 +6,7 @@ import { inRepository } from "../../app/server/repositories.js";
 import type { ServerContext } from "../../app/server/use-cases.js";
 import { grantsFor } from "../../core/server-grants.js";
 import { AnalysisSchema, body, PROBLEMS, reply } from "../schemas/common.js";
-import { IndexReportSchema, SearchAnswerSchema, SearchQuery } from "../schemas/repositories.js";
+import { IndexReportSchema, IndexRequest, SearchAnswerSchema, SearchQuery } from "../schemas/repositories.js";
 import { AnalysisRequest } from "../schemas/requests.js";
 import { RepositoryPath as params } from "./parts.js";
 
@@ -23,7 +23,7 @@ export function addCodeRoutes(api: OpenAPIHono, { app, grants }: ServerContext):
       summary: "Index the symbols, and embed them",
       description: "Embedding can take minutes. Search works without this, by words and structure alone.",
       tags,
-      request: { params, body: body(z.strictObject({ embeddings: z.boolean().optional() }), false) },
+      request: { params, body: body(IndexRequest, false) },
       responses: { 200: reply("What the index holds.", IndexReportSchema), ...PROBLEMS },
     },
     async (c) => {

@@ -1,7 +1,9 @@
 import { type OpenAPIHono, z } from "@hono/zod-openapi";
 import { getDiff } from "../../app/runs/runs.js";
-import { getAttempts, getLogs, getTests } from "../../app/server/test-results.js";
+import { getPresence } from "../../app/server/patch-presence.js";
+import { getArmDiff, getAttempts, getLogs, getTests } from "../../app/server/test-results.js";
 import type { ServerContext } from "../../app/server/use-cases.js";
+import { PRESENCES } from "../../core/review.js";
 import { PROBLEMS, reply, whole } from "../schemas/common.js";
 import { CheckLogSchema, SuiteLogSchema, TestRowSchema, WholeAttemptSchema } from "../schemas/evidence.js";
 import { RunPath as params } from "./parts.js";
@@ -32,16 +34,40 @@ export function addEvidenceRoutes(api: OpenAPIHono, { app }: ServerContext): voi
       path: "/runs/{id}/diff",
       operationId: "getDiff",
       summary: "Read a patch",
-      request,
+      request: {
+        params,
+        query: request.query.extend({
+          arm: whole(1, 10_000).optional().describe("That of a tournament's arm, from 1."),
+        }),
+      },
       responses: {
         200: { description: "The exact bytes, for `git apply`.", content: { "text/x-diff": { schema: z.string() } } },
         ...PROBLEMS,
       },
     },
     async (c) => {
-      const { diff } = await getDiff(app, c.req.valid("param").id, c.req.valid("query").attempt);
+      const [{ id }, { attempt, arm }] = [c.req.valid("param"), c.req.valid("query")];
+      const diff = arm ? await getArmDiff(app, id, arm) : (await getDiff(app, id, attempt)).diff;
       return new Response(new Uint8Array(diff), { headers: { "content-type": "text/x-diff" } });
     },
+  );
+
+  api.openapi(
+    {
+      ...shared,
+      path: "/runs/{id}/presence",
+      operationId: "getPresence",
+      summary: "Ask whether a patch is in the checkout now",
+      request,
+      responses: {
+        200: reply(
+          "`unknown` if the checkout or the base is not on this machine.",
+          z.object({ ...ofAttempt, presence: z.enum(PRESENCES) }),
+        ),
+        ...PROBLEMS,
+      },
+    },
+    async (c) => c.json(await getPresence(app, c.req.valid("param").id, c.req.valid("query").attempt), 200),
   );
 
   api.openapi(

@@ -1,10 +1,17 @@
 import { type OpenAPIHono, z } from "@hono/zod-openapi";
-import { pageOfRuns, type ServerContext, startTask, startVerification } from "../../app/server/use-cases.js";
+import {
+  pageOfRuns,
+  repositoriesWithRuns,
+  type ServerContext,
+  startTask,
+  startVerification,
+  startWithoutHunks,
+} from "../../app/server/use-cases.js";
 import { proofRequestIn } from "../../core/proof-options.js";
 import { STATES } from "../../core/run.js";
 import { statusOf } from "../../core/status.js";
 import { body, flag, PROBLEMS, repeatable, reply } from "../schemas/common.js";
-import { NewTask, NewVerification } from "../schemas/requests.js";
+import { DroppedHunks, NewTask, NewVerification } from "../schemas/requests.js";
 import { RunSchema, StatusSchema } from "../schemas/runs.js";
 import { NextPage, Paging, RepositoryPath, RunPath, runAfter, Wait } from "./parts.js";
 
@@ -75,6 +82,38 @@ export function addRunRoutes(api: OpenAPIHono, server: ServerContext): void {
       });
       return c.json(await runAfter(server, id, c.req.valid("query").wait, c.req.raw), 201, { location: `/runs/${id}` });
     },
+  );
+
+  api.openapi(
+    {
+      method: "post",
+      path: "/runs/{id}/drop-hunks",
+      operationId: "dropHunks",
+      summary: "Judge a run's patch without some of its hunks",
+      description: "This starts a new run on the same base, with the same options. The old run stays as it is.",
+      tags,
+      request: { params: RunPath, query: Wait, body: body(DroppedHunks) },
+      responses: started,
+    },
+    async (c) => {
+      const id = await startWithoutHunks(server, c.req.valid("param").id, c.req.valid("json"));
+      return c.json(await runAfter(server, id, c.req.valid("query").wait, c.req.raw), 201, { location: `/runs/${id}` });
+    },
+  );
+
+  api.openapi(
+    {
+      method: "get",
+      path: "/run-repositories",
+      operationId: "listRunRepositories",
+      summary: "List the repositories that have runs, also those of the command line",
+      tags,
+      responses: {
+        200: reply("By path.", z.object({ repositories: z.array(z.object({ id: z.string(), path: z.string() })) })),
+        ...PROBLEMS,
+      },
+    },
+    async (c) => c.json({ repositories: await repositoriesWithRuns(server.app) }, 200),
   );
 
   api.openapi(

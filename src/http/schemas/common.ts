@@ -43,6 +43,7 @@ const ProblemSchema = z
     detail: z.string(),
     code: z.string().describe("What programs branch on. The command line gives the same."),
     hint: z.string(),
+    fields: z.record(z.string(), z.string()).optional().describe("What is wrong with each field that was refused."),
   })
   .openapi("Problem");
 

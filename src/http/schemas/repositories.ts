@@ -22,6 +22,10 @@ export const NewRepository = z
   )
   .openapi("NewRepository", { example: { url: "https://github.com/pallets/flask.git" } });
 
+export const IndexRequest = z
+  .strictObject({ embeddings: z.boolean().optional() })
+  .openapi({ example: { embeddings: false } });
+
 export const IndexReportSchema = z
   .object({
     files: z.int(),

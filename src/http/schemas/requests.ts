@@ -14,7 +14,9 @@ const proof = {
   ...proofOptionsShape("http", { text: text(1000), texts, seconds: z.number().positive().max(86_400) }),
 };
 
-export const AnalysisRequest = z.strictObject({ task, retrieval_limit, max_cost_usd }).openapi("AnalysisRequest");
+export const AnalysisRequest = z
+  .strictObject({ task, retrieval_limit, max_cost_usd })
+  .openapi("AnalysisRequest", { example: { task: "Round totals to the nearest cent." } });
 
 export const NewTask = z
   .strictObject({
@@ -49,6 +51,19 @@ export const NewVerification = z
   .refine(({ patch, patch_base64 }) => patch === undefined || patch_base64 === undefined, "Give the patch only once")
   .openapi("NewVerification", { example: { revision: "HEAD" } });
 
+const position = z.int().min(0);
+
+export const DroppedHunks = z
+  .strictObject({
+    attempt: z.int().min(1).optional().describe("Default: the last."),
+    drop: z
+      .array(z.strictObject({ file: position, hunk: position.optional() }))
+      .min(1)
+      .max(10_000)
+      .describe("Both count from 0, in the diff's order. Without `hunk`, the file's whole change is dropped."),
+  })
+  .openapi("DroppedHunks", { example: { drop: [{ file: 0, hunk: 1 }] } });
+
 const patch_sha256 = z
   .string()
   .regex(/^[0-9a-fA-F]{64}$/)
@@ -61,4 +76,6 @@ export const Decision = z.strictObject({ patch_sha256, state }).openapi("Decisio
 export const NotedDecision = z
   .strictObject({ patch_sha256, state, note: note.optional() })
   .openapi("NotedDecision", { example: {} });
-export const ChangeRequest = z.strictObject({ patch_sha256, state, note }).openapi("ChangeRequest");
+export const ChangeRequest = z
+  .strictObject({ patch_sha256, state, note })
+  .openapi("ChangeRequest", { example: { note: "Round to the nearest cent, not up." } });
