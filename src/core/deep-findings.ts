@@ -67,11 +67,14 @@ export interface Comparison extends FunctionPlace {
   why?: string;
 }
 
-export function describeMutant({ original, replacement }: SurvivingMutant, code = (text: string) => `\`${text}\``) {
+export function describeMutant(
+  { original, replacement }: SurvivingMutant,
+  code = (text: string): string => `\`${text}\``,
+): string {
   return `${code(original)} could be ${replacement === "" ? "left out" : code(replacement)} and no test would notice`;
 }
 
-export function describeDifference(difference: Difference, code = (text: string) => `\`${text}\``): string {
+export function describeDifference(difference: Difference, code = (text: string): string => `\`${text}\``): string {
   const { setup, expression, before, after } = difference;
   const value = ({ returns, raises, message }: Behaviour) =>
     code(returns ?? (message ? `${raises}: ${message}` : `${raises}`));
@@ -83,7 +86,10 @@ export function describeDifference(difference: Difference, code = (text: string)
 }
 
 /** What is to be said of the functions for which no difference is shown. */
-export function describeComparisons(comparisons: readonly Comparison[] = [], code = (text: string) => `\`${text}\``) {
+export function describeComparisons(
+  comparisons: readonly Comparison[] = [],
+  code = (text: string): string => `\`${text}\``,
+): string[] {
   return comparisons.flatMap(({ function: name, status, calls, why = "" }) => {
     const said = {
       differs: undefined,
