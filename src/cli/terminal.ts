@@ -1,6 +1,7 @@
 import { styleText } from "node:util";
 import type { Spinner } from "yocto-spinner";
 import type { Notice } from "../core/errors.js";
+import type { Progress } from "../core/run.js";
 
 type Style = Parameters<typeof styleText>[0];
 
@@ -38,8 +39,8 @@ export function table(rows: readonly string[][]): string {
 }
 
 /** A spinner on a terminal, and plain lines elsewhere. Always on stderr. */
-export function progress(message: string): void {
-  if (message === lastProgress) return;
+export const progress: Progress = (message, kind) => {
+  if (message === lastProgress || (kind === "passing" && !process.stderr.isTTY)) return;
   lastProgress = message;
   if (!process.stderr.isTTY) {
     process.stderr.write(`${inert(message)}\n`);
@@ -47,9 +48,10 @@ export function progress(message: string): void {
   }
   spinner ??= import("yocto-spinner").then(({ default: create }) => create({ handleSignals: false }).start());
   spinner.then((started) => {
-    started.text = inert(message);
+    if (kind === "finding") started.stop(inert(message)).start();
+    else started.text = inert(message);
   });
-}
+};
 
 export async function stopProgress(): Promise<void> {
   const running = spinner;

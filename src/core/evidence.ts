@@ -39,6 +39,17 @@ export interface StepEnding {
   output?: string;
 }
 
+/** Which functions the tests of one step ran. Tests are given by their places in `tests`, as in "3-5,9". */
+export interface Trace {
+  tests: [id: string, milliseconds: number][];
+  /** By file and first line: the tests that ran a function, or "*" if all depend on it. Line 0 is for reading the file. */
+  files: Record<string, Record<string, string>>;
+  /** The tests that started another process, in which anything may have run. */
+  spawning: string;
+  /** Nothing in the step needs all of its tests in one run. */
+  is_divisible: boolean;
+}
+
 export interface Report {
   tests: TestResult[];
   load_errors: LoadError[];
@@ -51,6 +62,8 @@ export interface Report {
   /** Of the changed source files, those that the runner would compile and did not. */
   uncompiled?: string[];
   endings?: StepEnding[];
+  /** When they were asked for. They are kept apart from the evidence. */
+  traces?: Trace[];
 }
 
 export type Limit = "time" | "memory" | "processes" | "output" | "disk";
@@ -63,6 +76,12 @@ export interface Suite extends Report {
   /** False when the runner's report is missing or cut off. */
   complete: boolean;
   limit?: Limit;
+  /** The tests, or their files, that were running when the limit was reached. */
+  running?: string[];
+  /** It also found which functions each test runs. */
+  is_traced?: boolean;
+  /** In how many parts it ran, if more than one. Its time is theirs together. */
+  shards?: number;
   /** Frozen files that changed while the tests ran. */
   altered: string[];
   log: string;
@@ -144,6 +163,8 @@ export interface Plan {
 export interface Evidence {
   /** Left out of evidence that an earlier release stored. */
   plan?: Plan;
+  /** Set if the suites ran only some of the tests. */
+  left_out?: Omission;
   suites: Suites;
   reruns: Rerun[];
   canaries: Canary[];

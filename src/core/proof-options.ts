@@ -33,6 +33,21 @@ export const PROOF_OPTIONS = {
     flag: "--require-fix",
     help: "some test must fail on the base and pass with the patch",
   },
+  affected: {
+    kind: "switch",
+    flag: "--affected",
+    help: "run only the tests that the patch can reach, for partial assurance",
+  },
+  fail_fast: {
+    kind: "switch",
+    flag: "--fail-fast",
+    help: "run the likeliest tests first, and end if one of them is broken",
+  },
+  fresh: {
+    kind: "switch",
+    flag: "--fresh",
+    help: "run the tests even if the store has a verdict on the same trees",
+  },
   allow_new_dependencies: {
     kind: "switch",
     flag: "--allow-new-dependencies",
@@ -75,7 +90,7 @@ export const PROOF_OPTIONS = {
   test_timeout_seconds: {
     kind: "seconds",
     flag: "--test-timeout <seconds>",
-    help: "the limit for one suite (default: 900)",
+    help: "the limit for one suite (default: it follows the baseline and the progress)",
     closed: { to: ["mcp"], why: "An agent may not loosen the proof of its own patch." },
   },
   sandbox: {

@@ -1,5 +1,6 @@
 import type { Comparison, Difference, MutantCounts, SurvivingMutant } from "./deep-findings.js";
 import type { Notice } from "./errors.js";
+import type { Evidence } from "./evidence.js";
 import type { ProofRequest } from "./proof-options.js";
 
 export const VERDICT_EXIT_CODES = {
@@ -94,6 +95,12 @@ export interface Judgement extends Partial<Depth> {
   tests: TestSummary;
   not_run: NotRun[];
   edited_tests: EditedTest[];
+}
+
+export interface Proof {
+  judgement: Judgement;
+  /** Left out when no test ran. */
+  evidence?: Evidence;
 }
 
 /** What a report is written from. The judgement's fields are null until there is one. */

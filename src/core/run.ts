@@ -299,5 +299,5 @@ export class StepFailure extends Error {
   }
 }
 
-/** Tells a waiting person what is going on. */
-export type Progress = (message: string) => void;
+/** Tells a waiting person what is going on. A `passing` message is soon out of date, and a `finding` should stay in view. */
+export type Progress = (message: string, kind?: "passing" | "finding") => void;

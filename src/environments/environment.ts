@@ -20,6 +20,8 @@ import type { ChosenTool, Downloads } from "./toolchains/tool.js";
 export interface Environment {
   /** The hash of all that it was made from. */
   key: string;
+  /** The same for every commit with these dependencies and tags. */
+  keyWithoutHistory: string;
   /** What every command that uses it needs. */
   command: Pick<Command, "toolchain" | "env" | "path">;
   /** Shell lines to run in each copy before its tests. */
@@ -110,6 +112,7 @@ async function install(request: EnvironmentRequest, machine: Host) {
   const asked = (await recipe.askedByInstalled?.(join(place, "src", folder))) ?? [];
   return {
     key: hashJson([sealedKey, history, builds, ignored]),
+    keyWithoutHistory: hashJson([sealedKey, builds, ignored]),
     command,
     builds,
     sealed,
@@ -151,10 +154,11 @@ export async function prepareEnvironment(request: EnvironmentRequest): Promise<E
   const further = upgradesFor(first.chosen, first.asked);
   // If no later toolchain can be had, a warning says what the first does not meet.
   const upgraded = further.length > 0 ? await install(request, { ...host, further }).catch(ifUserError) : undefined;
-  const { key, command, builds, sealed, ignored, chosen, asked, recipe } = upgraded ?? first;
+  const { key, keyWithoutHistory, command, builds, sealed, ignored, chosen, asked, recipe } = upgraded ?? first;
   const services = await prepareServices(sandbox, host, { ...request, files: await treeFiles(trees, tree) });
   return {
     key: services.identity ? hashJson([key, services.identity]) : key,
+    keyWithoutHistory: hashJson([keyWithoutHistory, services.identity]),
     command,
     builds,
     sandbox: services.sandbox,

@@ -96,10 +96,23 @@ export interface PackageRules {
   referenceTo?(manifest: string): string | undefined;
 }
 
+/** Stands for every file, among those that one loads, when it works some out at run time or starts a process. */
+export const ANY_FILE = "(any file)";
+
+/** How the code files of one repository load each other. Too many names are safe, and too few are not. */
+export interface Modules {
+  /** The names by which other files may load this one. */
+  namesOf(path: string): string[];
+  /** The names of all that may be loaded along with this one. */
+  loadedBy(path: string, text: string): string[];
+}
+
 /** Extended regular expressions, as `git grep` takes them. */
 export interface ImportRules {
   /** Match a line that imports any of `names`, which is a group of alternatives. */
   of(names: string): string[];
+  /** Without it, a change to this language's code is taken to affect every test. */
+  modules?(files: TreeFiles): Promise<Modules>;
   /** The name by which other code loads a file, if that is not the file's own without its ending. */
   moduleOf?(path: string): string | undefined;
   /** Globs of files whose imports serve a linter only. */

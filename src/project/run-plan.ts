@@ -1,12 +1,12 @@
 // Runs a plan's steps in order, as one command.
 import { unique } from "../core/collections.js";
-import type { LoadError, Report, StepEnding } from "../core/evidence.js";
+import type { LoadError, Report, StepEnding, TestResult } from "../core/evidence.js";
 import { isWithin, joinPaths } from "../core/paths.js";
 import { inFolder } from "../core/shell.js";
 import { endOfLog } from "../core/text.js";
 import { oncePerSession, runBuild, runBuilds } from "./builds.js";
 import { inStep, ownersOf } from "./combined-runner.js";
-import type { Ecosystem } from "./ecosystem.js";
+import { type Ecosystem, isCodeOf } from "./ecosystem.js";
 import { isTestStep, type Step, type TestStep } from "./plan.js";
 import { merged, resultOfExit } from "./results/reports.js";
 import { endingOf, runStep, type StepRun } from "./run-step.js";
@@ -31,6 +31,10 @@ function nameOf({ tests }: Schedule, step: TestStep): string {
   return earlier.length > 0 ? `${plain(step)} #${earlier.length + 1}` : plain(step);
 }
 
+export function isPlainStep({ id, file }: Pick<TestResult, "id" | "file">): boolean {
+  return id === file && /\(.*\)( #\d+)?$/s.test(id);
+}
+
 /** A step's share of a selection: "none", or undefined if it must run whole. */
 function shareOf(schedule: Schedule, step: TestStep, selection: Selection): Selection | "none" | undefined {
   const { ecosystems, tests } = schedule;
@@ -39,7 +43,9 @@ function shareOf(schedule: Schedule, step: TestStep, selection: Selection): Sele
   const owners = (file: string) => ownersOf(ecosystems, tests, file);
   if (step.kind === "exit-code") {
     const mayRunThem = paths.some((file) => owners(file).includes(step));
-    return mayRunThem || selection.files.includes(nameOf(schedule, step)) ? undefined : "none";
+    return mayRunThem || selection.hasPlainSteps || selection.files.includes(nameOf(schedule, step))
+      ? undefined
+      : "none";
   }
   const files = paths.filter((file) => owners(file).includes(step));
   // Of two runners in one folder, neither may be given the other's files.
@@ -47,8 +53,14 @@ function shareOf(schedule: Schedule, step: TestStep, selection: Selection): Sele
     return undefined;
   if (files.length === 0) return "none";
   const owned = new Set(files);
-  const ids = selection.ids?.filter((id) => owned.has(id.split("::", 1)[0] ?? ""));
-  return { ...selection, files: files.map((file) => inStep(step, file)), ids: ids?.map((id) => inStep(step, id)) };
+  const own = (ids?: string[]) =>
+    ids?.filter((id) => owned.has(id.split("::", 1)[0] ?? "")).map((id) => inStep(step, id));
+  return {
+    ...selection,
+    files: files.map((file) => inStep(step, file)),
+    ids: own(selection.ids),
+    leftOut: own(selection.leftOut),
+  };
 }
 
 /** Among several steps, one that dies without a report loses its own tests only. One that exits 0 voids the suite. */
@@ -145,11 +157,18 @@ export function combinedCommand(
   const tests = all.filter(isTestStep);
   const schedule = { ecosystems, groups, all, tests };
   const lines = tests.map(({ folder, argv }) => (folder === "" ? argv : [`(in ${folder})`, ...argv]));
+  const collects = (path: string) =>
+    tests.some((step) => !step.prepares && isWithin(path, step.folder) && step.collects(inStep(step, path)));
+  const hasInlineTests = (path: string) =>
+    ownersOf(ecosystems, tests, path).some(
+      ({ graft, runner }) =>
+        (graft ?? runner.graft) && ecosystems.some((each) => each.name === runner.ecosystem && isCodeOf(each, path)),
+    );
   return {
     argv: lines.flatMap((words, index) => (index > 0 ? ["&&", ...words] : words)),
     why,
-    collects: (path) =>
-      tests.some((step) => !step.prepares && isWithin(path, step.folder) && step.collects(inStep(step, path))),
+    collects,
+    mayHoldTests: (path) => collects(path) || hasInlineTests(path),
     prepare: (session) => prepare(schedule, session),
     run: (session, selection, options) => runSchedule(schedule, session, selection, options),
   };

@@ -13,6 +13,10 @@ export interface Selection {
   ids?: string[];
   /** Along with `ids`, the tests whose name holds this text. */
   canary?: string;
+  /** Tests of those files that need not run. */
+  leftOut?: string[];
+  /** Also every step that gives only an exit code. */
+  hasPlainSteps?: boolean;
 }
 
 export interface RunOptions {
@@ -22,6 +26,8 @@ export interface RunOptions {
   cover?: string[];
   /** Also find which of these source files nothing compiles, where the runner compiles. */
   changed?: string[];
+  /** Also find which functions each test runs, where the runner can. */
+  trace?: boolean;
 }
 
 /** A runner as one project calls it. */
@@ -33,6 +39,8 @@ export interface TestCommand {
   prepare(session: Session): Promise<LoadError | undefined>;
   /** Whether the runner would collect tests from this file. */
   collects(path: string): boolean;
+  /** Also true of a source file in which the runner looks for tests. */
+  mayHoldTests(path: string): boolean;
   /** Undefined for a missing or cut-off report, which must never read as "no failures". */
   run(session: Session, selection?: Selection, options?: RunOptions): Promise<Report | undefined>;
 }

@@ -1,5 +1,6 @@
 import type { TreeFiles } from "../git/tree-files.js";
 import type { Exit } from "../sandbox/sandbox.js";
+import type { SuiteProgress } from "./results/progress.js";
 
 /** One fresh copy in the sandbox. Its commands share one deadline. */
 export interface Session {
@@ -9,6 +10,8 @@ export interface Session {
   /** The environment's shell lines that build this copy. */
   builds?: readonly string[];
   exec(argv: string[], options?: { env?: Record<string, string>; onStdout?: (chunk: Buffer) => void }): Promise<Exit>;
+  /** For a runner that has no plug-in to keep the progress file. */
+  noteProgress?(progress: SuiteProgress): void;
   /** Writes a file for the runner to read, and returns its path inside the sandbox. */
   write(name: string, text: string): Promise<string>;
   /** Reads a file that a command wrote, by its path inside the sandbox: below the output folder or the copy. */

@@ -1,31 +1,75 @@
-import type { Suite } from "../core/evidence.js";
+import type { Suite, Trace } from "../core/evidence.js";
 import { hashJson } from "../core/hash.js";
 import { VERSION } from "../core/package.js";
 import type { Store } from "../store/store.js";
 import { gapIn } from "./gaps.js";
 import { lookupIn, selectionOf, type TestName } from "./outcomes.js";
-import { type PreparedProject, runSuite } from "./run-suite.js";
+import { type PreparedProject, runSuite, type SuiteOptions } from "./run-suite.js";
+import type { KnownBase } from "./selection/reach.js";
 import { withStableIds } from "./stable-ids.js";
 
 const TOPIC = "baseline";
+const MAP_TOPIC = "test-map";
 
-function keyOf({ project, environment, sandbox, limits }: PreparedProject, tree: string): string {
+/** No commit is part of it, so that what was shown of a patched tree holds for the commit that it becomes. */
+export function suiteKey({ project, environment, sandbox, limits, scope }: PreparedProject, tree: string): string {
   const steps = project.plan.steps.map(({ folder, command, kind }) => [folder, command, kind]);
-  return hashJson([VERSION, tree, environment.key, project.folder, steps, sandbox.name, limits]);
+  return hashJson([VERSION, tree, environment.keyWithoutHistory, project.folder, steps, sandbox.name, limits, scope]);
 }
 
+const whole = (prepared: PreparedProject) => ({ ...prepared, scope: undefined });
+
 /** Only a complete one is cached, and with its IDs as the runner gave them. */
-async function runAndCache(prepared: PreparedProject, store: Store, tree: string): Promise<Suite> {
-  const suite = await runSuite({ ...prepared, unstableIds: [] }, tree);
-  if (!gapIn(suite, TOPIC)) await store.notes.set(TOPIC, keyOf(prepared, tree), await store.blobs.putJson(suite));
+export async function cacheBaseline(prepared: PreparedProject, store: Store, suite: Suite): Promise<void> {
+  if (!gapIn(suite, TOPIC)) await store.keep(TOPIC, suiteKey(prepared, suite.tree), suite);
+}
+
+export function keepMap(prepared: PreparedProject, store: Store, tree: string, traces: Trace[]): Promise<void> {
+  return store.keep(MAP_TOPIC, suiteKey(prepared, tree), traces);
+}
+
+async function runAndCache(
+  prepared: PreparedProject,
+  store: Store,
+  tree: string,
+  options?: SuiteOptions,
+): Promise<Suite> {
+  const { traces, ...found } = await runSuite({ ...prepared, unstableIds: [] }, tree, undefined, options);
+  const suite: Suite = traces ? { ...found, is_traced: true } : found;
+  // Tracing must not be what makes a runner end badly.
+  const isOdd = gapIn(suite, TOPIC) || suite.endings?.some(({ kind }) => kind === "unexplained");
+  if (options?.trace && !suite.limit) {
+    await keepMap(prepared, store, tree, isOdd ? [] : (traces ?? []));
+    if (isOdd && (traces || !suite.complete)) return runAndCache(prepared, store, tree, { ...options, trace: false });
+  }
+  await cacheBaseline(prepared, store, suite);
   return withStableIds(suite, prepared.unstableIds ?? []);
 }
 
-/** The base's own suite. */
-export async function baselineOf(prepared: PreparedProject, store: Store, tree: string): Promise<Suite> {
-  const hash = await store.notes.get<string>(TOPIC, keyOf(prepared, tree));
-  const cached = hash && (await store.blobs.find(hash));
-  return cached ? JSON.parse(cached.toString()) : runAndCache(prepared, store, tree);
+/** What the store has of the base's whole suite. Nothing runs. */
+export async function knownBase(prepared: PreparedProject, store: Store, tree: string): Promise<KnownBase> {
+  const key = suiteKey(whole(prepared), tree);
+  const [suite, traces] = await Promise.all([store.kept<Suite>(TOPIC, key), store.kept<Trace[]>(MAP_TOPIC, key)]);
+  return { suite, traces: (suite && traces) ?? [], isMapped: Boolean(suite && traces) };
+}
+
+/** Runs the base's whole suite, and keeps the map from its tests to its code. */
+export function mapBaseline(prepared: PreparedProject, store: Store, tree: string, options?: SuiteOptions) {
+  return runAndCache(whole(prepared), store, tree, { ...options, trace: true });
+}
+
+/** The base's own suite. With a scope, it is that much of it or, if that is cached, the whole. */
+export async function baselineOf(
+  prepared: PreparedProject,
+  store: Store,
+  tree: string,
+  options?: SuiteOptions,
+): Promise<Suite> {
+  for (const each of prepared.scope ? [whole(prepared), prepared] : [prepared]) {
+    const cached = await store.kept<Suite>(TOPIC, suiteKey(each, tree));
+    if (cached) return cached;
+  }
+  return prepared.scope ? runAndCache(prepared, store, tree, options) : mapBaseline(prepared, store, tree, options);
 }
 
 /**

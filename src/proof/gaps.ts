@@ -14,9 +14,11 @@ const LIMIT_HINTS: Record<Limit, string> = {
 
 export function gapIn(suite: Suite, name: string): Notice | undefined {
   if (suite.limit) {
+    // A runner may name both a file and the test in it.
+    const running = suite.running?.filter((file) => !suite.running?.some((id) => id.startsWith(`${file}::`))) ?? [];
     return {
       code: `${suite.limit}-limit`,
-      message: `The ${name} suite reached its ${suite.limit} limit.`,
+      message: `The ${name} suite reached its ${suite.limit} limit${running.length > 0 ? ` in ${listed(running)}` : ""}.`,
       hint: LIMIT_HINTS[suite.limit],
     };
   }

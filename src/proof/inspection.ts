@@ -13,7 +13,7 @@ import type { ClassifiedFile } from "./classify.js";
 import { testChangesOf } from "./code/edited/changes.js";
 import { type EditedTests, editedTests } from "./code/edited/edited-tests.js";
 import { removedRequirements } from "./code/removed-requirements.js";
-import { bodyOf, readTestFile, type TestFile } from "./code/test-bodies.js";
+import { bodyOf, diffOf, readTestFile, type TestFile } from "./code/test-bodies.js";
 import { isUnsupported, unsupportedLanguages } from "./code/unsupported.js";
 import type { Compared, Edits } from "./compare.js";
 import { importersOf, isTooling } from "./importers.js";
@@ -28,6 +28,8 @@ export interface Inspection {
   /** Dependencies that the patch changes and that were not installed. */
   uninstalled: string[];
   edited: Omit<EditedTests, "doubts">;
+  /** By ID: how the patch changes each rewritten test. */
+  diffs?: ReadonlyMap<string, string[]>;
 }
 
 interface ChangedTests {
@@ -71,6 +73,15 @@ export function editsOf({ files, tests }: Patch): Edits {
     },
     isInNewSource: ({ file }) => newSource.has(file),
   };
+}
+
+function diffsOf({ tests }: Patch, compared: readonly Compared[]): Map<string, string[]> {
+  const byPath = new Map(tests.map((file) => [file.path, file]));
+  const entries = compared.flatMap((test): [string, string[]][] => {
+    const file = test.kind === "rewritten" && byPath.get(test.file);
+    return file ? [[test.id, diffOf(test, file.before, file.after)]] : [];
+  });
+  return new Map(entries);
 }
 
 function configurationChange({ path, dependencies }: ClassifiedFile): Notice {
@@ -129,6 +140,7 @@ export async function inspectPatch(patch: Patch, compared: readonly Compared[], 
   const { doubts, ...edited } = await editedTests(await testChangesOf(patch, roleOf, suites));
   return {
     edited,
+    diffs: diffsOf(patch, compared),
     doubts: [
       ...(await signsOfGaming(changes, fixedTests, surroundings)),
       ...files.filter(({ role }) => role === "configuration").map(configurationChange),

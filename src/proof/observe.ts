@@ -1,39 +1,29 @@
 // Runs the suites, and then whatever it takes to trust what they showed.
 import { together, unique } from "../core/collections.js";
 import type { Evidence, Suite, Suites } from "../core/evidence.js";
-import type { Progress } from "../core/run.js";
 import { isKnownCode } from "../ecosystems/ecosystems.js";
-import type { Store } from "../store/store.js";
 import { correctedBaseline } from "./baseline.js";
 import { type Compared, compare } from "./compare.js";
 import { gapsIn } from "./gaps.js";
 import { isTooling } from "./importers.js";
 import { editsOf, type Inspection, inspectPatch, type Patch } from "./inspection.js";
-import type { PreparedProjects } from "./prepare.js";
+import { mapProjects, type PreparedProjects } from "./prepare.js";
 import { rerun } from "./rerun.js";
 import type { Rounds } from "./rounds.js";
 import { runSuite } from "./run-suite.js";
 import { type IdPattern, missingFrom, unstableIdsIn, withStableIds } from "./stable-ids.js";
-import { runSuites } from "./suites.js";
+import { runSuites, type SuitesRequest } from "./suites.js";
 
 /** No test command compiles these, whatever their files are called. */
 const UNTESTED = /(^|\/)(benches|fuzz)\//;
 
-interface Request {
-  store: Store;
-  progress: Progress;
-  projects: PreparedProjects;
-  patch: Patch;
-  changedCode: string[];
-}
-
 export interface Observed {
   /** As they were given, and knowing which IDs are unstable. */
   projects: PreparedProjects;
-  suites: Suites;
+  /** All but the checks and the hidden tests. */
+  evidence: Evidence;
   compared: Compared[];
   inspection: Inspection;
-  reruns: Pick<Evidence, "reruns" | "canaries">;
 }
 
 /** The source files that the patch adds or changes, less scripts and the like. */
@@ -76,7 +66,7 @@ function mapSuites({ baseline, frozen, proposed, control }: Suites, change: (sui
 }
 
 async function examine(
-  { progress, projects, patch }: Request,
+  { progress, projects, patch }: SuitesRequest,
   suites: Suites,
   compared: Compared[],
   ahead?: Rounds,
@@ -87,31 +77,35 @@ async function examine(
     rerun({ projects, patch, suites, ahead }, isUsable ? compared : []),
     inspectPatch(patch, compared, suites),
   ]);
-  return { projects, suites, compared, inspection, reruns };
+  return { projects, compared, inspection, evidence: { plan: patch.project.plan, suites, ...reruns } };
 }
 
-export async function observe(given: Request): Promise<Observed> {
+/** Fixes that rest on a failure in a traced baseline which no other run has shown. Tracing may be its cause. */
+function unconfirmedFixes({ evidence: { suites, reruns }, compared }: Observed): Compared[] {
+  const unsteady = new Set(reruns.filter(({ steady_on_base }) => !steady_on_base).map(({ id }) => id));
+  const fixed = compared.filter(({ kind, between }) => kind === "fixed" && between?.[0] === "baseline");
+  return suites.baseline.is_traced ? fixed.filter(({ id, failure }) => failure?.loadError || unsteady.has(id)) : [];
+}
+
+export async function observe(given: SuitesRequest): Promise<Observed> {
   const { store, patch } = given;
-  const first = await runSuites(store, given.projects, patch, given.changedCode);
+  const first = await runSuites(given);
   const isUsable = gapsIn(first.suites).length === 0;
   const unstableIds = isUsable ? await findUnstableIds(given.projects, first.suites) : [];
-  const { baseline, frozen, proposed, control } = given.projects;
-  const projects = {
-    baseline: { ...baseline, unstableIds },
-    frozen: { ...frozen, unstableIds },
-    proposed: { ...proposed, unstableIds },
-    control: { ...control, unstableIds },
-  };
+  const projects = mapProjects(given.projects, { unstableIds });
   const request = { ...given, projects };
   const suites = mapSuites(first.suites, (suite) => withStableIds(suite, unstableIds));
   const ahead = unstableIds.length === 0 ? first.ahead : undefined;
   const compared = compare(suites, editsOf(patch));
   const excused = isUsable ? compared.filter(({ kind }) => kind === "pre_existing") : [];
   // Side by side, since the baseline seldom needs correcting.
-  const [observed, corrected] = await together([
+  const [observed, forExcuses] = await together([
     examine(request, suites, compared, ahead),
     correctedBaseline(projects.baseline, store, suites.baseline, excused, ahead?.onBase[0]),
   ]);
+  const corrected =
+    forExcuses ??
+    (await correctedBaseline(projects.baseline, store, suites.baseline, isUsable ? unconfirmedFixes(observed) : []));
   if (!corrected) return observed;
   const again = mapSuites(suites, (suite) => (suite === suites.baseline ? corrected : suite));
   return examine(request, again, compare(again, editsOf(patch)));

@@ -77,6 +77,7 @@ async function prepareAsOf(
     sandbox: environment.sandbox,
     signal,
     limits: { ...limits, seconds: options.test_timeout_seconds ?? limits.seconds },
+    hasStatedTime: (options.test_timeout_seconds ?? project.config.limits.seconds) !== undefined,
   };
 }
 
@@ -101,6 +102,16 @@ async function studyPatch(context: ProofContext, base: string, patched: string, 
 
 /** What each suite runs on. */
 export type PreparedProjects = Record<keyof Suites, PreparedProject>;
+
+export function mapProjects(projects: PreparedProjects, change: Partial<PreparedProject>): PreparedProjects {
+  const baseline = { ...projects.baseline, ...change };
+  return {
+    baseline,
+    frozen: projects.frozen === projects.baseline ? baseline : { ...projects.frozen, ...change },
+    proposed: { ...projects.proposed, ...change },
+    control: { ...projects.control, ...change },
+  };
+}
 
 /** As the patch has it, if that is in the same folder. repopilot.yaml is still the base's. */
 async function patchedProject(

@@ -12,14 +12,17 @@ import { temporaryFolder } from "../git/temporary.js";
 import { treeFiles } from "../git/tree-files.js";
 import type { Trees } from "../git/trees.js";
 import type { Project } from "../project/project.js";
+import { PROGRESS_FILE, progressIn } from "../project/results/progress.js";
 import { withPaths } from "../project/results/reports.js";
 import type { RunOptions, Selection, Session } from "../project/runner.js";
 import { readBack } from "../sandbox/read-back.js";
-import { type Exit, INSIDE, type Limits, type Mount, type Sandbox } from "../sandbox/sandbox.js";
+import { DEFAULT_LIMITS, type Exit, INSIDE, type Limits, type Mount, type Sandbox } from "../sandbox/sandbox.js";
 import { languageOf } from "../syntax/parse.js";
 import { freeze } from "./frozen-files.js";
 import { fromProject, inProject, rolesByPath } from "./roles.js";
+import type { Scope } from "./selection/scopes.js";
 import { type IdPattern, selectable, withStableIds } from "./stable-ids.js";
+import { type Expectation, LONGEST_SECONDS, SuiteClock } from "./time-limit.js";
 
 const MAX_LOG_CHARACTERS = 600_000;
 const MAX_MESSAGE_CHARACTERS = 4000;
@@ -31,7 +34,11 @@ export interface PreparedProject {
   environment: Environment;
   sandbox: Sandbox;
   limits: Limits;
+  /** The user has set the time limit, which then holds as it is. */
+  hasStatedTime?: boolean;
   signal: AbortSignal;
+  /** What runs where the whole suite would. */
+  scope?: Scope;
   /** The test IDs that differ from run to run. */
   unstableIds?: readonly IdPattern[];
 }
@@ -47,6 +54,7 @@ export interface Transcript {
   /** The first that is not 0. */
   exit_code: number;
   limit?: Limit;
+  running?: string[];
   altered: string[];
   log: string;
   duration_ms: number;
@@ -57,6 +65,7 @@ export async function inSession<T>(
   prepared: PreparedProject,
   tree: string,
   work: (session: Session) => Promise<T>,
+  clock?: SuiteClock,
 ): Promise<[T, Transcript]> {
   const { trees, project, environment, sandbox, limits, signal } = prepared;
   await using temporary = await temporaryFolder(trees.folder);
@@ -75,12 +84,17 @@ export async function inSession<T>(
   const exits: Exit[] = [];
   const spent = () => exits.reduce((sum, exit) => sum + exit.duration_ms, 0);
   const cwd = posix.join(INSIDE.source, project.folder);
+  const follows = clock && !prepared.hasStatedTime && limits.seconds === DEFAULT_LIMITS.seconds;
   const sandboxed = await sandbox.open({
     ...environment.command,
     env: { CI: "1", NO_COLOR: "1", ...environment.command.env },
     mounts,
     network: false,
-    limits,
+    limits: follows ? { ...limits, seconds: LONGEST_SECONDS } : limits,
+    async isOverdue(outputBytes) {
+      clock?.note(progressIn(decode((await readBack(output, PROGRESS_FILE)) ?? Buffer.alloc(0))));
+      return Boolean(follows) && Boolean(clock?.isOverdue(outputBytes));
+    },
     // Node warns of a signal with more than ten listeners, and a proof may have more sessions at once.
     signal: AbortSignal.any([signal]),
   });
@@ -93,6 +107,7 @@ export async function inSession<T>(
       exits.push(exit);
       return exit;
     },
+    noteProgress: (progress) => clock?.note(progress),
     async write(name, text) {
       // An earlier command may have left a link of this name.
       await writeFile(join(output, name), text, { flag: "wx" });
@@ -106,11 +121,13 @@ export async function inSession<T>(
   };
   // What a step leaves in the background has ended before the frozen files are looked at.
   const result = await work(session).finally(() => sandboxed[Symbol.asyncDispose]());
+  const limit = exits.find((exit) => exit.limit)?.limit;
   return [
     result,
     {
       exit_code: exits.find(({ code }) => code !== 0)?.code ?? 0,
-      limit: exits.find(({ limit }) => limit)?.limit,
+      limit,
+      running: limit && clock?.progress?.running,
       altered: frozen.altered(),
       log: redact(clip(exits.map((exit) => exit.output).join(""), MAX_LOG_CHARACTERS)),
       duration_ms: spent(),
@@ -134,13 +151,19 @@ export async function runTests(
   { project, unstableIds = [] }: PreparedProject,
   session: Session,
   selection?: Selection,
-  { bail, cover, changed }: RunOptions = {},
+  { bail, cover, changed, trace }: RunOptions = {},
 ): Promise<Report | undefined> {
   const own = (paths: string[]) => paths.flatMap((path) => inProject(project, path) ?? []);
   const asked = selection && selectable(selection, unstableIds);
-  const chosen = asked && { ...asked, files: own(asked.files), ids: asked.ids && own(asked.ids) };
+  const chosen = asked && {
+    ...asked,
+    files: own(asked.files),
+    ids: asked.ids && own(asked.ids),
+    leftOut: asked.leftOut && own(asked.leftOut),
+  };
   const report = await project.command.run(session, chosen, {
     bail,
+    trace,
     cover: cover && own(cover),
     changed: changed && own(changed),
   });
@@ -148,16 +171,24 @@ export async function runTests(
   return fromRoot && withStableIds(storable(fromRoot), unstableIds);
 }
 
+export type SuiteOptions = RunOptions & Expectation;
+
+/** A file that only the patch has, or only the base, is no part of the other's scope. */
+async function scopeIn({ scope, trees }: PreparedProject, tree: string): Promise<Selection | undefined> {
+  const listing = await trees.list(tree);
+  return scope && { ...scope, files: scope.files.filter((file) => listing.has(file)), hasPlainSteps: true };
+}
+
 export async function runSuite(
   prepared: PreparedProject,
   tree: string,
   selection?: Selection,
-  options?: RunOptions,
+  options: SuiteOptions = {},
 ): Promise<Suite> {
   const { project } = prepared;
-  const [report, transcript] = await inSession(prepared, tree, (session) =>
-    runTests(prepared, session, selection, options),
-  );
+  const chosen = selection ?? (await scopeIn(prepared, tree));
+  const run = (session: Session) => runTests(prepared, session, chosen, options);
+  const [report, transcript] = await inSession(prepared, tree, run, new SuiteClock(options));
   return {
     ...(report ?? { tests: [], load_errors: [], unfinished: [] }),
     ...transcript,

@@ -1,5 +1,6 @@
 import { together } from "../core/collections.js";
-import type { Suites } from "../core/evidence.js";
+import type { Suite, Suites } from "../core/evidence.js";
+import type { Progress } from "../core/run.js";
 import type { Trees } from "../git/trees.js";
 import type { Store } from "../store/store.js";
 import { baselineOf } from "./baseline.js";
@@ -8,7 +9,11 @@ import type { Patch } from "./inspection.js";
 import type { PreparedProjects } from "./prepare.js";
 import { isCollected } from "./roles.js";
 import { type Rounds, roundsAhead } from "./rounds.js";
-import { runSuite } from "./run-suite.js";
+import { type PreparedProject, runSuite, type SuiteOptions } from "./run-suite.js";
+import { narrowed, type Scope } from "./selection/scopes.js";
+import { runInShards } from "./shards.js";
+import { tellProgress } from "./suite-progress.js";
+import type { Expectation } from "./time-limit.js";
 
 /** The tree of each suite. The last two are there when the patch has tests or configuration. */
 interface SuiteTrees {
@@ -42,16 +47,44 @@ async function suiteTrees(
   return { baseline: base, frozen, proposed: patched, control };
 }
 
-/** All side by side. `changed` is the code that the patch changes. */
-export async function runSuites(
-  store: Store,
-  projects: PreparedProjects,
-  patch: Patch,
-  changed: string[],
-): Promise<{ suites: Suites; ahead?: Rounds }> {
+export interface SuitesRequest {
+  store: Store;
+  progress: Progress;
+  projects: PreparedProjects;
+  patch: Patch;
+  /** The code that the patch changes. */
+  changedCode: string[];
+  /** Parts in which a patched suite may run. */
+  shards?: readonly Scope[];
+  /** The suite with the whole patch, if it has already run. */
+  whole?: Suite;
+}
+
+/** All side by side. */
+export async function runSuites(request: SuitesRequest): Promise<{ suites: Suites; ahead?: Rounds }> {
+  const { store, projects, patch, shards = [] } = request;
   const { project, files } = patch;
+  const { scope } = projects.baseline;
   const trees = await suiteTrees(patch.trees, patch.base, patch.patched, files);
-  const baseline = baselineOf(projects.baseline, store, trees.baseline);
+  const ended: Partial<Suites> = {};
+  const noted = (name: keyof Suites) => (suite: Suite) => {
+    ended[name] = suite;
+    return suite;
+  };
+  const baseline = baselineOf(projects.baseline, store, trees.baseline).then(noted("baseline"));
+  const expected: Expectation = {
+    baselineMs: () => ended.baseline?.duration_ms,
+    isAbandoned: () => (ended.baseline?.limit ?? ended.frozen?.limit) === "time",
+  };
+  const runPatched = async (prepared: PreparedProject, tree: string, options: SuiteOptions) => {
+    const isWhole = tree === patch.patched;
+    if (isWhole && request.whole) return request.whole;
+    const onProgress = tellProgress(request.progress, () => (scope ? undefined : ended.baseline?.tests.length));
+    const all = { ...expected, ...options, ...(isWhole && { changed: request.changedCode, onProgress }) };
+    return shards.length > 1
+      ? runInShards({ prepared, tree }, await baseline, shards, all)
+      : runSuite(prepared, tree, undefined, all);
+  };
   // A patch with no source has nothing to tell the frozen suite from the baseline, or control from proposed.
   const hasSource = trees.frozen !== trees.baseline || projects.frozen !== projects.baseline;
   const changedTests = files
@@ -62,22 +95,29 @@ export async function runSuites(
   const stop = new AbortController();
   // Rounds that fail or are cut off are run again later, if they are needed.
   const ahead = baseline
-    .then((suite) => (trees.proposed ? undefined : roundsAhead(projects, suite, trees.frozen, stop.signal)))
+    .then((suite) => (trees.proposed || scope ? undefined : roundsAhead(projects, suite, trees.frozen, stop.signal)))
     .catch(() => undefined);
-  const suites = await together([
+  const [onBase, frozen, proposed, control] = await together([
     baseline,
-    hasSource ? runSuite(projects.frozen, trees.frozen, undefined, trees.proposed ? {} : { changed }) : baseline,
-    trees.proposed ? runSuite(projects.proposed, trees.proposed, undefined, { changed }) : undefined,
+    hasSource ? runPatched(projects.frozen, trees.frozen, { hasBaseTests: true }).then(noted("frozen")) : baseline,
+    trees.proposed ? runPatched(projects.proposed, trees.proposed, {}) : undefined,
     // Which tests read a changed fixture or snapshot is not known, so then control runs them all.
     trees.control && needsControl
-      ? runSuite(projects.control, trees.control, changedTests.length > 0 ? { files: changedTests } : undefined)
+      ? runSuite(
+          projects.control,
+          trees.control,
+          changedTests.length > 0 ? { files: changedTests } : undefined,
+          expected,
+        )
       : undefined,
   ]).finally(() => {
     stop.abort();
     return ahead;
   });
+  const patched = [frozen === onBase ? [] : [frozen], proposed ?? []].flat();
+  const kept = scope ? narrowed(onBase, scope, patched) : onBase;
   return {
-    suites: { baseline: suites[0], frozen: suites[1], proposed: suites[2], control: suites[3] },
+    suites: { baseline: kept, frozen: frozen === onBase ? kept : frozen, proposed, control },
     ahead: await ahead,
   };
 }

@@ -50,8 +50,10 @@ export async function apply(workspace: Workspace, stored: StoredRun): Promise<St
     changes.map((change) => [change.path, change.after]),
   );
   if (before !== base) trees.setBase(head);
+  const earlier = before === base ? await storedProof(store, attempt) : undefined;
+  if (!earlier) proofContext.progress("The checkout has moved on; proving the patch again");
   const proof =
-    before === base ? await storedProof(store, attempt) : await proveAgain(proofContext, before, after, attempt);
+    earlier && !earlier.evidence.left_out ? earlier : await proveAgain(proofContext, before, after, attempt);
 
   const journal_sha256 = await store.blobs.putJson(journal);
   const ready = isGone ? await recordRemoval(store, stored, fence) : stored;
@@ -88,9 +90,8 @@ async function proveAgain(
   after: string,
   attempt: Attempt,
 ): Promise<Passed> {
-  proofContext.progress("The checkout has moved on; proving the patch again");
   const { judgement, evidence } = await prove(
-    { ...proofContext, options: { ...proofContext.options, deep: false } },
+    { ...proofContext, options: { ...proofContext.options, deep: false, affected: false, fail_fast: false } },
     before,
     after,
   );

@@ -63,6 +63,8 @@ export interface SessionSettings {
   network: boolean;
   /** The time counts from the session's start, between commands too. */
   limits: Limits;
+  /** Asked several times a second. True ends the session as its time limit would. */
+  isOverdue?(outputBytes: number): Promise<boolean>;
   signal?: AbortSignal;
 }
 

@@ -71,7 +71,11 @@ class Session implements SandboxSession {
     this.deadline = setTimeout(() => this.reach("time"), Math.min(limits.seconds * 1000, LONGEST_TIMER_MS));
     signal?.addEventListener("abort", () => this.end(), { signal: this.over.signal });
     if (signal?.aborted) this.end();
-    this.watching = Promise.all([this.repeat(() => this.lookAtUsage()), this.repeat(() => this.lookAtDisk())]);
+    this.watching = Promise.all([
+      this.repeat(() => this.lookAtUsage()),
+      this.repeat(() => this.lookAtDisk()),
+      this.repeat(() => this.lookAtTime()),
+    ]);
   }
 
   async exec({ argv, cwd, env, input, onStdout }: SessionCommand): Promise<Exit> {
@@ -149,6 +153,10 @@ class Session implements SandboxSession {
     if (seen === 0) return;
     await this.lookAtUsage();
     this.cpuSeconds.ofEnded += Math.max(0, seen - this.cpuSeconds.seen);
+  }
+
+  private async lookAtTime(): Promise<void> {
+    if (await this.settings.isOverdue?.(this.outputBytes)) this.reach("time");
   }
 
   private async lookAtDisk(): Promise<void> {

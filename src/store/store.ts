@@ -70,6 +70,17 @@ export class Store implements AsyncDisposable {
     }
   }
 
+  /** For a large value that can be made again. */
+  async keep(topic: string, key: string, value: unknown): Promise<void> {
+    await this.notes.set(topic, key, await this.blobs.putJson(value));
+  }
+
+  async kept<T>(topic: string, key: string): Promise<T | undefined> {
+    const hash = await this.notes.get<string>(topic, key);
+    const content = hash && (await this.blobs.find(hash));
+    return content ? JSON.parse(content.toString()) : undefined;
+  }
+
   /** On PostgreSQL only. */
   queue(): Promise<Queue> {
     this.openedQueue ??= import("./queue.js")

@@ -78,7 +78,10 @@ async function stop(event: AgentEvent): Promise<Reply> {
     session.root,
     AbortSignal.any([deadline, ...(event.options.signal ? [event.options.signal] : [])]),
   );
-  const { attempt } = await (await import("../proofs/verify.js")).verify(app, { pinned: session.base });
+  const { attempt } = await (await import("../proofs/verify.js")).verify(app, {
+    pinned: session.base,
+    proof: { affected: true, fail_fast: true },
+  });
   const reply = replyTo(attempt, session.rounds);
   await writeSession(
     file,

@@ -9,7 +9,7 @@ const isNothing = (commit: string) => /^0+$/.test(commit);
 
 /** `input` is what git gives pre-push: a line for each reference. The pre-commit framework gives variables instead. */
 export async function requestsOfGitHook(app: App, hook: GitHookName, input: string): Promise<VerifyRequest[]> {
-  if (hook === "pre-commit") return [{ staged: true }];
+  if (hook === "pre-commit") return [{ staged: true, proof: { affected: true, fail_fast: true } }];
   const { PRE_COMMIT_FROM_REF: from, PRE_COMMIT_TO_REF: to } = app.env;
   if (from && to) return [{ revision: `${from}...${to}` }];
   const { root } = await openCheckout(app.folder);

@@ -9,5 +9,5 @@ export async function warmBaseline(app: App, base: Base): Promise<void> {
   await using trees = await openTrees(app);
   const tree = await treeOfBase(app, trees, base);
   trees.setBase(base.commit);
-  await runBaseline(await proofContextOf(app, trees, { base, proof: proofOptions() }), tree);
+  await runBaseline(await proofContextOf(app, trees, { base, proof: proofOptions() }), tree, { needsMap: true });
 }

@@ -8,7 +8,7 @@ import type { App } from "../app.js";
 const DAY_MS = 24 * 3600 * 1000;
 const TOPIC = "retention";
 /** What these notes name can be made again. */
-const CACHES = ["baseline", "packs"];
+const CACHES = ["baseline", "test-map", "proof", "packs"];
 
 export interface Retention {
   keep_runs: number;

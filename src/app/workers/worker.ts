@@ -1,4 +1,5 @@
 import { messageOf, UserError } from "../../core/errors.js";
+import type { Progress } from "../../core/run.js";
 import type { ServerGrants } from "../../core/server-grants.js";
 import { openSandbox } from "../../sandbox/sandboxes.js";
 import type { Queue } from "../../store/queue.js";
@@ -41,7 +42,9 @@ class ActiveRuns {
 
   start(runId: string): void {
     const stop = new AbortController();
-    const progress = (message: string) => this.worker.log("info", "progress", { run_id: runId, message });
+    const progress: Progress = (message, kind) => {
+      if (kind !== "passing") this.worker.log("info", "progress", { run_id: runId, message });
+    };
     this.worker.log("info", "run-taken", { run_id: runId });
     const ended = workOnRun({ ...this.app, progress, signal: stop.signal }, this.worker, runId)
       .then((run) => run && this.queue.send([run]))

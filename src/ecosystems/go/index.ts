@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import type { Ecosystem } from "../../project/ecosystem.js";
 import { goModules, modulePath } from "./modules.js";
 import { goMutation } from "./mutation.js";
+import { goPackages } from "./packages.js";
 import { goTest } from "./runner/runner.js";
 import { goSyntax } from "./syntax/index.js";
 
@@ -28,6 +29,7 @@ export const go: Ecosystem = {
   packages: { referenceTo: (manifest) => modulePath(manifest)?.concat(" v") },
   imports: {
     of: (names) => [`^\\s*(import +)?([\\w.]+ +)?"${names}(/[^"]*)?"`],
+    modules: goPackages,
     moduleOf: (path) => posix.basename(posix.dirname(path)),
   },
   failures: {

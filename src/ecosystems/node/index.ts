@@ -6,6 +6,7 @@ import { nodeCommands } from "./commands.js";
 import { nodeInstall } from "./install.js";
 import { bun, npm, pnpm, yarn } from "./managers/managers.js";
 import { inBuildOrder, workspaceMembers } from "./managers/workspaces.js";
+import { nodeModules } from "./modules.js";
 import { nodeMutation } from "./mutation.js";
 import { ava } from "./runners/ava.js";
 import { bunTest } from "./runners/bun.js";
@@ -54,6 +55,7 @@ export const node: Ecosystem = {
     of: (names) => [
       `(from|import|require)[ (]*["']${names}(/[^"']*)?["']\\)?;?\\s*$|(require|import)\\(["']${names}["'/]`,
     ],
+    modules: nodeModules,
     moduleOf: (path) => (posix.parse(path).name === "index" ? posix.basename(posix.dirname(path)) : undefined),
     ignored: ["*eslint*", "*prettier*", "*commitlint*", "*stylelint*"],
   },

@@ -6,6 +6,7 @@ import { programOf } from "../../project/shell/calls.js";
 import { djangoTest } from "./django/runner.js";
 import { pythonInstall } from "./install.js";
 import { pip, poetry, uv } from "./managers/managers.js";
+import { pythonModules } from "./modules.js";
 import { pythonMutation } from "./mutation.js";
 import { pytest } from "./pytest/runner.js";
 import { pythonSyntax } from "./syntax/index.js";
@@ -58,6 +59,7 @@ export const python: Ecosystem = {
   },
   imports: {
     of: (names) => [`^\\s*(import|from) +${names}\\b`, `(import_module|importorskip|__import__)\\(["']${names}["'.]`],
+    modules: async () => pythonModules,
     moduleOf: (path) => (posix.basename(path) === "__init__.py" ? posix.basename(posix.dirname(path)) : undefined),
   },
   failures: {

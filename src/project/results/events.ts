@@ -17,6 +17,13 @@ const event = z.discriminatedUnion("event", [
   }),
   z.object({ event: z.literal("load_error"), file: z.string(), message: z.string() }),
   z.object({ event: z.literal("unrun"), files: z.record(z.string(), z.array(z.number())) }),
+  z.object({
+    event: z.literal("trace"),
+    tests: z.array(z.tuple([z.string(), z.number()])),
+    files: z.record(z.string(), z.record(z.string(), z.string())),
+    spawning: z.string(),
+    is_divisible: z.boolean(),
+  }),
   z.object({ event: z.literal("end") }),
 ]);
 
@@ -29,6 +36,8 @@ export function reportOfEvents(text: string | undefined): Report | undefined {
     if (!each) return undefined;
     hasEnded = each.event === "end";
     if (each.event === "unrun") report.unrun = each.files;
+    // Tests that ran in other processes were not traced.
+    if (each.event === "trace" && each.tests.length > 0) report.traces = [each];
     if (each.event === "selected") report.unfinished.push(each.id);
     if (each.event === "load_error") report.load_errors.push({ file: each.file, message: each.message });
     if (each.event === "result") {

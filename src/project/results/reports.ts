@@ -14,7 +14,9 @@ export function merged(reports: readonly Partial<Report>[]): Report {
   }
   const measured = reports.flatMap(({ unrun }) => (unrun ? [unrun] : []));
   const compiling = reports.flatMap(({ uncompiled }) => (uncompiled ? [uncompiled] : []));
+  const traces = reports.flatMap((report) => report.traces ?? []);
   return {
+    ...(traces.length > 0 && { traces }),
     ...(compiling.length > 0 && { uncompiled: compiling.flat() }),
     ...(measured.length > 0 && { unrun: unrunInAll(measured) }),
     tests: [...tests.values()],
@@ -31,6 +33,11 @@ export function withPaths(report: Report, moved: (name: string) => string): Repo
     load_errors: report.load_errors.map((error) => ({ ...error, file: moved(error.file) })),
     unfinished: report.unfinished.map(moved),
     uncompiled: report.uncompiled?.map(moved),
+    traces: report.traces?.map((trace) => ({
+      ...trace,
+      tests: trace.tests.map(([id, milliseconds]) => [moved(id), milliseconds]),
+      files: Object.fromEntries(Object.entries(trace.files).map(([file, places]) => [moved(file), places])),
+    })),
     unrun:
       report.unrun && Object.fromEntries(Object.entries(report.unrun).map(([file, lines]) => [moved(file), lines])),
   };

@@ -2,6 +2,7 @@ import { groupBy } from "../../core/collections.js";
 import type { Notice } from "../../core/errors.js";
 import { firstLine, listed, plural } from "../../core/text.js";
 import type { Compared } from "../compare.js";
+import type { Inspection } from "../inspection.js";
 import { excerptOf, placeOfFailure, withoutSandboxPaths } from "./excerpts.js";
 
 const MOST_CAUSES = 5;
@@ -44,14 +45,26 @@ export function byCause(tests: readonly Compared[], predicate: string, most = MO
 }
 
 /** A notice for each cause, with the place and the values of its first failure. */
-export function failureNotices(code: string, tests: readonly Compared[], predicate: string, hint: string): Notice[] {
+export function failureNotices(
+  code: string,
+  tests: readonly Compared[],
+  predicate: string,
+  hint: string,
+  diffs?: Inspection["diffs"],
+): Notice[] {
   return causesIn(tests, predicate, MOST_CAUSES).map(({ sentence, cause, example }) => {
     if (!example) return { code, message: sentence, hint };
     const place = placeOfFailure(example);
     const details = excerptOf(example.failure?.message)
       .split("\n")
       .filter((line) => line !== "" && line.trim() !== cause);
-    const message = [sentence, ...details, ...(place ? [`at ${place.path}:${place.line}`] : [])].join("\n");
+    const diff = diffs?.get(example.id) ?? [];
+    const message = [
+      sentence,
+      ...details,
+      ...(place ? [`at ${place.path}:${place.line}`] : []),
+      ...(diff.length > 0 ? ["The patch changes that test:", ...diff] : []),
+    ].join("\n");
     return { code, message, hint, ...place };
   });
 }

@@ -8,7 +8,7 @@ import { failures } from "./failures.js";
 import { about, type Findings, idsOf, notices, type Rule, type Sorted, sort } from "./findings.js";
 import { missingEvidence } from "./missing-evidence.js";
 import { omissionsOf } from "./omissions.js";
-import { unsettled } from "./unsettled.js";
+import { rewrittenTests, unsettled } from "./unsettled.js";
 
 /** The first verdict with a reason wins, so the order here is the order in the manual. */
 const obstacles: ReadonlyArray<readonly [Verdict, Rule]> = [
@@ -78,7 +78,10 @@ export function judge(findings: Findings): Judgement {
   };
   for (const [verdict, rule] of obstacles) {
     const reasons = rule(sorted);
-    if (reasons.length > 0) return { verdict, assurance: "ASSURANCE_NONE", reasons, ...found };
+    if (reasons.length === 0) continue;
+    // As warnings, since the reasons of a FAIL go back to the patch's author.
+    const beside = verdict === "FAIL" ? rewrittenTests(sorted) : [];
+    return { verdict, assurance: "ASSURANCE_NONE", reasons, ...found, warnings: [...beside, ...warnings] };
   }
   const hasOldFailures = tests.pre_existing.length > 0;
   const verdict =

@@ -6,7 +6,10 @@ import { about, notices, type Rule } from "./findings.js";
 import { nothingRan } from "./nothing-ran.js";
 
 const gaps: Rule = ({ evidence: { suites } }) => {
-  const found = gapsIn(suites);
+  const isNewHang = suites.frozen.limit === "time" && suites.frozen.running?.length && !suites.baseline.limit;
+  const found = gapsIn(suites).map((gap) =>
+    isNewHang && gap.code === "time-limit" ? { ...gap, message: `${gap.message} It hangs only with the patch.` } : gap,
+  );
   return found.filter((gap, index) => found.findIndex(({ code }) => code === gap.code) === index);
 };
 

@@ -3,10 +3,11 @@ import { firstLine } from "../../core/text.js";
 import type { Sorted } from "./findings.js";
 
 /** What the plan left out, and what it meant to run and could not. */
-export function omissionsOf({ evidence: { plan, checks = [] }, whole, unstartable, of }: Sorted): Omission[] {
+export function omissionsOf({ evidence: { plan, checks = [], left_out }, whole, unstartable, of }: Sorted): Omission[] {
   const notInstalled = (output = "") =>
     `Its program is not installed: ${firstLine(output.trim().split("\n").at(-1) ?? "")}`;
   return [
+    ...(left_out ? [left_out] : []),
     ...(plan?.omissions ?? []),
     ...unstartable.map(({ id, failure }) => ({ what: id, why: notInstalled(failure?.message), is_test: true })),
     ...checks

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import type { Outcome } from "../../../core/evidence.js";
 import { jsonOf } from "../../../core/text.js";
+import type { SuiteProgress } from "../../../project/results/progress.js";
 import { MESSAGE_LIMIT } from "../../../project/results/reports.js";
 
 const event = z.object({
@@ -41,6 +42,12 @@ function appended(kept: string, more: string): string {
 export class GoEvents {
   readonly packages = new Map<string, GoPackage>();
   private readonly builds = new Map<string, string>();
+  private readonly running = new Set<string>();
+  private done = 0;
+
+  get progress(): SuiteProgress {
+    return { done: this.done, running: [...this.running] };
+  }
 
   add(line: string): void {
     const each = event.safeParse(jsonOf(line)).data;
@@ -61,6 +68,7 @@ export class GoEvents {
     found.output = appended(found.output, Output);
     found.reachedEnd ||= /^(PASS|FAIL)\n$/.test(Output);
     found.outcome = OUTCOMES[Action] ?? found.outcome;
+    if (found.outcome) for (const name of found.tests.keys()) this.running.delete(name);
     if (FailedBuild || /\[(build|setup) failed\]/.test(Output))
       found.buildOutput = this.builds.get(FailedBuild ?? "") ?? "";
   }
@@ -70,6 +78,9 @@ export class GoEvents {
     found.tests.set(Test, test);
     // A test can print a line that reads as its own pass, but cannot take back its failure.
     if (test.outcome !== "failed") test.outcome = OUTCOMES[Action] ?? test.outcome;
+    if (Action === "run" || Action === "cont") this.running.add(Test);
+    else if (Action !== "output") this.running.delete(Test);
+    if (Action in OUTCOMES) this.done++;
     if (Action === "pause" || Action === "cont") test.isPaused = Action === "pause";
     test.output = test.outcome === "passed" ? "" : appended(test.output, Output.startsWith("=== ") ? "" : Output);
   }

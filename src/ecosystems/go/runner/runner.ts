@@ -95,7 +95,12 @@ export const goTest: KnownRunner = {
             ...(packages ?? operands),
             ...forTests,
           ];
-          const exit = await execCall(session, call, words, { onStdout: byLine((line) => events.add(line)) });
+          const read = byLine((line) => events.add(line));
+          const onStdout = (chunk: Buffer) => {
+            read(chunk);
+            session.noteProgress?.(events.progress);
+          };
+          const exit = await execCall(session, call, words, { onStdout });
           if (measured.length > 0) profiles += (await session.read(profile)) ?? "";
           return { packages: events.packages, exit };
         };

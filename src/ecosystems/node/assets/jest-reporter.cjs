@@ -3,6 +3,8 @@ const { writeFileSync } = require("node:fs");
 const { relative } = require("node:path");
 const { stripVTControlCharacters } = require("node:util");
 
+const { Progress } = require("./progress.cjs");
+
 const MESSAGE_LIMIT = 4000;
 const destination = process.env.REPOPILOT_EVENTS;
 delete process.env.REPOPILOT_EVENTS;
@@ -27,6 +29,18 @@ function eventsOf({ testFilePath, displayName, testResults, testExecError, failu
 }
 
 module.exports = class Reporter {
+  constructor() {
+    this.progress = new Progress(destination);
+  }
+
+  onTestStart({ path }) {
+    this.progress.start(relative(".", path));
+  }
+
+  onTestResult({ path }, { testResults }) {
+    this.progress.finish(relative(".", path), testResults.length);
+  }
+
   onRunComplete(_contexts, { testResults, numTotalTestSuites }) {
     const unrun = testResults.length < numTotalTestSuites ? [{ event: "selected", id: "(the remaining files)" }] : [];
     const events = [...testResults.flatMap(eventsOf), ...unrun, { event: "end" }];

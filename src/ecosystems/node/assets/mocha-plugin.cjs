@@ -99,6 +99,7 @@ function watch(recorder, runner) {
   runner.on("start", start);
   runner.on("test", (test) => {
     current = recordOf(test);
+    recorder.begin(current);
   });
   runner.on("pass", (test) => recorder.settle(recordOf(test), "passed"));
   runner.on("pending", (test) => test.type === "test" && recorder.settle(recordOf(test), "skipped"));

@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { format } from "node:util";
+import { Progress } from "./progress.cjs";
 
 // No pattern here may start with the sandbox's root folder, which seatbelt rewrites in text files.
 const MARK = /(?:repopilot):(end|crash)\n?/;
@@ -80,6 +81,7 @@ export default async function* report(events) {
   const files = new Map();
   const stateOf = (path) => files.get(path) ?? files.set(path, { stderr: "" }).get(path);
   const tests = new Tests();
+  const progress = new Progress(destination);
   const lines = [];
   let current = "";
   let isOver = false;
@@ -104,7 +106,11 @@ export default async function* report(events) {
       state.stderr = `${state.stderr}${data.message.replace(mark, "")}`.slice(-MESSAGE_LIMIT);
     }
     if (type === "test:coverage") lines.push(line("unrun", { files: unrunIn(data.summary) }));
-    if (data?.nesting === 0 && own && resolve(data.name ?? "") === resolve(data.file)) {
+    const isFile = data?.nesting === 0 && own && resolve(data.name ?? "") === resolve(data.file);
+    const running = isFile ? own : `${own}::${data?.name}`;
+    if (type === "test:dequeue") progress.start(running);
+    if (type === "test:complete") progress.finish(running, isFile ? 0 : 1);
+    if (isFile) {
       if (type === "test:fail") stateOf(own).failure = messageOf(data);
       // Its exit code is all that such a file shows, and that proves no pass.
       if (type === "test:pass" && isScript(own))

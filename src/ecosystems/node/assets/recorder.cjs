@@ -3,6 +3,8 @@ const { readFileSync, writeFileSync } = require("node:fs");
 const { relative, resolve } = require("node:path");
 const { format } = require("node:util");
 
+const { Progress } = require("./progress.cjs");
+
 const MESSAGE_LIMIT = 4000;
 // Tests may replace any of these.
 const [root, later, exit, stringify] = [process.cwd(), setTimeout, process.exit.bind(process), JSON.stringify];
@@ -26,6 +28,7 @@ class Recorder {
     const { events, bail, selection } = JSON.parse(readFileSync(process.env.REPOPILOT_RUN, "utf8"));
     delete process.env.REPOPILOT_RUN;
     Object.assign(this, { events, bail, selection, tests: [], loadErrors: [], repeats: new Map() });
+    this.progress = new Progress(events);
   }
 
   /** A test that must get an outcome, unless it is marked `isLeftOut`. */
@@ -38,14 +41,20 @@ class Recorder {
     return test;
   }
 
+  begin({ file, name }) {
+    this.progress.start(`${file}::${name}`);
+  }
+
   /** A failure is final. */
   settle(test, outcome, message) {
+    this.progress.finish(`${test.file}::${test.name}`, test.outcome ? 0 : 1);
     if (test.outcome !== "failed") Object.assign(test, { outcome, message });
   }
 
   /** `inSetup` says that its body never ran. */
   fail(test, error, inSetup) {
     if (test.outcome === "failed") return;
+    this.progress.finish(`${test.file}::${test.name}`, test.outcome ? 0 : 1);
     Object.assign(test, { outcome: "failed", message: messageOf(error), in_setup: inSetup || undefined });
     this.hasFailedTest = true;
   }

@@ -1,6 +1,9 @@
 // A Vitest reporter that writes one line for each event, when the run is over.
 import { writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { relative } from "node:path";
+
+const { Progress } = createRequire(import.meta.url)("./progress.cjs");
 
 const MESSAGE_LIMIT = 4000;
 const destination = process.env.REPOPILOT_EVENTS;
@@ -53,6 +56,16 @@ function write(files) {
 }
 
 export default class Reporter {
+  progress = new Progress(destination);
+
+  onTestModuleQueued({ moduleId }) {
+    this.progress.start(relative(".", moduleId));
+  }
+
+  onTestModuleEnd({ moduleId, children }) {
+    this.progress.finish(relative(".", moduleId), [...children.allTests()].length);
+  }
+
   /** Vitest 3 and before. */
   onFinished(files = []) {
     write(files);

@@ -5,9 +5,12 @@ import importlib.util
 import json
 import os
 import sys
+import time
 
 # Imported before the project's folder is on the path, so that no file there can stand in for it.
 import pytest
+from repopilot_progress import Progress
+from repopilot_trace import Tracer
 
 MESSAGE_LIMIT = 4000
 REASON_LIMIT = 200
@@ -15,9 +18,11 @@ ROOT = os.getcwd()
 
 
 class Recorder:
-    def __init__(self, stream, meter):
+    def __init__(self, stream, progress, meter, tracing):
         self.stream = stream
+        self.progress = progress
         self.meter = meter
+        self.tracing = tracing
         self.open_tests = {}
         self.has_groups = False
         self.announced = False
@@ -36,6 +41,7 @@ class Recorder:
             for nodeid in nodeids:
                 self.announced = True
                 self.emit("selected", id=self.id_of(nodeid))
+                self.progress.total += 1
 
     def close(self, nodeid):
         test = self.open_tests.pop(nodeid, None)
@@ -81,7 +87,11 @@ class Recorder:
         elif report.when == "call" and report.passed:
             test.setdefault("outcome", "passed")
 
+    def pytest_runtest_logstart(self, nodeid):
+        self.progress.start(self.id_of(nodeid))
+
     def pytest_runtest_logfinish(self, nodeid):
+        self.progress.finish(self.id_of(nodeid))
         self.close(nodeid)
 
     @pytest.hookimpl(trylast=True)
@@ -92,6 +102,8 @@ class Recorder:
                 self.close(nodeid)
         if self.meter:
             self.emit("unrun", files=self.meter.unrun())
+        if self.tracing:
+            self.emit("trace", **self.tracing.result(session.config))
         if exitstatus in (0, 1, 5) or session.shouldstop:
             self.emit("end")
 
@@ -115,6 +127,43 @@ class Meter:
         return found
 
 
+class Tracing:
+    """Tells the tracer which test is running. What a shared fixture runs counts for each test that uses it."""
+
+    def __init__(self, root):
+        self.tracer = Tracer(root)
+        self.tracer.start()
+        # Tests may replace the clock, wherever a module names it.
+        self.clock = time.perf_counter
+        self.fixtures = {}
+        self.requested = set()
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef):
+        shared = self.fixtures.setdefault(fixturedef.argname, set()) if fixturedef.scope != "function" else None
+        earlier = self.tracer.collect_into(self.tracer.current if shared is None else shared)
+        yield
+        self.tracer.collect_into(earlier)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_teardown(self, item):
+        # The request also knows the fixtures that were asked for at run time.
+        self.requested = set(getattr(getattr(item, "_request", None) or item, "fixturenames", ()))
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item):
+        places, started = set(), self.clock()
+        earlier = self.tracer.collect_into(places)
+        yield
+        self.tracer.collect_into(earlier)
+        places.update(*(self.fixtures.get(name, ()) for name in self.requested))
+        self.tracer.record(item.nodeid, self.clock() - started, places)
+
+    def result(self, config):
+        # A limit on coverage needs all tests in one run.
+        return dict(self.tracer.result(ROOT), is_divisible=not config.pluginmanager.hasplugin("_cov"))
+
+
 class OneProcess:
     """Turns off xdist and pytest-cov, which cost more than a few tests do, and would hide lines from the meter."""
 
@@ -135,6 +184,7 @@ class Selector:
         self.files = set(selection["files"])
         self.ids = set(selection["ids"]) if "ids" in selection else None
         self.canary = selection.get("canary")
+        self.left_out = set(selection.get("leftOut", ()))
 
     def ignores(self, path):
         path = os.path.relpath(str(path), ROOT)
@@ -157,6 +207,7 @@ class Selector:
         # The project's own -k or -m must not deselect a canary.
         canaries = [item for item in items if self.canary and self.canary in item.nodeid]
         yield
+        items[:] = [item for item in items if item.nodeid not in self.left_out]
         if self.ids is not None:
             items[:] = [item for item in items if item.nodeid in self.ids] + canaries
 
@@ -168,9 +219,11 @@ if __name__ == "__main__":
     selection, cover = request.get("selection"), request.get("cover")
     meter = Meter(cover) if cover and importlib.util.find_spec("coverage") else None
     plugins = ([Selector(selection)] if selection else []) + ([OneProcess()] if selection or meter else [])
+    tracing = Tracing(request["trace"]) if request.get("trace") and sys.version_info >= (3, 8) else None
+    plugins += [tracing] if tracing else []
     sys.path[0] = ROOT
     # A src layout that has no packaging is found there, after everything else.
     if os.path.isdir("src"):
         sys.path.append(os.path.join(ROOT, "src"))
     with open(events_path, "w", encoding="utf-8") as events:
-        sys.exit(pytest.main(plugins=[Recorder(events, meter)] + plugins))
+        sys.exit(pytest.main(plugins=[Recorder(events, Progress(events_path), meter, tracing)] + plugins))

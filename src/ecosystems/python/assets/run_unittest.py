@@ -12,6 +12,8 @@ import sys
 import traceback
 import unittest
 
+from repopilot_progress import Progress
+
 MESSAGE_LIMIT = 4000
 REASON_LIMIT = 200
 ROOT = os.getcwd()
@@ -41,6 +43,7 @@ class Recorder:
         self.stream = stream
         self.selection = request.get("selection")
         self.bail = request.get("bail")
+        self.progress = Progress(stream.name)
         self.counts = collections.Counter()
         self.has_run = False
         self.is_running = False
@@ -76,6 +79,7 @@ class Recorder:
         for test, record in chosen:
             if not is_placeholder(test):
                 self.emit("selected", id=record["id"])
+                self.progress.total += 1
         self.listen(result, chosen)
         self.has_run = self.is_running = True
         returned = run_suite()
@@ -118,6 +122,7 @@ class Recorder:
         def stop(test):
             # A test whose every subtest was skipped reports nothing of its own.
             records.get(id(test), {}).setdefault("outcome", "skipped")
+            self.progress.finish(records.get(id(test), {}).get("id", ""))
 
         listeners = {
             "addSuccess": lambda test: note(test, "passed"),
@@ -127,6 +132,7 @@ class Recorder:
             "addExpectedFailure": lambda test, error: note(test, "skipped"),
             "addUnexpectedSuccess": lambda test: note(test, "failed", "It passed, and is marked as an expected failure."),
             "addSubTest": lambda test, subtest, error: error and fail(test, error),
+            "startTest": lambda test: self.progress.start(records.get(id(test), {}).get("id", "")),
             "stopTest": stop,
         }
         for name, listener in listeners.items():

@@ -139,11 +139,15 @@ export const pytest: KnownRunner = {
         ...valuesOf(options, /^-p$/).map((name) => `${name.replaceAll(".", "/")}.py`),
       ],
       graft: textsIn(options).includes("--doctest-modules") ? graftDoctests : undefined,
-      async run(session, selection, { bail, cover } = {}) {
+      async run(session, selection, { bail, cover, trace } = {}) {
         const events = freshOutput();
         const request = await session.write(
           randomUUID(),
-          JSON.stringify({ selection, cover: cover?.filter((path) => path.endsWith(".py")) }),
+          JSON.stringify({
+            selection,
+            trace: trace && INSIDE.source,
+            cover: cover?.filter((path) => path.endsWith(".py")),
+          }),
         );
         const own = ["--rootdir=.", "--continue-on-collection-errors", `--maxfail=${bail ? 1 : 0}`];
         const launch = ["python", `${INSIDE.assets}/python/run_pytest.py`, events, request];

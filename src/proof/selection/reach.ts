@@ -1,0 +1,166 @@
+// Which tests a patch may bear on. Whatever cannot be placed bears on all of them.
+import { posix } from "node:path";
+import { once } from "../../core/collections.js";
+import type { Suite, Trace } from "../../core/evidence.js";
+import { ecosystems } from "../../ecosystems/ecosystems.js";
+import { treeFiles } from "../../git/tree-files.js";
+import { isRegular } from "../../git/trees.js";
+import { bothTexts } from "../../patch/changed-files.js";
+import { isCodeOf } from "../../project/ecosystem.js";
+import { isPlainStep } from "../../project/run-plan.js";
+import type { ClassifiedFile } from "../classify.js";
+import { isTooling } from "../importers.js";
+import type { Patch } from "../inspection.js";
+import { inProject, isCollected, rolesByPath } from "../roles.js";
+import { differenceIn } from "./difference.js";
+import { type ImportGraph, importGraphOf, isDocument } from "./import-graph.js";
+import { type Lines, testLoading, testsRunning } from "./test-map.js";
+
+/** What earlier runs have shown of the base. */
+export interface KnownBase {
+  suite?: Suite;
+  traces: Trace[];
+  /** The suite was asked for traces, whether or not its runners can give any. */
+  isMapped: boolean;
+}
+
+/** A lower distance means a likelier break. */
+export interface Reach {
+  /** Files of which every test may be affected. */
+  files: Map<string, number>;
+  /** Single tests of other files. */
+  tests: Map<string, number>;
+  /** Why no test may be left out, if so. */
+  whyAll?: string;
+}
+
+interface Surroundings extends KnownBase {
+  patch: Patch;
+  graph(): Promise<ImportGraph>;
+  holdsTests(path: string): boolean;
+  /** The files with tests that no trace covers. */
+  untraced: Set<string>;
+}
+
+interface Part {
+  files?: [string, number][];
+  tests?: [string, number][];
+  whyAll?: string;
+}
+
+const languageOf = (path: string) => ecosystems.find((each) => isCodeOf(each, path));
+const stemOf = (path: string) => posix.basename(path).split(".", 1)[0]?.replace(/^_+/, "").toLowerCase() ?? "";
+const isNamedAfter = (test: string, source: string) => stemOf(test).includes(stemOf(source));
+
+/** Whether the runner loads this file for every test. */
+async function steersRunner({ trees, project, base }: Patch, path: string): Promise<boolean> {
+  const text = (await trees.read(base, path))?.toString() ?? "";
+  return (await project.runner.configurationIn(inProject(project, path) ?? path, text)) !== "";
+}
+
+async function byImports(around: Surroundings, { path }: ClassifiedFile, among = around.holdsTests): Promise<Part> {
+  const { patch, holdsTests } = around;
+  const isTest = isCollected(patch.project, path);
+  const importers = (await around.graph()).importersOf(path, !isTest && !isDocument(path));
+  const files = [...importers]
+    .filter(([file]) => among(file))
+    .map(([file, distance]): [string, number] => [file, isNamedAfter(file, path) ? distance / 10 : distance]);
+  if (isTest) return { files };
+  const named = [...importers].flatMap(([file, distance]) => (Number.isFinite(distance) ? [file] : []));
+  const others = [...importers.keys()].filter((file) => file !== path && !holdsTests(file));
+  const loaded = await Promise.all(others.map(async (file) => ((await steersRunner(patch, file)) ? [file] : [])));
+  const [steering] = loaded.flat();
+  if (steering) return { files, whyAll: `${steering}, which every test runs, may load ${path}` };
+  const isPlaced =
+    named.some(holdsTests) || isDocument(path) || (await isTooling(patch.trees, patch.project, patch.patched, path));
+  return isPlaced ? { files } : { files, whyAll: `no test is known to load ${path}` };
+}
+
+async function byFunctions(around: Surroundings, file: ClassifiedFile, changed: readonly Lines[]): Promise<Part> {
+  const { traces, untraced } = around;
+  const found = traces.map((trace) => ({
+    running: testsRunning(trace, file.path, changed),
+    loading: testLoading(trace, file.path),
+  }));
+  if (found.some(({ running }) => running === "all"))
+    return {
+      ...(await byImports(around, file)),
+      whyAll: `${file.path} changes code that runs for several tests at once`,
+    };
+  // One test at least must load the file, since a mistake anywhere in it can stop that.
+  if (found.length === 0 || found.some(({ loading }) => !loading)) return byImports(around, file);
+  const tests = found.flatMap(({ running = [], loading = "" }): [string, number][] => [
+    [loading, 9],
+    ...[...running].map((id): [string, number] => [id, isNamedAfter(id.split("::", 1)[0] ?? "", file.path) ? 0.1 : 1]),
+  ]);
+  const rest = untraced.size > 0 && (await byImports(around, file, (path) => untraced.has(path)));
+  return { tests, files: rest ? rest.files : [] };
+}
+
+async function partOf(around: Surroundings, file: ClassifiedFile): Promise<Part> {
+  const { path, role, before, after } = file;
+  const { project } = around.patch;
+  const isPlain = [before, after].every((entry) => !entry || isRegular(entry));
+  if (role === "configuration") return { whyAll: `${path} is configuration` };
+  if (isPlain && isCollected(project, path) && !languageOf(path)) return { files: [[path, 0]] };
+  if (isPlain && isDocument(path) && rolesByPath(project)(path) === "source") return byImports(around, file);
+  const language = languageOf(path);
+  if (!isPlain || !language) return { whyAll: `${path} is not code, and any test may read it` };
+  if (!language.imports?.modules) return { whyAll: `tests are not mapped to ${language.name} code` };
+  if (isCollected(project, path) || !before) return byImports(around, file);
+  const difference = await differenceIn(path, ...bothTexts(file));
+  if (difference?.kind === "bodies") {
+    const part = await byFunctions(around, file, difference.functions);
+    return {
+      ...part,
+      files: [...(part.files ?? []), ...(around.holdsTests(path) ? [[path, 0] as [string, number]] : [])],
+    };
+  }
+  const part = await byImports(around, file);
+  if (difference?.kind === "declarations") return part;
+  return { ...part, whyAll: difference ? `${path} changes code that runs on import` : `${path} cannot be parsed` };
+}
+
+function nearest(entries: readonly [string, number][]): Map<string, number> {
+  return new Map(entries.toSorted(([, a], [, b]) => (a === b ? 0 : b - a)));
+}
+
+/** The files that hold tests: as the baseline showed, or else as their names tell. */
+export async function testFilesOf({ trees, project, base, files }: Patch, suite?: Suite): Promise<Set<string>> {
+  const mayHoldTests = (path: string) => project.command.mayHoldTests(inProject(project, path) ?? "/");
+  const old = suite
+    ? [...suite.tests.filter((test) => !isPlainStep(test)), ...suite.load_errors].map(({ file }) => file)
+    : [...(await trees.list(base)).keys()].filter(mayHoldTests);
+  return new Set([...old, ...files.map(({ path }) => path).filter(mayHoldTests)]);
+}
+
+export async function reachOf(patch: Patch, known: KnownBase, testFiles: ReadonlySet<string>): Promise<Reach> {
+  const { trees, base, files } = patch;
+  const traced = new Set(known.traces.flatMap(({ tests }) => tests.map(([id]) => id)));
+  const tests = known.suite?.tests.filter(({ id, file }) => testFiles.has(file) && !traced.has(id)) ?? [];
+  const around: Surroundings = {
+    ...known,
+    patch,
+    graph: once(async () =>
+      importGraphOf(await treeFiles(trees, base), new Map(files.map((file) => [file.path, bothTexts(file)[1]]))),
+    ),
+    holdsTests: (path) => testFiles.has(path),
+    untraced: new Set([...tests, ...(known.suite?.load_errors ?? [])].map(({ file }) => file)),
+  };
+  const parts = await Promise.all(files.map((file) => partOf(around, file)));
+  const listing = await trees.list(base);
+  const changed = new Set(files.map(({ path }) => path));
+  const unplaced = [...testFiles].find((path) => !changed.has(path) && !listing.has(path));
+  // Such a file, as with a doctest in a manual, may load anything.
+  const unmapped = [...testFiles].filter((path) => !languageOf(path)?.imports?.modules);
+  return {
+    files: nearest([
+      ...unmapped.map((path): [string, number] => [path, 99]),
+      ...parts.flatMap(({ files = [] }) => files),
+    ]),
+    tests: nearest(parts.flatMap(({ tests = [] }) => tests)),
+    whyAll:
+      parts.find(({ whyAll }) => whyAll)?.whyAll ??
+      (unplaced === undefined ? undefined : `the tests of ${unplaced || "the project"} are in no known file`),
+  };
+}
