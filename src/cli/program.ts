@@ -8,6 +8,7 @@ import { addDoCommand } from "./commands/do.js";
 import { addDoctorCommand } from "./commands/doctor.js";
 import { addHookCommands } from "./commands/hooks.js";
 import { addJobCommands } from "./commands/jobs.js";
+import { addKeepCommand } from "./commands/keep.js";
 import { addMcpCommands } from "./commands/mcp.js";
 import { addRunCommands } from "./commands/runs.js";
 import { addSearchCommands } from "./commands/search.js";
@@ -22,6 +23,7 @@ const commandSets = [
   addDoCommand,
   addRunCommands,
   addWhyCommands,
+  addKeepCommand,
   addDecisionCommands,
   addApplyCommands,
   addSearchCommands,

@@ -78,7 +78,7 @@ export function describeDifference(difference: Difference, code = (text: string)
   const { setup, expression, before, after } = difference;
   const value = ({ returns, raises, message }: Behaviour) =>
     code(returns ?? (message ? `${raises}: ${message}` : `${raises}`));
-  const [gave, gives] = setup.length > 0 ? ["was", "is"] : ["returned", "returns"];
+  const [gave, gives] = difference.kind === "arguments" ? ["was", "is"] : ["returned", "returns"];
   return [
     `${code([...setup, expression].join("; "))} ${before.raises ? "raised" : gave} ${value(before)}`,
     `now ${after.raises ? "raises" : gives} ${value(after)}`,

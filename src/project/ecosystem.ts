@@ -4,6 +4,7 @@ import type { InstallRules } from "../environments/install-rules.js";
 import type { DetectableManager } from "../environments/package-manager.js";
 import type { TreeFiles } from "../git/tree-files.js";
 import type { SyntaxQueries } from "../syntax/queries.js";
+import type { BehaviourRules } from "./behaviour.js";
 import type { MutationRules } from "./mutation.js";
 import type { KnownRunner } from "./runner.js";
 import type { Call, Place } from "./shell/calls.js";
@@ -143,6 +144,8 @@ export interface Ecosystem {
   syntax?: SyntaxQueries;
   /** Without these, `--deep` makes no mutants. */
   mutation?: MutationRules;
+  /** Without these, `--deep` says that comparing behaviour is unsupported. */
+  behaviour?: BehaviourRules;
 }
 
 /** A repository's files, and the ecosystems by which they are read. */

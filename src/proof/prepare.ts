@@ -33,12 +33,16 @@ export interface ProofContext extends DatingContext {
   signal: AbortSignal;
 }
 
-async function configOf({ trees, options }: ProofContext, base: string): Promise<Config> {
+async function configOf({ trees, options }: Pick<ProofContext, "trees" | "options">, base: string): Promise<Config> {
   const config = await readConfig(trees, base);
   return { ...config, test: options.test_command ?? config.test };
 }
 
-async function projectOf(context: ProofContext, base: string, scope?: Scope): Promise<Project> {
+export async function projectOf(
+  context: Pick<ProofContext, "trees" | "options">,
+  base: string,
+  scope?: Scope,
+): Promise<Project> {
   return detectProject(await codebaseOf(context.trees, base), await configOf(context, base), scope);
 }
 

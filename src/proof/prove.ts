@@ -84,6 +84,8 @@ async function proveAndStore(context: ProofContext, patch: Patch, prepared: Prep
     mayStand(judgement) &&
     (await deepen({
       prepared: projects.proposed,
+      preparedBase: projects.baseline,
+      known: await knownBase(projects.baseline, store, base),
       patch,
       whole: wholeSuite(suites),
       judgement,

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { joinPaths } from "../../core/paths.js";
 import { filesIn, type TreeFiles } from "../../git/tree-files.js";
 import type { Ecosystem } from "../../project/ecosystem.js";
+import { nodeBehaviour } from "./behaviour/index.js";
 import { nodeCommands } from "./commands.js";
 import { nodeInstall } from "./install.js";
 import { bun, npm, pnpm, yarn } from "./managers/managers.js";
@@ -66,4 +67,5 @@ export const node: Ecosystem = {
   },
   syntax: nodeSyntax,
   mutation: nodeMutation,
+  behaviour: nodeBehaviour,
 };

@@ -3,6 +3,7 @@ import { joinPaths } from "../../core/paths.js";
 import { dig, readToml } from "../../environments/manifests.js";
 import type { Ecosystem } from "../../project/ecosystem.js";
 import { programOf } from "../../project/shell/calls.js";
+import { pythonBehaviour } from "./behaviour/index.js";
 import { djangoTest } from "./django/runner.js";
 import { pythonInstall } from "./install.js";
 import { pip, poetry, uv } from "./managers/managers.js";
@@ -68,4 +69,5 @@ export const python: Ecosystem = {
   },
   syntax: pythonSyntax,
   mutation: pythonMutation,
+  behaviour: pythonBehaviour,
 };

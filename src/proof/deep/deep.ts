@@ -17,9 +17,11 @@ import { unrunLines } from "./unrun.js";
 const DEFAULT_BUDGET_SECONDS = 300;
 /** Unless a budget is given, mutants get as long as the suite takes, or this. */
 const LEAST_MUTANT_SECONDS = 20;
+const LEAST_VARYING_SECONDS = 8;
 
 export interface DeepRequest {
   prepared: PreparedProject;
+  preparedBase: PreparedProject;
   patch: Patch;
   /** The suite with the whole patch applied. */
   whole: Suite;
@@ -54,6 +56,18 @@ export async function deepen(request: DeepRequest): Promise<Depth> {
   const prepared = budget.bound({ ...request.prepared, limits });
   const witnesses = new Witnesses(patch.patched, whole, judgement.tests);
 
+  progress("Calling the changed functions on both sides");
+  // Loaded here, since fast-check takes longer to load than a small proof takes.
+  const { compareBehaviour } = await import("./behaviour/behaviour.js");
+  const compared = await budget.run(() =>
+    compareBehaviour({
+      before: { prepared: budget.bound(request.preparedBase), tree: patch.base },
+      after: { prepared: budget.bound(request.prepared), tree: patch.patched },
+      changed: patch.files.filter(({ path }) => reverts.some(({ range }) => range.path === path)),
+      seconds: seconds ? seconds / 10 : Math.max(LEAST_VARYING_SECONDS, suiteSeconds / 4),
+    }),
+  );
+
   const [unrun, reverted] = await together([
     budget.run(() => unrunLines(prepared, patch.patched, reverts)),
     budget.map(reverts, ({ range, content }, index) => {
@@ -75,6 +89,7 @@ export async function deepen(request: DeepRequest): Promise<Depth> {
     unproven: rangesWhere(false),
     unrun,
     not_reached: rangesWhere(undefined),
+    ...compared,
     surviving_mutants: mutants
       .filter((_, index) => killed[index] === false)
       .sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line)

@@ -17,7 +17,7 @@ export interface Revert {
 }
 
 /** The code's shape and words, without comments, docstrings and layout. */
-function normalizedCode(node: Node, syntax: SyntaxQueries): string {
+export function normalizedCode(node: Node, syntax: SyntaxQueries): string {
   if (isProse(node, syntax)) return "";
   return node.childCount === 0 || syntax.kinds.strings.includes(node.type)
     ? `${node.text} `

@@ -1,0 +1,18 @@
+import type { BehaviourRules } from "../../../project/behaviour.js";
+import { nodesOf } from "../../../syntax/nodes.js";
+import { assetPath } from "../runners/plugin.js";
+import { definitionsIn } from "./definitions.js";
+import { recording } from "./recording.js";
+import { nodeTypes, sourceOf } from "./source.js";
+import { testsFor } from "./tests.js";
+
+export const nodeBehaviour: BehaviourRules = {
+  ...nodeTypes,
+  definitionsIn,
+  patternsIn: (node) => nodesOf(node, ["regex_pattern"]).map(({ text }) => text),
+  recording,
+  evaluator: ["node", assetPath("evaluate.cjs")],
+  sourceOf,
+  binding: (name, source) => `const ${name} = ${source}`,
+  testsFor,
+};

@@ -1,0 +1,198 @@
+"""Evaluates programs and writes down what each did. Usage: evaluate.py ROOT REQUEST.json ANSWERS
+
+src/proof/deep/behaviour/evaluate.ts is the other end.
+"""
+
+import collections.abc
+import contextlib
+import functools
+import importlib
+import inspect
+import itertools
+import json
+import linecache
+import math
+import os
+import signal
+import sys
+import time
+import traceback
+import warnings
+
+RESULT = "\0"
+CALL_SECONDS = 1
+LONGEST_LITERAL = 2000
+MOST_ITEMS = 200
+MOST_VIEWS = 80
+MOST_DEPTH = 3
+ROOT = sys.argv[1]
+
+
+class NoAnswer(BaseException):
+    pass
+
+
+def literal(it, depth=0):
+    """The source of plain data, the same for equal values. Raises ValueError for anything else."""
+    kind = type(it)
+    if it is None or kind in (bool, int, str, bytes) or (kind is float and math.isfinite(it)):
+        return repr(it)
+    if depth > 8 or kind not in (list, tuple, set, dict) or len(it) > MOST_ITEMS:
+        raise ValueError
+    if kind is dict:
+        return "{%s}" % ", ".join(sorted("%s: %s" % (literal(key), literal(each, depth + 1)) for key, each in it.items()))
+    items = [literal(each, depth + 1) for each in it]
+    if kind is set:
+        return "{%s}" % ", ".join(sorted(items)) if items else "set()"
+    return ("[%s]" if kind is list else "(%s,)" if len(items) == 1 else "(%s)") % ", ".join(items)
+
+
+def failure(error):
+    kind = next(each for each in type(error).__mro__ if "<" not in each.__qualname__)
+    frame, line = list(traceback.walk_tb(error.__traceback__))[-1]
+    file = frame.f_code.co_filename
+    is_own = file.startswith(ROOT) and "site-packages" not in file
+    return {
+        "raises": kind.__qualname__ if kind.__module__ == "builtins" else kind.__module__ + "." + kind.__qualname__,
+        "message": str(error)[:LONGEST_LITERAL],
+        "isAccidental": not (is_own and "raise" in linecache.getline(file, line).split()),
+    }
+
+
+def parts_of(it, code):
+    """The ways in which a test could look at an object: each as code, and as a function that does it."""
+    if inspect.iscoroutine(it):
+        yield '__import__("asyncio").run(%s)' % code, lambda: importlib.import_module("asyncio").run(it)
+    elif isinstance(it, collections.abc.Iterator) and not hasattr(it, "read"):
+        yield "list(%s)" % code, lambda: drained(it)
+    elif type(it) in (list, tuple, dict, str, bytes):
+        yield "len(%s)" % code, lambda: len(it)
+        keys = it if type(it) is dict else range(len(it)) if type(it) in (list, tuple) else []
+        for key in itertools.islice(keys, 12):
+            if type(key) in (str, int):
+                yield "%s[%r]" % (code, key), functools.partial(it.__getitem__, key)
+    elif not inspect.isroutine(it) and not inspect.ismodule(it):
+        for show in (repr, str):
+            with contextlib.suppress(Exception):
+                text = show(it)
+                if " at 0x" not in text:
+                    yield "%s(%s)" % (show.__name__, code), lambda: text
+        for name in () if isinstance(it, type) else dir(it):
+            is_stored = name in getattr(it, "__dict__", ()) or inspect.isdatadescriptor(getattr(type(it), name, None))
+            if is_stored and not name.startswith("_"):
+                yield "%s.%s" % (code, name), functools.partial(getattr, it, name)
+
+
+def drained(iterator):
+    items = list(itertools.islice(iterator, MOST_ITEMS + 1))
+    if len(items) > MOST_ITEMS:
+        raise NoAnswer
+    return items
+
+
+def views_of(code, compute):
+    """Breadth first, so that the plainest views are kept and come first."""
+    views, queue = {}, collections.deque([([(code, compute)], 0)])
+    while queue:
+        parts, depth = queue.popleft()
+        for code, compute in itertools.islice(parts, max(0, MOST_VIEWS - len(views))):
+            try:
+                it = compute()
+            except MemoryError:
+                raise NoAnswer from None
+            except (Exception, SystemExit) as error:
+                views[code] = failure(error)
+                continue
+            with contextlib.suppress(ValueError):
+                text = literal(it)
+                if len(text) <= LONGEST_LITERAL:
+                    views[code] = {"returns": text}
+                    continue
+            views[code] = {"returns": "<%s>" % type(it).__name__}
+            if depth == 0 and not isinstance(it, collections.abc.Iterator):
+                views["type(%s).__name__" % code] = {"returns": repr(type(it).__name__)}
+            if depth < MOST_DEPTH:
+                queue.append((parts_of(it, code), depth + 1))
+    return views
+
+
+def scope_of(program):
+    return {each["name"]: getattr(importlib.import_module(each["from"]), each["name"]) for each in program["imports"]}
+
+
+def answer_to(program, scope):
+    outside = []
+
+    def compute():
+        try:
+            exec("\n".join(program["setup"]), scope)
+            return eval(program["expression"], scope)
+        except (TypeError, AttributeError, SyntaxError) as error:
+            # No code of the project's began: it has no such parameter, or no such method.
+            if len(list(traceback.walk_tb(error.__traceback__))) <= 2:
+                outside.append(str(error))
+            raise
+
+    signal.setitimer(signal.ITIMER_REAL, CALL_SECONDS, 0.1)
+    try:
+        views = views_of(RESULT, compute)
+        for name in program["watch"] if "returns" in views[RESULT] else ():
+            views.update(views_of(name, functools.partial(scope.get, name)))
+        return dict({"views": views}, **({"unavailable": outside[0]} if outside else {}))
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+def give_up(*_):
+    raise NoAnswer
+
+
+def main(request, answers):
+    def write(index, answer):
+        answers.write(json.dumps(dict(answer, index=index)) + "\n")
+        answers.flush()
+
+    def run(index, program, scope):
+        with contextlib.suppress(NoAnswer, Exception):
+            write(index, answer_to(program, scope))
+
+    spent, unloadable = 0, {}
+    for index, program in enumerate(request["programs"]):
+        needs = json.dumps(program["imports"])
+        try:
+            scope = needs not in unloadable and scope_of(program)
+        except (Exception, SystemExit) as error:
+            unloadable[needs] = "%s: %s" % (type(error).__name__, error)
+        if needs in unloadable:
+            write(index, {"unavailable": unloadable[needs]})
+            continue
+        started = time.monotonic()
+        if "repeats" not in request:
+            run(index, program, scope)
+        for _ in range(request.get("repeats", 0)):
+            if os.fork() == 0:
+                run(index, program, scope)
+                os._exit(0)
+            os.wait()
+        spent += time.monotonic() - started
+        if spent > request["seconds"]:
+            break
+
+
+if __name__ == "__main__":
+    if os.environ.get("PYTHONHASHSEED") != os.environ["REPOPILOT_SEED"]:
+        os.execve(sys.executable, [sys.executable] + sys.argv, dict(os.environ, PYTHONHASHSEED=os.environ["REPOPILOT_SEED"]))
+    with open(sys.argv[2], encoding="utf-8") as file:
+        request = json.load(file)
+    answers = open(sys.argv[3], "a", encoding="utf-8")
+    del sys.argv[1:]
+    # As under the test runner.
+    sys.path[0] = os.getcwd()
+    sys.path.append(os.path.abspath("src"))
+    for stream in range(3):
+        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    warnings.simplefilter("ignore")
+    signal.signal(signal.SIGALRM, give_up)
+    main(request, answers)
+    # Threads that the calls started must not keep the process.
+    os._exit(0)

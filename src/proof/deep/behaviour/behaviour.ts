@@ -1,0 +1,146 @@
+// Concrete inputs on which the old and the new code disagree.
+import { isUtf8 } from "node:buffer";
+import { groupBy } from "../../../core/collections.js";
+import { type Comparison, DIFFERENCE_KINDS, type Difference } from "../../../core/deep-findings.js";
+import { redact } from "../../../core/secrets.js";
+import { firstLine } from "../../../core/text.js";
+import { ecosystems } from "../../../ecosystems/ecosystems.js";
+import { fields, ifRefused } from "../../../git/git.js";
+import { textsOf, treeFiles } from "../../../git/tree-files.js";
+import { bothTexts } from "../../../patch/changed-files.js";
+import type { BehaviourRules } from "../../../project/behaviour.js";
+import { ecosystemOf } from "../../../project/ecosystem.js";
+import type { Selection } from "../../../project/runner.js";
+import type { Call } from "../../../project/values.js";
+import type { ClassifiedFile } from "../../classify.js";
+import { rolesByPath } from "../../roles.js";
+import type { Side } from "../../run-suite.js";
+import { onBothSides } from "./evaluate.js";
+import { recordCalls } from "./record.js";
+import { type Replayed, replay } from "./replay.js";
+import { type Subject, search } from "./search.js";
+import { type ChangedFunction, changedFunctions } from "./targets.js";
+import { usualFor } from "./usual.js";
+
+const MOST_FUNCTIONS = 40;
+const MOST_SEEDS = 150;
+const MOST_USERS = 20;
+
+export interface BehaviourRequest {
+  before: Side;
+  after: Side;
+  /** The source files whose code changes. */
+  changed: readonly Pick<ClassifiedFile, "path" | "oldBytes" | "newBytes">[];
+  /** The tests to take arguments from. */
+  selection?: Selection;
+  /** For varying the arguments. */
+  seconds: number;
+}
+
+export interface Compared {
+  differences: Difference[];
+  comparisons: Comparison[];
+}
+
+const rulesOf = (path: string) => ecosystemOf(ecosystems, path)?.behaviour;
+
+/** An even sample of the recorded calls. The made-up one is for a function that no test calls itself. */
+function seedsOf({ example, isDirect }: ChangedFunction, recorded: readonly Call[]): Call[] {
+  const step = Math.ceil(recorded.length / MOST_SEEDS);
+  const seeds = recorded.filter((_, index) => index % step === 0);
+  return example && isDirect && !seeds.some(({ callee }) => callee === example.callee) ? [...seeds, example] : seeds;
+}
+
+async function subjectsOf(rules: BehaviourRules, request: BehaviourRequest): Promise<Subject[]> {
+  const { prepared, tree } = request.after;
+  const [files, roleOf] = [await treeFiles(prepared.trees, tree), rolesByPath(prepared.project)];
+  const sources = files.paths.filter((path) => rulesOf(path) === rules && roleOf(path) === "source");
+  const changed = request.changed
+    .filter(({ path, newBytes }) => rulesOf(path) === rules && newBytes && isUtf8(newBytes))
+    .map((file) => ({ path: file.path, before: bothTexts(file)[0], after: bothTexts(file)[1] }));
+  const usersOf = async (words: string[]) => {
+    const grep = ["grep", "-lzwF", ...words.flatMap((word) => ["-e", word]), tree];
+    const found = fields((await prepared.trees.git(grep).catch(ifRefused)) ?? Buffer.of());
+    const paths = found
+      .map((name) => name.slice(tree.length + 1))
+      .filter((path) => sources.includes(path) && !changed.some((file) => file.path === path));
+    return (await textsOf(files, paths.slice(0, MOST_USERS))).map(({ path, text }) => ({
+      path,
+      before: text,
+      after: text,
+    }));
+  };
+  const all = await changedFunctions(rules, files, changed, usersOf);
+  const targets = all.filter(({ obstacle }) => !obstacle).slice(0, MOST_FUNCTIONS);
+  const samples =
+    targets.length > 0
+      ? await recordCalls(prepared, tree, await rules.recording(files, sources, targets), request.selection)
+      : [];
+  const recorded = groupBy(samples, ({ target }) => targets[target]);
+  return all.map((each) => {
+    const isTarget = targets.includes(each);
+    const seeds = isTarget ? seedsOf(each, recorded.get(each)?.map(({ call }) => call) ?? []) : [];
+    const obstacle = each.obstacle ?? (isTarget ? undefined : "too many functions changed");
+    return { ...each, obstacle, seeds, isUsual: usualFor(rules, seeds), calls: 0 };
+  });
+}
+
+function comparisonOf(subject: Subject, replayed: readonly Replayed[]): Comparison {
+  const { path, line, name, calls, seeds } = subject;
+  const own = replayed.filter((each) => each.subject === subject);
+  const place = { path, line, function: name, calls };
+  if (own.some(({ shown }) => shown)) return { ...place, status: "differs" };
+  if (own.some(({ wavers }) => wavers)) return { ...place, status: "unsteady" };
+  if (own.length > 0) return { ...place, status: "not_called", why: "it gave no answer when a call was replayed" };
+  if (calls > 0) return { ...place, status: "same" };
+  const why =
+    subject.obstacle ??
+    (seeds.length > 0 ? "it gave no answer in time" : "no test calls it with arguments that can be written down");
+  return { ...place, status: "not_called", why: firstLine(redact(why)) };
+}
+
+async function compareIn(rules: BehaviourRules, request: BehaviourRequest) {
+  const subjects = await subjectsOf(rules, request);
+  const findings = subjects.some(({ seeds }) => seeds.length > 0)
+    ? await onBothSides(rules, request, (before, after) => search({ rules, before, after }, subjects, request.seconds))
+    : [];
+  const replayed =
+    findings.length > 0
+      ? await onBothSides(rules, request, (before, after) => replay({ rules, before, after }, findings))
+      : [];
+  const comparisons = subjects
+    .map((subject) => ({ ...comparisonOf(subject, replayed), isEdited: subject.isEdited }))
+    .filter(({ isEdited, status }) => isEdited || status !== "not_called")
+    .map(({ isEdited, ...comparison }) => comparison);
+  return { replayed, comparisons };
+}
+
+export async function compareBehaviour(request: BehaviourRequest): Promise<Compared> {
+  const [replayed, comparisons]: [Replayed[], Comparison[]] = [[], []];
+  for (const [rules, files] of groupBy(request.changed, ({ path }) => rulesOf(path))) {
+    const found = rules && (await compareIn(rules, request));
+    replayed.push(...(found?.replayed ?? []));
+    const unsupported = ({ path }: { path: string }): Comparison => ({
+      path,
+      line: 1,
+      function: path,
+      status: "unsupported",
+      calls: 0,
+    });
+    comparisons.push(...(found?.comparisons ?? files.map(unsupported)));
+  }
+  const shown = replayed.flatMap(({ subject: { path, line, name }, kind, shown }) =>
+    shown ? [{ path, line, function: name, kind, ...shown }] : [],
+  );
+  // One call may lead through several changed functions.
+  const distinct = [...groupBy(shown, ({ setup, expression }) => [...setup, expression].join()).values()]
+    .flatMap((alike) => alike.slice(0, 1))
+    .sort((a, b) => DIFFERENCE_KINDS.indexOf(a.kind) - DIFFERENCE_KINDS.indexOf(b.kind));
+  const differences = distinct.map((each, index) => ({ number: index + 1, ...each }));
+  return {
+    differences: JSON.parse(JSON.stringify(differences), (_, value) =>
+      typeof value === "string" ? redact(value) : value,
+    ),
+    comparisons,
+  };
+}

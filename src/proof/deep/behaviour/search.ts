@@ -1,0 +1,143 @@
+// Looks for the smallest calls on which the two sides disagree.
+import { groupBy, together } from "../../../core/collections.js";
+import { DIFFERENCE_KINDS } from "../../../core/deep-findings.js";
+import type { BehaviourRules } from "../../../project/behaviour.js";
+import type { Call } from "../../../project/values.js";
+import { type Disagreement, disagreementOf, obstacleIn, signatureOf } from "./disagreement.js";
+import type { Evaluate, Program } from "./evaluate.js";
+import { programOf, textOf } from "./programs.js";
+import { simplerCalls } from "./shrink.js";
+import type { ChangedFunction } from "./targets.js";
+import { variedCalls } from "./vary.js";
+
+/** How many varied calls each round shares among the functions that have shown no difference yet. */
+const ROUNDS = [1500, 4000, 6000];
+const MOST_PER_FUNCTION = 3;
+const MOST_FINDINGS = 20;
+const SHRINK_ROUNDS = 8;
+const SHRINK_CANDIDATES = 120;
+const SHRINK_SECONDS = 2;
+
+/** A changed function, and what calling it has shown so far. */
+export interface Subject extends ChangedFunction {
+  seeds: Call[];
+  isUsual(call: Call): boolean;
+  /** The inputs that both sides answered, and that at least one took. */
+  calls: number;
+}
+
+interface Trial {
+  subject: Subject;
+  call: Call;
+  program: Program;
+  size: number;
+}
+
+export interface Finding extends Trial, Disagreement {}
+
+export interface Evaluators {
+  rules: BehaviourRules;
+  before: Evaluate;
+  after: Evaluate;
+}
+
+const bySize = (a: Trial, b: Trial) => a.size - b.size;
+
+function trialOf(rules: BehaviourRules, subject: Subject, call: Call): Trial {
+  const program = programOf(rules, call);
+  return { subject, call, program, size: textOf(program).length };
+}
+
+async function answered<T extends Trial>({ before, after }: Evaluators, trials: readonly T[], seconds: number) {
+  const batch = { programs: trials.map(({ program }) => program), seconds };
+  const [old, next] = await together([before(batch), after(batch)]);
+  return trials.flatMap((trial, index) => {
+    const [[was], [now]] = [old[index] ?? [], next[index] ?? []];
+    return was && now ? [{ trial, was, now, disagreement: disagreementOf(was, now) }] : [];
+  });
+}
+
+/** One of each list in turn, so that none goes without when time runs out. */
+function interleaved<T>(lists: readonly T[][]): T[] {
+  const longest = Math.max(0, ...lists.map(({ length }) => length));
+  return Array.from({ length: longest }, (_, index) => lists.flatMap((list) => list[index] ?? [])).flat();
+}
+
+/** Counts each subject's calls, and notes what stood in the way of those that have none. */
+async function explore(evaluators: Evaluators, subjects: readonly Subject[], seconds: number): Promise<Finding[]> {
+  const { rules } = evaluators;
+  const deadline = performance.now() + seconds * 1000;
+  const left = () => (deadline - performance.now()) / 1000;
+  const tried = new Set<string>();
+  const isNew = ({ subject, program }: Trial) =>
+    tried.size < tried.add(`${subjects.indexOf(subject)} ${textOf(program)}`).size;
+  const [findings, unusual]: [Finding[], Finding[]] = [[], []];
+  let open = subjects.filter(({ seeds }) => seeds.length > 0);
+  for (const [round, count] of ROUNDS.entries()) {
+    if (open.length === 0 || left() <= 0) break;
+    const share = Math.ceil(count / open.length);
+    const trials = open.map((subject) =>
+      [...subject.seeds, ...variedCalls(rules, subject.seeds, subject.hints, share, round)]
+        .map((call) => trialOf(rules, subject, call))
+        .filter(isNew),
+    );
+    for (const { trial, was, now, disagreement } of await answered(
+      evaluators,
+      interleaved(trials),
+      Math.max(1, left()),
+    )) {
+      const obstacle = was.unavailable ?? (obstacleIn(was) && obstacleIn(now));
+      if (obstacle) trial.subject.obstacle ??= obstacle;
+      else trial.subject.calls++;
+      if (!disagreement) continue;
+      const isUsual = trial.subject.isUsual(trial.call);
+      // Code may stumble over a kind of value that nobody passes to it.
+      if (isUsual) findings.push({ ...trial, ...disagreement });
+      else if (!disagreement.after.isAccidental) unusual.push({ ...trial, ...disagreement });
+    }
+    open = open.filter((each) => each.calls > 0 && !findings.some(({ subject }) => subject === each));
+  }
+  return [...findings, ...unusual.filter(({ subject }) => open.includes(subject))];
+}
+
+/** The smallest of each signature, the gravest first. */
+function representatives(findings: readonly Finding[]): Finding[] {
+  const gravity = ({ kind }: Finding) => DIFFERENCE_KINDS.indexOf(kind);
+  const perSubject = [...groupBy(findings.toSorted(bySize), ({ subject }) => subject).values()].map((own) =>
+    [...groupBy(own, signatureOf).values()]
+      .flatMap((alike) => alike.slice(0, 1))
+      .sort((a, b) => gravity(a) - gravity(b))
+      .slice(0, MOST_PER_FUNCTION),
+  );
+  return interleaved(perSubject)
+    .slice(0, MOST_FINDINGS)
+    .sort((a, b) => gravity(a) - gravity(b));
+}
+
+async function shrunk(evaluators: Evaluators, findings: readonly Finding[]): Promise<Finding[]> {
+  const smallest = [...findings];
+  let open = [...findings.entries()];
+  for (let round = 0; round < SHRINK_ROUNDS && open.length > 0; round++) {
+    const candidates = open.map(([slot, { subject, call, size }]) =>
+      simplerCalls(call)
+        .map((each) => ({ ...trialOf(evaluators.rules, subject, each), slot }))
+        .filter((trial) => trial.size < size)
+        .sort(bySize)
+        .slice(0, SHRINK_CANDIDATES),
+    );
+    const better = new Map<number, Finding>();
+    for (const { trial, disagreement } of await answered(evaluators, interleaved(candidates), SHRINK_SECONDS)) {
+      const known = smallest[trial.slot];
+      if (disagreement && known && trial.size < known.size && signatureOf(disagreement) === signatureOf(known)) {
+        smallest[trial.slot] = { ...trial, ...disagreement };
+        better.set(trial.slot, { ...trial, ...disagreement });
+      }
+    }
+    open = [...better];
+  }
+  return smallest;
+}
+
+export async function search(evaluators: Evaluators, subjects: readonly Subject[], seconds: number) {
+  return shrunk(evaluators, representatives(await explore(evaluators, subjects, seconds)));
+}

@@ -1,0 +1,31 @@
+// Whether a call passes the kinds of value that the suite passes.
+import type { BehaviourRules } from "../../../project/behaviour.js";
+import { type Call, isCall, isCode, isMapping, type Part, partsOf, type Value } from "../../../project/values.js";
+
+function kindOf(value: Value): string {
+  if (isCall(value)) return value.callee;
+  return Array.isArray(value) ? "list" : isCode(value) ? "code" : isMapping(value) ? "mapping" : typeof value;
+}
+
+/** Parts with the same place can stand in for each other. */
+export function placeOf({ argument, value }: Part<Value>): string {
+  return argument?.name ?? kindOf(value);
+}
+
+export function passedIn(calls: readonly Call[]): Part<Value>[] {
+  return calls.flatMap((call) => partsOf(call).slice(1)).filter(({ argument }) => !argument?.isOmitted);
+}
+
+export function isMissing({ missing }: BehaviourRules, value: Value): boolean {
+  return missing.some((each) => JSON.stringify(each) === JSON.stringify(value));
+}
+
+/** An argument that is missing, or of its declared type, is always usual. */
+export function usualFor(rules: BehaviourRules, seeds: readonly Call[]): (call: Call) => boolean {
+  const keyOf = (part: Part<Value>) => `${placeOf(part)} ${kindOf(part.value)}`;
+  const seen = new Set(seeds.flatMap((seed) => partsOf(seed)).map(keyOf));
+  return (call) =>
+    passedIn([call]).every(
+      (part) => seen.has(keyOf(part)) || (part.argument && (part.argument.type || isMissing(rules, part.value))),
+    );
+}

@@ -1,0 +1,156 @@
+import { expect, test } from "vitest";
+import { describeDifference } from "../../../src/core/deep-findings.js";
+import { GREEN_CART, GREEN_TILL } from "../../support/projects.js";
+import { tempRepo } from "../../support/repo.js";
+
+const PYTHON = `import random
+
+Socket = object
+
+
+def split(cents: int, people: int):
+    if people == 0:
+        raise ValueError("nobody")
+    return [cents // people] * people
+
+
+def double(cents: int):
+    return cents + cents
+
+
+def ticket(prefix):
+    return prefix + str(random.random())
+
+
+def largest(items):
+    return sorted(items)[-1]
+
+
+class Basket:
+    def __init__(self, owner="me"):
+        self._items = []
+
+    def add(self, name: str):
+        self._items.append(_tidy(name))
+
+    def names(self):
+        return iter(self._items)
+
+
+def _tidy(name):
+    return name
+
+
+def on_socket(connection: Socket):
+    return connection.fileno()
+`;
+
+const PYTHON_PATCHED = PYTHON.replace('raise ValueError("nobody")', "return []")
+  .replace("cents + cents", "2 * cents")
+  .replace("prefix + str(random.random())", 'f"{prefix}{random.random()}" + prefix[:0]')
+  .replace("return sorted(items)[-1]", "sorted(items)[-1]\n    items.sort()\n    return items[-1]")
+  .replace("    return name\n", '    return name.removeprefix("the ")\n')
+  .replace("connection.fileno()", "connection.fileno() + 0");
+
+const PYTHON_TESTS = `from till.shares import *
+
+
+def test_all():
+    assert split(10, 2) == [5, 5]
+    assert double(2) == 4
+    assert ticket("a")
+    assert largest([3, 1, 2]) == 3
+    basket = Basket()
+    basket.add("pear")
+    assert list(basket.names()) == ["pear"]
+`;
+
+const TYPESCRIPT = `const CODE = /^[A-Z]{2}-\\d{3}$/;
+export const isCode = (text: string): boolean => CODE.test(text);
+export default function greet({ name }: { name: string }, options: { loud?: boolean } = {}): string {
+  return name;
+}
+export async function half(cents: number) {
+  return cents / 2;
+}
+`;
+
+const COMMONJS = `class Queue {
+  constructor(limit) { this._limit = limit; this._items = []; }
+  push(item) { this._items.push(item); }
+  get size() { return this._items.length; }
+  first() { return this._items[0]; }
+}
+function unused() { return 1; }
+module.exports = Queue;
+`;
+
+const statusesOf = ({ comparisons }) => Object.fromEntries(comparisons.map((each) => [each.function, each.status]));
+const DEEP = { proof: { deep: true } };
+
+/** Keeps the last run's differences as tests, and proves the patch with them. */
+async function verifyKept(repo, changes, ...numbers) {
+  const { stdout, stderr } = await repo.cli("keep", "last", ...numbers);
+  expect(stderr).toBe("");
+  return repo.verify({}, { patch: Buffer.concat([repo.patch(changes), Buffer.from(stdout)]) });
+}
+
+test("--deep shows the smallest inputs on which Python code changed, and `keep` turns them into tests", async () => {
+  await using repo = tempRepo({ ...GREEN_TILL, "till/shares.py": PYTHON, "tests/test_shares.py": PYTHON_TESTS });
+  const changes = { "till/shares.py": PYTHON_PATCHED };
+  const attempt = await repo.verify(changes, DEEP);
+  expect(attempt.verdict).toBe("NO_REGRESSION");
+  const said = attempt.differences.map((each) => describeDifference(each));
+  expect(said).toContain("`split(1, 0)` raised `ValueError: nobody`, now returns `[]`");
+  expect(said).toContain("`arg1 = [3, 1]; largest(arg1); arg1` was `[3, 1]`, now is `[1, 3]`");
+  expect(said).toContain("`_tidy(\"the \")` returned `'the '`, now returns `''`");
+  expect(statusesOf(attempt)).toEqual({
+    split: "differs",
+    double: "same",
+    ticket: "unsteady",
+    largest: "differs",
+    _tidy: "differs",
+    on_socket: "not_called",
+  });
+  const kept = await verifyKept(repo, changes);
+  expect(kept).toMatchObject({ verdict: "PASS", changed_files: ["tests/test_shares_behaviour.py", "till/shares.py"] });
+  expect(kept.tests.fixed).toHaveLength(said.length);
+});
+
+test("--deep compares TypeScript by its declared types, and CommonJS objects by what tests did to them", async () => {
+  await using repo = tempRepo({
+    ...GREEN_CART,
+    "src/codes.ts": TYPESCRIPT,
+    "src/queue.cjs": COMMONJS,
+    "src/other.go": "package a\nvar A = 1\n",
+    "test/queue.test.js": `import assert from "node:assert";
+import { test } from "node:test";
+import Queue from "../src/queue.cjs";
+test("first", () => { const queue = new Queue(2); queue.push("a"); queue.push("b"); assert.equal(queue.first(), "a"); });
+`,
+  });
+  const changes = {
+    "src/codes.ts": TYPESCRIPT.replace("{3}", "{3,4}")
+      .replace("return name", 'if (options.loud) throw new RangeError("hush");\n  return name')
+      .replace("cents / 2", "Math.floor(cents / 2)"),
+    "src/queue.cjs": COMMONJS.replace(
+      "push(item);",
+      "push(item); this._items.length = Math.min(this._items.length, this._limit);",
+    ).replace("return 1", "return 2"),
+    "src/other.go": "package a\nvar A = 2\n",
+  };
+  const attempt = await repo.verify(changes, DEEP);
+  const said = attempt.differences.map((each) => describeDifference(each));
+  expect(attempt.differences[0].kind).toBe("new_error");
+  expect(said).toContain("`(await half(1))` returned `0.5`, now returns `0`");
+  expect(said.join("\n")).toMatch(/`isCode\("[A-Z]{2}-\d{4}"\)` returned `false`, now returns `true`/);
+  expect(said.join("\n")).toMatch(/`greet\(.*\{ loud: .*now raises `RangeError: hush`/);
+  expect(statusesOf(attempt)).toMatchObject({ unused: "not_called", "src/other.go": "unsupported" });
+
+  const numbers = attempt.differences.filter(({ path }) => path === "src/queue.cjs").map(({ number }) => `${number}`);
+  expect((await repo.cli("keep", "last", "99")).stderr).toContain("none with the number 99");
+  const kept = await verifyKept(repo, { "src/queue.cjs": changes["src/queue.cjs"] }, ...numbers);
+  expect(kept.verdict).toBe("PASS");
+  expect(kept.tests.fixed).toHaveLength(numbers.length);
+  expect((await repo.cli("keep", "last")).stderr).toContain("shows no difference");
+});
