@@ -2,26 +2,29 @@
 
 import { isUtf8 } from "node:buffer";
 import { together } from "../../core/collections.js";
+import type { SurvivingMutant } from "../../core/deep-findings.js";
 import type { Suite } from "../../core/evidence.js";
 import type { Depth, Judgement, LineRange } from "../../core/proof.js";
 import type { Progress } from "../../core/run.js";
 import { redact } from "../../core/secrets.js";
 import type { Patch } from "../inspection.js";
 import type { PreparedProject } from "../run-suite.js";
+import type { KnownBase } from "../selection/reach.js";
 import { Budget } from "./budget.js";
 import { type Mutant, mutantsOf } from "./mutants.js";
-import { Witnesses } from "./noticing.js";
+import { isNoticed, type Witnesses } from "./noticing.js";
+import { measureReach, scopeReaching } from "./reaching.js";
 import { type Revert, revertsOf } from "./reverts.js";
-import { unrunLines } from "./unrun.js";
 
 const DEFAULT_BUDGET_SECONDS = 300;
 /** Unless a budget is given, mutants get as long as the suite takes, or this. */
 const LEAST_MUTANT_SECONDS = 20;
-const LEAST_VARYING_SECONDS = 8;
+const LEAST_VARYING_SECONDS = 4;
 
 export interface DeepRequest {
   prepared: PreparedProject;
   preparedBase: PreparedProject;
+  known: KnownBase;
   patch: Patch;
   /** The suite with the whole patch applied. */
   whole: Suite;
@@ -43,62 +46,81 @@ async function mutantsIn({ files }: Patch, reverts: readonly Revert[], unrun: re
   return mutants.sort((a, b) => a.rank - b.rank);
 }
 
+function survivorsOf(mutants: readonly Mutant[]): SurvivingMutant[] {
+  return mutants
+    .map(({ path, line, original, replacement }) => ({
+      path,
+      line,
+      original: redact(original),
+      replacement: redact(replacement),
+    }))
+    .sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line);
+}
+
+/** Each edit's answer is undefined if there was no time for it. */
+function tryEdits(
+  { patch, progress }: DeepRequest,
+  { prepared, witnesses, budget }: { prepared: PreparedProject; witnesses?: Witnesses; budget: Budget },
+  doing: string,
+  edits: readonly { path: string; content(): Buffer | undefined }[],
+): Promise<(boolean | undefined)[]> {
+  return budget.map(edits, async ({ path, content }, index) => {
+    progress(`${doing} (${index + 1} of ${edits.length})`);
+    const tree = await patch.trees.withFiles(patch.patched, new Map([[path, content()]]));
+    return witnesses && isNoticed(budget.bound(prepared), witnesses, tree);
+  });
+}
+
 export async function deepen(request: DeepRequest): Promise<Depth> {
   const { patch, whole, judgement, seconds, progress } = request;
   const reverts = (await together(patch.files.map((file) => revertsOf(patch.trees, file)))).flat();
   const budget = new Budget(seconds ?? DEFAULT_BUDGET_SECONDS, request.prepared.signal);
   const suiteSeconds = whole.duration_ms / 1000;
   // An edit may make an endless loop, which must not use up the budget.
-  const limits = {
-    ...request.prepared.limits,
-    seconds: Math.min(request.prepared.limits.seconds, 30 + 5 * suiteSeconds),
+  const { limits } = request.prepared;
+  const prepared = {
+    ...request.prepared,
+    limits: { ...limits, seconds: Math.min(limits.seconds, 30 + 5 * suiteSeconds) },
   };
-  const prepared = budget.bound({ ...request.prepared, limits });
-  const witnesses = new Witnesses(patch.patched, whole, judgement.tests);
+  const scope = await scopeReaching(patch, request.known);
 
   progress("Calling the changed functions on both sides");
   // Loaded here, since fast-check takes longer to load than a small proof takes.
   const { compareBehaviour } = await import("./behaviour/behaviour.js");
-  const compared = await budget.run(() =>
+  const comparing = budget.run(() =>
     compareBehaviour({
       before: { prepared: budget.bound(request.preparedBase), tree: patch.base },
       after: { prepared: budget.bound(request.prepared), tree: patch.patched },
       changed: patch.files.filter(({ path }) => reverts.some(({ range }) => range.path === path)),
-      seconds: seconds ? seconds / 10 : Math.max(LEAST_VARYING_SECONDS, suiteSeconds / 4),
+      selection: scope,
+      seconds: Math.max(LEAST_VARYING_SECONDS, seconds ? seconds / 10 : suiteSeconds / 4),
     }),
   );
 
-  const [unrun, reverted] = await together([
-    budget.run(() => unrunLines(prepared, patch.patched, reverts)),
-    budget.map(reverts, ({ range, content }, index) => {
-      progress(`Reverting each hunk alone (${index + 1} of ${reverts.length})`);
-      return witnesses.notice(prepared, range.path, content);
-    }),
-  ]);
-  const rangesWhere = (noticed: boolean | undefined) =>
-    reverts.filter((_, index) => reverted[index] === noticed).map(({ range }) => range);
-
-  const mutants = await mutantsIn(patch, reverts, unrun);
-  const share = budget.part(seconds ?? Math.max(LEAST_MUTANT_SECONDS, suiteSeconds));
-  const killed = await share.map(mutants, ({ path, content }, index) => {
-    progress(`Trying mutants of the changed lines (${index + 1} of ${mutants.length})`);
-    return witnesses.notice(share.bound(prepared), path, content());
-  });
-
-  return {
-    unproven: rangesWhere(false),
-    unrun,
-    not_reached: rangesWhere(undefined),
-    ...compared,
-    surviving_mutants: mutants
-      .filter((_, index) => killed[index] === false)
-      .sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line)
-      .map(({ path, line, original, replacement }) => ({
-        path,
-        line,
-        original: redact(original),
-        replacement: redact(replacement),
-      })),
-    mutants: { total: mutants.length, tried: killed.filter((each) => each !== undefined).length },
+  const testing = async () => {
+    const measuring = {
+      prepared: budget.bound(prepared),
+      patched: patch.patched,
+      whole,
+      tests: judgement.tests,
+      reverts,
+    };
+    const { witnesses, unrun } = (await budget.run(() => measureReach(measuring, scope))) ?? {};
+    const hunks = reverts.map(({ range, content }) => ({ path: range.path, content: () => content }));
+    const reverted = await tryEdits(request, { prepared, witnesses, budget }, "Reverting each hunk alone", hunks);
+    const rangesWhere = (noticed: boolean | undefined) =>
+      reverts.filter((_, index) => reverted[index] === noticed).map(({ range }) => range);
+    const mutants = await mutantsIn(patch, reverts, unrun);
+    const share = budget.part(seconds ?? Math.max(LEAST_MUTANT_SECONDS, suiteSeconds));
+    const killed = await tryEdits(request, { prepared, witnesses, budget: share }, "Trying mutants", mutants);
+    return {
+      unproven: rangesWhere(false),
+      unrun,
+      not_reached: rangesWhere(undefined),
+      surviving_mutants: survivorsOf(mutants.filter((_, index) => killed[index] === false)),
+      mutants: { total: mutants.length, tried: killed.filter((each) => each !== undefined).length },
+    };
   };
+  const [compared, tested] = await together([comparing, testing()]);
+  return { ...tested, ...compared };
 }

@@ -1,6 +1,5 @@
-import { unique } from "../../core/collections.js";
+import type { Report } from "../../core/evidence.js";
 import type { LineRange } from "../../core/proof.js";
-import { type PreparedProject, runSuite } from "../run-suite.js";
 import type { Revert } from "./reverts.js";
 
 /** Joins the lines of one hunk that only comments and blank lines lie between. */
@@ -16,13 +15,6 @@ function rangesOf({ range: { path }, codeLines }: Revert, unrun: ReadonlySet<num
 }
 
 /** The changed lines that no test runs. Undefined if the runner cannot tell. */
-export async function unrunLines(
-  prepared: PreparedProject,
-  patched: string,
-  reverts: readonly Revert[],
-): Promise<LineRange[] | undefined> {
-  const cover = unique(reverts.filter(({ codeLines }) => codeLines.length > 0).map(({ range }) => range.path));
-  if (cover.length === 0) return [];
-  const { unrun } = await runSuite(prepared, patched, undefined, { cover });
+export function unrunLines({ unrun }: Report, reverts: readonly Revert[]): LineRange[] | undefined {
   return unrun && reverts.flatMap((revert) => rangesOf(revert, new Set(unrun[revert.range.path])));
 }

@@ -86,6 +86,7 @@ function viewsOf(code, compute) {
       const isPlain = text !== undefined && text.length <= LONGEST_LITERAL;
       views[key] = { returns: isPlain ? text : `<${typeOf(it)}>` };
       if (depth === 0) views[`typeof ${key}`] = { returns: `"${typeof it}"` };
+      if (depth === 0) views[`${key} instanceof Object`] = { returns: String(it instanceof Object) };
       if (!isPlain && depth < MOST_DEPTH)
         queue.push(
           ...partsOf(it, key)
@@ -164,15 +165,18 @@ async function answerTo({ imports, setup, expression, watch }, load) {
   }));
 }
 
+/** In seconds. Mostly CPU time, so that a busy machine makes as many calls as an idle one. Waiting counts a little. */
+const clock = () => process.cpuUsage().user / 1e6 + performance.now() / 20_000;
+
 async function main({ programs, seconds, repeats }) {
   const shared = newLoader();
-  const deadline = performance.now() + 1000 * seconds;
+  const deadline = clock() + seconds;
   for (const [index, program] of programs.entries()) {
     for (let run = 0; run < (repeats || 1); run++) {
       const answer = await answerTo(program, repeats ? newLoader() : shared).catch(() => undefined);
       if (answer) fs.writeSync(answers, `${JSON.stringify({ ...answer, index })}\n`);
     }
-    if (performance.now() > deadline) break;
+    if (clock() > deadline) break;
   }
   // Timers and servers that the calls left must not keep the process.
   exit(0);

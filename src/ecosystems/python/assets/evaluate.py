@@ -47,15 +47,18 @@ def literal(it, depth=0):
     return ("[%s]" if kind is list else "(%s,)" if len(items) == 1 else "(%s)") % ", ".join(items)
 
 
+def is_own(file):
+    return bool(file) and file.startswith(ROOT) and "site-packages" not in file
+
+
 def failure(error):
     kind = next(each for each in type(error).__mro__ if "<" not in each.__qualname__)
     frame, line = list(traceback.walk_tb(error.__traceback__))[-1]
     file = frame.f_code.co_filename
-    is_own = file.startswith(ROOT) and "site-packages" not in file
     return {
         "raises": kind.__qualname__ if kind.__module__ == "builtins" else kind.__module__ + "." + kind.__qualname__,
         "message": str(error)[:LONGEST_LITERAL],
-        "isAccidental": not (is_own and "raise" in linecache.getline(file, line).split()),
+        "isAccidental": not (is_own(file) and "raise" in linecache.getline(file, line).split()),
     }
 
 
@@ -77,7 +80,7 @@ def parts_of(it, code):
                 text = show(it)
                 if " at 0x" not in text:
                     yield "%s(%s)" % (show.__name__, code), lambda: text
-        for name in () if isinstance(it, type) else dir(it):
+        for name in dir(it) if is_own(getattr(sys.modules.get(type(it).__module__), "__file__", None)) else ():
             is_stored = name in getattr(it, "__dict__", ()) or inspect.isdatadescriptor(getattr(type(it), name, None))
             if is_stored and not name.startswith("_"):
                 yield "%s.%s" % (code, name), functools.partial(getattr, it, name)
@@ -103,15 +106,18 @@ def views_of(code, compute):
             except (Exception, SystemExit) as error:
                 views[code] = failure(error)
                 continue
+            text = None
             with contextlib.suppress(ValueError):
                 text = literal(it)
-                if len(text) <= LONGEST_LITERAL:
-                    views[code] = {"returns": text}
-                    continue
-            views[code] = {"returns": "<%s>" % type(it).__name__}
-            if depth == 0 and not isinstance(it, collections.abc.Iterator):
-                views["type(%s).__name__" % code] = {"returns": repr(type(it).__name__)}
-            if depth < MOST_DEPTH:
+            is_plain = text is not None and len(text) <= LONGEST_LITERAL
+            views[code] = {"returns": text if is_plain else "<%s>" % type(it).__name__}
+            if depth == 0:
+                # One kind of iterator is as good as another.
+                is_iterator = isinstance(it, collections.abc.Iterator)
+                views['hasattr(%s, "__next__")' % code] = {"returns": repr(is_iterator)}
+                if not is_iterator:
+                    views["type(%s).__name__" % code] = {"returns": repr(type(it).__name__)}
+            if not is_plain and depth < MOST_DEPTH:
                 queue.append((parts_of(it, code), depth + 1))
     return views
 
@@ -143,6 +149,11 @@ def answer_to(program, scope):
         signal.setitimer(signal.ITIMER_REAL, 0)
 
 
+def clock():
+    """Mostly CPU time, so that a busy machine makes as many calls as an idle one. Waiting counts a little."""
+    return time.process_time() + time.monotonic() / 20
+
+
 def give_up(*_):
     raise NoAnswer
 
@@ -156,9 +167,13 @@ def main(request, answers):
         with contextlib.suppress(NoAnswer, Exception):
             write(index, answer_to(program, scope))
 
-    spent, unloadable = 0, {}
+    spent, unloadable = collections.Counter(), {}
+    share = 2 * request["seconds"] / len({json.dumps(each["imports"]) for each in request["programs"]})
     for index, program in enumerate(request["programs"]):
         needs = json.dumps(program["imports"])
+        # Slow calls must not use up the time of the quick ones.
+        if spent[needs] > max(share, request["seconds"] / 5):
+            continue
         try:
             scope = needs not in unloadable and scope_of(program)
         except (Exception, SystemExit) as error:
@@ -166,7 +181,7 @@ def main(request, answers):
         if needs in unloadable:
             write(index, {"unavailable": unloadable[needs]})
             continue
-        started = time.monotonic()
+        started = clock()
         if "repeats" not in request:
             run(index, program, scope)
         for _ in range(request.get("repeats", 0)):
@@ -174,8 +189,8 @@ def main(request, answers):
                 run(index, program, scope)
                 os._exit(0)
             os.wait()
-        spent += time.monotonic() - started
-        if spent > request["seconds"]:
+        spent[needs] += clock() - started
+        if sum(spent.values()) > request["seconds"]:
             break
 
 

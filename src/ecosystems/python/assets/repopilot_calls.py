@@ -132,13 +132,15 @@ def on_target(frame, target, is_direct):
         if role_of(at).is_own and is_public(at):
             callers.append(at)
         at = at.f_back
-    outermost = (callers or [frame])[-1]
+    # A public function needs no more than the next caller. A private one may be far from anything that can be built.
+    chosen = callers[:1] + ([] if is_public(frame) else callers[1:][-1:])
+    outermost = (chosen or [frame])[-1]
     history = role_of(outermost).is_method and objects.get(id(outermost.f_locals.get("self")))
     if history:
         history.reached.add(target)
     if is_direct:
         write(target, frame)
-    for caller in {*callers[:1], *callers[-1:]}:
+    for caller in chosen:
         write(target, caller)
 
 

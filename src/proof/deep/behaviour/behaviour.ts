@@ -91,7 +91,8 @@ function comparisonOf(subject: Subject, replayed: readonly Replayed[]): Comparis
   const place = { path, line, function: name, calls };
   if (own.some(({ shown }) => shown)) return { ...place, status: "differs" };
   if (own.some(({ wavers }) => wavers)) return { ...place, status: "unsteady" };
-  if (own.length > 0) return { ...place, status: "not_called", why: "it gave no answer when a call was replayed" };
+  if (own.length > 0)
+    return { ...place, status: "not_called", why: "a difference did not show again when it was replayed" };
   if (calls > 0) return { ...place, status: "same" };
   const why =
     subject.obstacle ??

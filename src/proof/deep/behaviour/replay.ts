@@ -5,12 +5,13 @@ import { programOfView } from "./programs.js";
 import type { Evaluators, Finding } from "./search.js";
 
 const REPEATS = 4;
+const SEEDS = [1, 2];
 const SECONDS = 15;
 
 export interface Replayed extends Finding {
   /** Undefined if a side did not do the same again. */
   shown?: Pick<Difference, "imports" | "setup" | "expression" | "before" | "after">;
-  /** A side answered, and otherwise than before. */
+  /** One side's replays differ from each other. */
   wavers: boolean;
 }
 
@@ -21,19 +22,23 @@ export async function replay({ rules, before, after }: Evaluators, findings: rea
   const programs = findings.map(({ call, view }) => programOfView(rules, call, view));
   const runs: { side: "before" | "after"; answers: Answer[][] }[] = [];
   // In turns, so that a clock which ticks between the sides also ticks between two runs of one.
-  for (const seed of [1, 2]) {
+  for (const seed of SEEDS) {
     const batch = { programs, seconds: SECONDS, repeats: REPEATS, seed };
     runs.push({ side: "before", answers: await before(batch) }, { side: "after", answers: await after(batch) });
   }
   return findings.map((finding, index) => {
     const { imports = [], setup = [], expression = "" } = programs[index] ?? {};
+    const replays = (wanted: string) =>
+      runs
+        .flatMap(({ side, answers }) => (side === wanted ? (answers[index] ?? []) : []))
+        .map(({ views }) => JSON.stringify(behaviourOf(views[RESULT])));
     const expected = { before: behaviourOf(finding.before), after: behaviourOf(finding.after) };
-    const wavers = runs.some(({ side, answers }) =>
-      answers[index]?.some(
-        ({ views }) => JSON.stringify(behaviourOf(views[RESULT])) !== JSON.stringify(expected[side]),
-      ),
+    const sides = Object.entries(expected);
+    const wavers = sides.some(([side]) => new Set(replays(side)).size > 1);
+    // What only the search saw came from the state that its earlier calls left.
+    const isConfirmed = sides.every(
+      ([side, was]) => replays(side).filter((each) => each === JSON.stringify(was)).length === REPEATS * SEEDS.length,
     );
-    const isConfirmed = !wavers && runs.every(({ answers }) => answers[index]?.length);
     return { ...finding, wavers, shown: isConfirmed ? { imports, setup, expression, ...expected } : undefined };
   });
 }

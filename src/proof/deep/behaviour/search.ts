@@ -11,12 +11,12 @@ import type { ChangedFunction } from "./targets.js";
 import { variedCalls } from "./vary.js";
 
 /** How many varied calls each round shares among the functions that have shown no difference yet. */
-const ROUNDS = [1500, 4000, 6000];
+const ROUNDS = [1000, 2500, 4000];
 const MOST_PER_FUNCTION = 3;
 const MOST_FINDINGS = 20;
-const SHRINK_ROUNDS = 8;
+const SHRINK_ROUNDS = 6;
 const SHRINK_CANDIDATES = 120;
-const SHRINK_SECONDS = 2;
+const SHRINK_SECONDS = 1;
 
 /** A changed function, and what calling it has shown so far. */
 export interface Subject extends ChangedFunction {
@@ -66,15 +66,13 @@ function interleaved<T>(lists: readonly T[][]): T[] {
 /** Counts each subject's calls, and notes what stood in the way of those that have none. */
 async function explore(evaluators: Evaluators, subjects: readonly Subject[], seconds: number): Promise<Finding[]> {
   const { rules } = evaluators;
-  const deadline = performance.now() + seconds * 1000;
-  const left = () => (deadline - performance.now()) / 1000;
   const tried = new Set<string>();
   const isNew = ({ subject, program }: Trial) =>
     tried.size < tried.add(`${subjects.indexOf(subject)} ${textOf(program)}`).size;
   const [findings, unusual]: [Finding[], Finding[]] = [[], []];
   let open = subjects.filter(({ seeds }) => seeds.length > 0);
   for (const [round, count] of ROUNDS.entries()) {
-    if (open.length === 0 || left() <= 0) break;
+    if (open.length === 0) break;
     const share = Math.ceil(count / open.length);
     const trials = open.map((subject) =>
       [...subject.seeds, ...variedCalls(rules, subject.seeds, subject.hints, share, round)]
@@ -84,7 +82,7 @@ async function explore(evaluators: Evaluators, subjects: readonly Subject[], sec
     for (const { trial, was, now, disagreement } of await answered(
       evaluators,
       interleaved(trials),
-      Math.max(1, left()),
+      seconds / ROUNDS.length,
     )) {
       const obstacle = was.unavailable ?? (obstacleIn(was) && obstacleIn(now));
       if (obstacle) trial.subject.obstacle ??= obstacle;

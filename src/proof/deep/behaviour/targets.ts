@@ -52,7 +52,7 @@ async function summariesOf(rules: BehaviourRules, files: TreeFiles, path: string
 function uses(user: Summary, used: Summary): boolean {
   if (user === used || (user.path !== used.path && !used.isReachable)) return false;
   // What a constructor keeps to itself shows only in the methods.
-  if (used.kind === "constructor" && user.path === used.path && classOf(user) === classOf(used)) return true;
+  if (used.kind === "constructor" && used.isPublic) return user.path === used.path && classOf(user) === classOf(used);
   return user.constants.names.includes(used.kind === "constructor" ? classOf(used) : ownName(used));
 }
 

@@ -1,5 +1,5 @@
 // Whether a call passes the kinds of value that the suite passes.
-import type { BehaviourRules } from "../../../project/behaviour.js";
+import { type BehaviourRules, examplesOf } from "../../../project/behaviour.js";
 import { type Call, isCall, isCode, isMapping, type Part, partsOf, type Value } from "../../../project/values.js";
 
 function kindOf(value: Value): string {
@@ -20,12 +20,11 @@ export function isMissing({ missing }: BehaviourRules, value: Value): boolean {
   return missing.some((each) => JSON.stringify(each) === JSON.stringify(value));
 }
 
-/** An argument that is missing, or of its declared type, is always usual. */
+/** An argument may also be of its declared type or, if it has none, be missing. */
 export function usualFor(rules: BehaviourRules, seeds: readonly Call[]): (call: Call) => boolean {
   const keyOf = (part: Part<Value>) => `${placeOf(part)} ${kindOf(part.value)}`;
   const seen = new Set(seeds.flatMap((seed) => partsOf(seed)).map(keyOf));
-  return (call) =>
-    passedIn([call]).every(
-      (part) => seen.has(keyOf(part)) || (part.argument && (part.argument.type || isMissing(rules, part.value))),
-    );
+  const isAllowed = ({ argument, value }: Part<Value>) =>
+    argument && (examplesOf(rules, argument.type) ?? rules.missing).some((each) => kindOf(each) === kindOf(value));
+  return (call) => passedIn([call]).every((part) => seen.has(keyOf(part)) || isAllowed(part));
 }

@@ -73,6 +73,7 @@ function variationsFor(rules: BehaviourRules, seeds: readonly Call[], hints: Hin
       [isLoose ? 12 : 2, among(peersOf.get(place) ?? [])],
       [isLoose ? 12 : 2, declared ? ofDeclared : anything],
       [1, fc.constant(value)],
+      [1, declared && among(rules.missing)],
     );
   };
 }
