@@ -39,10 +39,11 @@ if (values.help || positionals.length === 0 || !/^\d+$/.test(values.last)) {
   process.exit(values.help ? 0 : 64);
 }
 
+/** The oldest first, so that each commit's suite is the next one's baseline. */
 function commitsOf(clone) {
   const which = values.commits
     ? ["--no-walk=unsorted", "--end-of-options", ...values.commits.split(",")]
-    : ["--no-merges", "--min-parents=1", `--max-count=${values.last}`];
+    : ["--no-merges", "--min-parents=1", "--reverse", `--max-count=${values.last}`];
   const log = execFileSync("git", ["-C", clone, "log", "--format=%H %s", ...which], { encoding: "utf8" });
   return [...log.matchAll(/^(\w+) (.*)$/gm)].map(([, commit, subject]) => ({ commit, subject }));
 }
