@@ -19,6 +19,8 @@ const lines = z.union([line.transform((one) => [one]), z.array(line)], "must be 
 const SERVICE_KINDS = ["postgresql", "mysql", "mariadb", "redis"] as const;
 export type ServiceKind = (typeof SERVICE_KINDS)[number];
 
+const TOOLS = "python|node|nodejs|bun|go|rust|rustc|java|openjdk|maven|gradle|cmake|ninja|c++|gxx|chromium".split("|");
+
 /** YAML would read 0123 as 123. */
 const word = z.string("must be in quotes");
 const service = z.preprocess(
@@ -69,6 +71,11 @@ const schema = z.strictObject({
       z.string(),
       z.string('must be in quotes, such as "3.10"').refine(validRange, "must be a version or a range"),
     )
+    .superRefine((ranges, context) => {
+      const known = [...TOOLS, ...SERVICE_KINDS];
+      for (const name of Object.keys(ranges).filter((each) => !known.includes(each.toLowerCase())))
+        context.addIssue({ code: "custom", path: [name], message: `is none of ${TOOLS.join(", ")}` });
+    })
     .transform((ranges) =>
       Object.fromEntries(Object.entries(ranges).map(([name, range]) => [name.toLowerCase(), range])),
     )

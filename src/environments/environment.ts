@@ -16,6 +16,7 @@ import { prepareServices } from "./services/services.js";
 import { setUp } from "./set-up.js";
 import { unmetWarnings, upgradesFor } from "./toolchains/dependencies.js";
 import type { ChosenTool, Downloads } from "./toolchains/tool.js";
+import { workflowVersions } from "./toolchains/workflow-versions.js";
 
 export interface Environment {
   /** The hash of all that it was made from. */
@@ -147,6 +148,7 @@ export async function prepareEnvironment(request: EnvironmentRequest): Promise<E
     folder: join(trees.checkout.root, folder),
     usesImage: sandbox.name === "docker",
     stated: config.toolchains,
+    tested: await workflowVersions(await treeFiles(trees, tree)),
     downloads,
     asOf,
   };

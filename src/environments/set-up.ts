@@ -48,7 +48,7 @@ function failure(line: string, { limit, output }: Exit): UserError {
   const what = limit ? `reached its ${limit} limit` : "failed";
   const hint = limit
     ? "Raise it under `limits` in repopilot.yaml."
-    : "Check that the base installs, and that its registry can be reached. `setup` in repopilot.yaml overrides this step.";
+    : "Check that the base installs, and that its registry can be reached. To install it in another way, commit a repopilot.yaml with:\nsetup: THAT COMMAND";
   return new UserError(
     "setup-failed",
     redact(`Set-up ${what} at \`${firstLine(line)}\`:\n${lastLines(output, 15).slice(-3000)}`),

@@ -12,6 +12,7 @@ import { upgradesFor } from "../../src/environments/toolchains/dependencies.js";
 import { mirrorIn } from "../../src/environments/toolchains/mirror.js";
 import { provideTool } from "../../src/environments/toolchains/provide.js";
 import { meets, ofItsTime, versionToInstall } from "../../src/environments/toolchains/versions.js";
+import { workflowVersions } from "../../src/environments/toolchains/workflow-versions.js";
 import { filesOf } from "../support/files.js";
 import { needs } from "../support/needs.js";
 import { CART, CART_FIX } from "../support/projects.js";
@@ -99,6 +100,33 @@ test("a version that nobody has gives no verdict, and the hint's repopilot.yaml 
   expect(message).toContain("conda-forge has none that fits");
   repo.commit({ ...CART, "repopilot.yaml": hint.split("with: ")[1] });
   expect((await verify()).environment.tools).toMatchObject([{ origin: "machine" }]);
+});
+
+const workflow = (jobs) => ({ ".github/workflows/ci.yml": JSON.stringify({ jobs }) });
+const job = (inputs, run = "npm test", matrix = {}) => ({ strategy: { matrix }, steps: [{ with: inputs }, { run }] });
+
+test("where no manifest names a version, none older than the workflow's is used", async (context) => {
+  const { repo, verify } = await withMirror(context, workflow({ test: job({ "node-version": "98.x" }) }));
+  expect((await repo.cli("doctor")).stdout).toContain(">=98 (.github/workflows/ci.yml)");
+  expect((await verify()).environment.tools).toEqual([{ name: "node", version: "98.2.0", origin: "conda-forge" }]);
+});
+
+test("a workflow's versions are those of its testing jobs' matrices", async () => {
+  const matrix = { py: ["3.9", "pypy3.10"], include: [{ py: "3.12.1" }] };
+  const jobs = {
+    test: job({ "python-version": "$" + "{{ matrix.py }}", "java-version": 1.8, "node-version": 18 }, "tox", matrix),
+    newest: job({ "node-version": "lts/*" }),
+    publish: job({ "python-version": "3.13" }, "twine upload"),
+  };
+  expect(await workflowVersions(filesOf(workflow(jobs)))).toEqual({
+    python: { series: ["3.12", "3.9"], source: ".github/workflows/ci.yml" },
+    java: { series: ["8"], source: ".github/workflows/ci.yml" },
+  });
+});
+
+test("a misspelt tool under toolchains is named", async () => {
+  await using repo = tempRepo({ ...CART, "repopilot.yaml": 'toolchains: { Node: ">=18", pyhton: "3" }' });
+  expect((await repo.verify(FIX)).reasons[0].message).toMatch(/toolchains\.pyhton.* is none of python, /);
 });
 
 test("kill -9 during a download leaves no process, and the next run starts afresh", async (context) => {

@@ -10,6 +10,7 @@ import { detectServices } from "../../environments/services/detect.js";
 import { chooseServer } from "../../environments/services/provide.js";
 import { checkSandbox } from "../../environments/services/services.js";
 import type { ChosenTool } from "../../environments/toolchains/tool.js";
+import { workflowVersions } from "../../environments/toolchains/workflow-versions.js";
 import { resolveCommit } from "../../git/checkout.js";
 import { gitText } from "../../git/git.js";
 import { treeFiles } from "../../git/tree-files.js";
@@ -61,6 +62,7 @@ async function examineProject(app: App, sandbox: string | undefined): Promise<Di
     folder: join(trees.checkout.root, folder),
     usesImage: sandbox?.toLowerCase() === "docker",
     stated: config.toolchains,
+    tested: await workflowVersions(await treeFiles(trees, tree)),
     downloads: { cacheFolder: join(app.home, "environments"), policy: "planned", progress, signal },
   };
   const services = await examine("services", async () => {

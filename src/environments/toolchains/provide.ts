@@ -11,6 +11,7 @@ import {
   binding,
   describeRequirements,
   firstFitting,
+  fromTested,
   likelyVersion,
   meets,
   ofItsTime,
@@ -77,12 +78,16 @@ async function findTool(host: Host, tool: Tool, requirements: readonly Requireme
 }
 
 function requirementsFor(
-  { stated = {}, further = [], asOf }: Host,
+  { stated = {}, tested = {}, further = [], asOf, downloads }: Host,
   tool: Tool,
   asked: readonly Requirement[],
 ): Requirement[] {
   const range = stated[tool.name] ?? stated[tool.conda?.name ?? ""];
-  const own = range === undefined ? asked : requirement(range, "repopilot.yaml");
+  const isSettled = binding(asked).length > 0 || downloads?.policy === "forbidden";
+  const own =
+    range === undefined
+      ? [...asked, ...(asOf ? [] : fromTested(tested[tool.name], isSettled))]
+      : requirement(range, "repopilot.yaml");
   const all = [...own, ...further.filter((each) => each.tool === tool.name)];
   return asOf ? [...all, ...ofItsTime(tool, asOf, all)] : all;
 }

@@ -2,6 +2,9 @@
 import type { Progress } from "../../core/run.js";
 import type { Toolchain } from "../../sandbox/sandbox.js";
 
+/** By tool: the series that the project's own CI tests on, the newest first. */
+export type TestedVersions = Record<string, { series: string[]; source: string }>;
+
 /** What an environment may know of the machine. */
 export interface Host {
   /** The user's variables, for finding toolchains and registries. They never reach a test. */
@@ -14,6 +17,7 @@ export interface Host {
   downloads?: Downloads;
   /** `toolchains` in repopilot.yaml. */
   stated?: Record<string, string>;
+  tested?: TestedVersions;
   /** What the installed dependencies turned out to need. */
   further?: readonly ToolRequirement[];
   /** Set if dependencies and toolchains are to be those of this time. */

@@ -3,7 +3,7 @@ import coerce from "semver/functions/coerce.js";
 import satisfies from "semver/functions/satisfies.js";
 import minVersion from "semver/ranges/min-version.js";
 import validRange from "semver/ranges/valid.js";
-import type { Requirement, Tool } from "./tool.js";
+import type { Requirement, TestedVersions, Tool } from "./tool.js";
 
 /** A range that cannot be read rules nothing out, as in npm. */
 export function requirement(range: string | undefined, source: string, preferred?: boolean): Requirement[] {
@@ -28,6 +28,16 @@ export function meets(version: string, requirements: readonly Requirement[]): bo
 
 export function binding(requirements: readonly Requirement[]): Requirement[] {
   return requirements.filter(({ preferred }) => !preferred);
+}
+
+/** CI's series are preferred. Unless `isSettled`, no older one will do, since nothing shows that the code runs on it. */
+export function fromTested(tested: TestedVersions[string] | undefined, isSettled: boolean): Requirement[] {
+  if (!tested) return [];
+  const { series, source } = tested;
+  return [
+    ...(isSettled ? [] : requirement(`>=${series.at(-1)}`, source)),
+    ...requirement(series.join(" || "), source, true),
+  ];
 }
 
 export function newestFirst(a: string, b: string): number {

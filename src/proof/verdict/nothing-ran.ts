@@ -6,6 +6,7 @@ import { lookupIn } from "../outcomes.js";
 import { byCause, causeOf } from "./causes.js";
 import { brokenCommands } from "./endings.js";
 import { lacksDependency, notices, type Rule, type Sorted } from "./findings.js";
+import { remedyFor } from "./remedies.js";
 
 const UNREACHABLE =
   /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|connection refused|(could not|can't|cannot|failed to|unable to) connect|name resolution|network is unreachable|no such host|is the server running|could not translate host/i;
@@ -13,8 +14,6 @@ const SKIPPED_FOR_A_SERVICE =
   /database|\bdb\b|postgres|mysql|mariadb|redis|mongo|elasticsearch|rabbitmq|kafka|docker|connect|\bserver\b|network|\bdsn\b|_(URL|URI|DSN|HOST)\b/i;
 const ASSERTION = /assert|expect|\bwant|^Failed\b/i;
 const SHARED_BY = 2;
-const HINT =
-  "`repopilot doctor` shows how tests are set up. Give them what they lack in repopilot.yaml: `services`, `env` or `setup`.";
 
 function couldNotRun({ failure }: Compared): boolean {
   const message = failure?.message ?? "";
@@ -39,6 +38,16 @@ function skippedForService({ evidence, whole }: Sorted): Compared[] {
         inBaseline(test).outcome === "skipped",
     )
     .map((test) => ({ id: test.id, file: test.file, kind: "unchanged", failure: test }));
+}
+
+function remedyOf(tests: readonly Compared[]): string {
+  const lacksServer = tests.some(
+    ({ failure }) => failure?.outcome === "skipped" || UNREACHABLE.test(failure?.message ?? ""),
+  );
+  return remedyFor(
+    tests.slice(0, 20).map(({ failure }) => failure?.message ?? ""),
+    lacksServer,
+  );
 }
 
 const ran = ({ outcome, exit_code }: TestResult) => outcome !== "skipped" && exit_code === undefined;
@@ -70,7 +79,7 @@ export const nothingRan: Rule = (sorted) => {
     whole.exit_code_only ||
     (both.length > 0 && both.every(({ exit_code }) => exit_code !== undefined) && whole.load_errors.length === 0)
   ) {
-    const hint = "Have it write JUnit XML, and name that file with `junit` in repopilot.yaml.";
+    const hint = "Have it write JUnit XML, and commit a repopilot.yaml with:\ntest: THAT COMMAND\njunit: report.xml";
     return notices(
       "no-test-results",
       ["The test command gives no per-test results, and an exit code proves no pass."],
@@ -87,11 +96,13 @@ export const nothingRan: Rule = (sorted) => {
     return notices(
       "no-tests",
       [message],
-      "Add a test that fails without the patch. `repopilot doctor` shows how tests are found.",
+      stuck.length > 0
+        ? remedyOf(stuck)
+        : "Add a test that fails without the patch. `repopilot doctor` shows how tests are found.",
     );
   }
   const explained = (start: string, tests: readonly Compared[], predicate: string) =>
-    notices("tests-cannot-run", [[start, ...byCause(tests, predicate, 1)].join(" ")], HINT);
+    notices("tests-cannot-run", [[start, ...byCause(tests, predicate, 1)].join(" ")], remedyOf(tests));
   if (mostCouldNotRun(whole, stuck)) return explained("Most tests cannot run on either side.", stuck, "could not run");
   const near = failingNearChange(sorted);
   if (near.length > 0)
