@@ -1,10 +1,9 @@
 // Whether old SWE-bench tasks can be set up with no configuration, so that each project's own fix is seen to fix its tests.
-import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { basename, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { basename } from "node:path";
 import { parseArgs } from "node:util";
+import { inTask, namedTests, testFilesOf } from "./support/tasks.js";
 import { BIN, timed } from "./support/timing.js";
 
 const USAGE = `Usage: npm run bench -- old-commits TASKS.json CLONE... [--each N] [--skip N] [--only ID]
@@ -34,25 +33,13 @@ function tasksOf(clone) {
   return own.slice(Number(values.skip)).slice(0, Number(values.each));
 }
 
-/** The task's tests are committed on its base, today. Only the test command is configured, to narrow the suite. */
-function verify(clone, { base_commit, test_patch, golden_patch }) {
-  const cwd = mkdtempSync(join(tmpdir(), "repopilot-old-"));
-  const author = ["-c", "user.name=Bench", "-c", "user.email=bench@localhost"];
-  const git = (args, input) => execFileSync("git", [...author, ...args], { cwd, input, stdio: "pipe" });
-  try {
-    git(["clone", "--shared", "--no-checkout", clone, "."]);
-    git(["checkout", base_commit]);
-    git(["apply"], test_patch);
-    const changed = [...test_patch.matchAll(/^\+\+\+ b\/(.*\.py)$/gm)].map(([, path]) => path);
-    const files = changed.filter((path) => /^(unit)?test_|_test\.py$/.test(basename(path)));
-    writeFileSync(join(cwd, "repopilot.yaml"), files.length > 0 ? `test: pytest ${files.join(" ")}\n` : "");
-    git(["add", "--all", "--force"]);
-    git(["commit", "-m", "Add the tests"]);
-    git(["apply"], golden_patch);
-    return timed([process.execPath, BIN, "verify", "--json"], { cwd });
-  } finally {
-    rmSync(cwd, { recursive: true, force: true });
-  }
+/** Only the test command is configured, to narrow the suite. */
+function verify(clone, task) {
+  const files = testFilesOf(task);
+  const settings = files.length > 0 ? `test: pytest ${files.join(" ")}\n` : undefined;
+  return inTask(clone, task, settings, (cwd) =>
+    timed([process.execPath, BIN, "verify", "--patch", "-", "--json"], { cwd, input: task.golden_patch }),
+  );
 }
 
 /** The benchmark cuts names at a space, and gives some without their file. */
@@ -63,7 +50,7 @@ for (const clone of clones) {
   for (const task of tasksOf(clone)) {
     const { stdout, stderr, seconds } = verify(clone, task);
     const { verdict = stderr, tests, reasons = [], environment } = JSON.parse(stdout || "{}");
-    const named = typeof task.fail_to_pass === "string" ? JSON.parse(task.fail_to_pass) : task.fail_to_pass;
+    const named = namedTests(task);
     const fixed = named.filter((name) => tests?.fixed.some((id) => isNamed(id, name)));
     all++;
     if (fixed.length === named.length) seen++;

@@ -12,9 +12,11 @@ import type { Project } from "../project/project.js";
 import type { Store } from "../store/store.js";
 import { baselineOf } from "./baseline.js";
 import { gapIn } from "./gaps.js";
+import { lookupIn, selectionOf, type TestName } from "./outcomes.js";
 import { type PreparedProject, runSuite } from "./run-suite.js";
 
 const TOPIC = "dependencies-as-of";
+const SAMPLE_SIZE = 3;
 const OLD_MS = 365 * DAY_MS;
 
 export interface DatingContext {
@@ -26,6 +28,20 @@ export interface DatingContext {
 }
 
 type Prepare = (asOf?: string) => Promise<PreparedProject>;
+
+interface Choice {
+  asOf?: string;
+  worth: number;
+  setsUpToday: boolean;
+  /** A few tests that pass only on the older dependencies. Trying them spares most patches a whole suite on today's. */
+  gained?: TestName[];
+}
+
+function sampleOfGain(today: Suite | undefined, then: Suite): TestName[] {
+  const now = today && lookupIn(today);
+  const gained = then.tests.filter((test) => test.outcome === "passed" && now?.(test).outcome === "failed");
+  return gained.slice(0, SAMPLE_SIZE).map(({ id, file, step }) => ({ id, file, step }));
+}
 
 /** The number of passes. A suite that is cut off gives no verdict, but after some passes it gives a truer reason. */
 function worthOf(suite: Suite | undefined): number {
@@ -61,9 +77,10 @@ export async function dateOfDependencies(
     return { prepared, suite: prepared && (await baselineOf(prepared, store, base)) };
   };
 
-  let best = await store.notes.get<{ asOf?: string; worth: number; setsUpToday: boolean }>(TOPIC, key);
+  let best = await store.notes.get<Choice>(TOPIC, key);
   if (!best) {
-    let { suite, prepared } = await attempt();
+    const { suite: today, prepared } = await attempt();
+    let suite = today;
     best = { worth: worthOf(suite), setsUpToday: prepared !== undefined };
     let isSettled = true;
     for (const asOf of dates) {
@@ -76,11 +93,15 @@ export async function dateOfDependencies(
       if (trouble && worthOf(then.suite) === 0) progress(trouble.message);
       if (worthOf(then.suite) <= best.worth) continue;
       suite = then.suite;
-      best = { ...best, asOf, worth: worthOf(suite) };
+      best = { ...best, asOf, worth: worthOf(suite), gained: suite && sampleOfGain(today, suite) };
     }
     if (best.asOf || (isSettled && prepared)) await store.notes.set(TOPIC, key, best);
   }
   if (!best.asOf || !patched || !best.setsUpToday) return best.asOf;
   const today = await prepare().catch(ifUserError);
+  if (today && best.gained?.length) {
+    const inSample = lookupIn(await runSuite(today, patched, selectionOf(best.gained)));
+    if (best.gained.some((test) => inSample(test).outcome !== "passed")) return best.asOf;
+  }
   return today && worthOf(await runSuite(today, patched)) >= best.worth ? undefined : best.asOf;
 }

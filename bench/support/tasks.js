@@ -1,0 +1,31 @@
+// SWE-bench tasks, each with its base_commit, test_patch and fail_to_pass.
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+
+export const namedTests = ({ fail_to_pass }) =>
+  typeof fail_to_pass === "string" ? JSON.parse(fail_to_pass) : fail_to_pass;
+
+export function testFilesOf({ test_patch }) {
+  const changed = [...test_patch.matchAll(/^\+\+\+ b\/(.*\.py)$/gm)].map(([, path]) => path);
+  return changed.filter((path) => /^(unit)?test_|_test\.py$/.test(basename(path)));
+}
+
+/** Gives `work` a checkout in which the task's tests, and `settings` as repopilot.yaml, are committed on its base. */
+export function inTask(clone, { base_commit, test_patch }, settings, work) {
+  const cwd = mkdtempSync(join(tmpdir(), "repopilot-task-"));
+  const author = ["-c", "user.name=Bench", "-c", "user.email=bench@localhost"];
+  const git = (args, input) => execFileSync("git", [...author, ...args], { cwd, input, stdio: "pipe" });
+  try {
+    git(["clone", "--shared", "--no-checkout", clone, "."]);
+    git(["checkout", base_commit]);
+    git(["apply"], test_patch);
+    if (settings) writeFileSync(join(cwd, "repopilot.yaml"), settings);
+    git(["add", "--all", "--force"]);
+    git(["commit", "-m", "Add the tests"]);
+    return work(cwd);
+  } finally {
+    rmSync(cwd, { recursive: true, force: true });
+  }
+}
