@@ -114,6 +114,8 @@ export interface ImportRules {
   of(names: string): string[];
   /** Without it, a change to this language's code is taken to affect every test. */
   modules?(files: TreeFiles): Promise<Modules>;
+  /** Matches code that reads a function's signature or docstring without calling it. */
+  reflection?: string;
   /** The name by which other code loads a file, if that is not the file's own without its ending. */
   moduleOf?(path: string): string | undefined;
   /** Globs of files whose imports serve a linter only. */

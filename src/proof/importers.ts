@@ -47,7 +47,7 @@ function usersOf(trees: Trees, tree: string, path: string): Promise<string[]> {
   ]);
 }
 
-async function codeMatching(trees: Trees, tree: string, patterns: readonly string[]): Promise<string[]> {
+export async function codeMatching(trees: Trees, tree: string, patterns: readonly string[]): Promise<string[]> {
   const grep = ["grep", "-lz", "-iE", ...patterns.flatMap((pattern) => ["-e", pattern]), tree];
   const found = await trees.git([...grep, "--", ...CODE_FILES, ...TOOL_SETTINGS]).catch(ifRefused);
   return found ? fields(found).map((line) => line.slice(tree.length + 1)) : [];

@@ -13,20 +13,39 @@ const SCRIPT =
   "import a from 'a';\nconst limit = 1;\nexport const f = (n: number) => n + 1;\nexport function g() {\n  return 2;\n}\n";
 
 test.for([
-  ["a.py", PYTHON, "n += 1", "n += 2", { kind: "bodies", functions: [{ start_line: 7, end_line: 11 }] }],
+  [
+    "a.py",
+    PYTHON,
+    "n += 1",
+    "n += 2",
+    { kind: "functions", functions: [{ start_line: 7, end_line: 11 }], changesHeads: false },
+  ],
   [
     "a.py",
     PYTHON,
     "        return n",
     "            return n",
-    { kind: "bodies", functions: [{ start_line: 7, end_line: 11 }] },
+    { kind: "functions", functions: [{ start_line: 7, end_line: 11 }], changesHeads: false },
   ],
-  ["a.py", PYTHON, "n += 1", "n += 1  # More.", { kind: "bodies", functions: [] }],
-  ["a.py", PYTHON, "class A", "def helper():\n    pass\n\n\nclass A", { kind: "bodies", functions: [] }],
+  ["a.py", PYTHON, "n += 1", "n += 1  # More.", { kind: "functions", functions: [], changesHeads: false }],
+  [
+    "a.py",
+    PYTHON,
+    "class A",
+    "def helper():\n    pass\n\n\nclass A",
+    { kind: "functions", functions: [], changesHeads: false },
+  ],
   ["a.py", PYTHON, "class A", "def os():\n    pass\n\n\nclass A", { kind: "declarations" }],
   ["a.py", PYTHON, "return n\n", "return n\n    def __eq__(self, other): pass\n", { kind: "declarations" }],
   ["a.py", PYTHON, "Doc.", "Help.", { kind: "declarations" }],
   ["a.py", PYTHON, "n=1", "n=2", { kind: "declarations" }],
+  [
+    "a.py",
+    "def f(n=1):\n    pass\n",
+    "n=1",
+    "n=2",
+    { kind: "functions", functions: [{ start_line: 1, end_line: 2 }], changesHeads: true },
+  ],
   ["a.py", PYTHON, "import os", "import sys", { kind: "declarations" }],
   ["a.py", PYTHON, "tag(1)", "tag(2)", { kind: "import-time" }],
   ["a.py", PYTHON, "LIMIT = 1", "LIMIT = 2", { kind: "import-time" }],

@@ -52,7 +52,8 @@ const SHOP = {
   "README.md": "Shop\n",
   "shop/__init__.py": "",
   "shop/prices.py": PRICES,
-  "shop/names.py": 'def title():\n    return "Shop"\n',
+  "shop/names.py": 'def title():\n    """Its name."""\n    return "Shop"\n',
+  "tests/test_help.py": 'from shop import names\n\n\ndef test_help():\n    assert names.title.__doc__ == "Its name."\n',
   "shop/motto.txt": "Cheap",
   "tests/test_names.py": 'from shop.names import title\n\n\ndef test_title():\n    assert title() == "Shop"\n',
   "tests/test_prices.py": `import subprocess
@@ -120,7 +121,7 @@ test("with a map, --affected runs the tests that run a changed function, and sti
   expect(kept).toMatchObject({
     verdict: "NO_REGRESSION",
     assurance: "ASSURANCE_PARTIAL",
-    not_run: [{ what: "6 of 9 tests" }],
+    not_run: [{ what: "7 of 10 tests" }],
   });
   const { tests } = (await suitesOf(repo, kept)).frozen;
   expect(names(tests.map(({ id }) => id))).toEqual(expect.arrayContaining(["test_half", "test_process"]));
@@ -128,6 +129,7 @@ test("with a map, --affected runs the tests that run a changed function, and sti
   for (const [change, broken, isPartial] of [
     [prices('"open"', '"shut"'), "test_link", true],
     [prices('"A"', '"B"'), "test_process", true],
+    [{ "shop/names.py": SHOP["shop/names.py"].replace("Its", "A") }, "test_help", true],
     [prices("return 10", "return 11"), "test_cached", false],
     [prices("return 7", "return 8"), "test_remembered", false],
     [prices("RATE = 2", "RATE = 3"), "test_double", false],

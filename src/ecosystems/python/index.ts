@@ -61,6 +61,7 @@ export const python: Ecosystem = {
   imports: {
     of: (names) => [`^\\s*(import|from) +${names}\\b`, `(import_module|importorskip|__import__)\\(["']${names}["'.]`],
     modules: async () => pythonModules,
+    reflection: "__(doc|annotations|(kw)?defaults)__|\\b(getdoc|pydoc|signature|getfullargspec|get_type_hints)[(.]",
     moduleOf: (path) => (posix.basename(path) === "__init__.py" ? posix.basename(posix.dirname(path)) : undefined),
   },
   failures: {

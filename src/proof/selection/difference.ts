@@ -6,16 +6,16 @@ import { readCode } from "../code/read-code.js";
 import type { Lines } from "./test-map.js";
 
 export type Difference =
-  /** Only the bodies of these functions of the base, or nothing but comments. */
-  | { kind: "bodies"; functions: Lines[] }
-  /** Imports, types, signatures or docstrings, which concern whatever loads the file. */
+  /** Only these functions of the base, or nothing but comments. A head is a signature with its docstring. */
+  | { kind: "functions"; functions: Lines[]; changesHeads: boolean }
+  /** Imports, types, members or the heads that decorators read, which concern whatever loads the file. */
   | { kind: "declarations" }
   /** Code that runs when the file is loaded. */
   | { kind: "import-time" };
 
 interface Parts {
-  bodies: (Lines & { code: string })[];
-  /** All but those bodies. */
+  functions: (Lines & { head: string; code: string })[];
+  /** All but those functions. */
   rest: string;
   /** The assignments and calls outside any function. */
   statements: string[];
@@ -34,7 +34,7 @@ function codeOf(node: Node, syntax: SyntaxQueries, instead?: (inner: Node) => st
 function partsOf(root: Node, syntax: SyntaxQueries, isNew: (name: string) => boolean): Parts | undefined {
   if (root.hasError) return undefined;
   const { functions, assignments, calls } = syntax.kinds;
-  const parts: Parts = { bodies: [], rest: "", statements: [] };
+  const parts: Parts = { functions: [], rest: "", statements: [] };
   const isFunction = (node: Node | null) => node !== null && functions.includes(node.type);
   const isDeclaration = (node: Node) => isFunction(node) || (calls.includes(node.type) && calleeOf(node) === "require");
   let statementEnd = 0;
@@ -49,11 +49,17 @@ function partsOf(root: Node, syntax: SyntaxQueries, isNew: (name: string) => boo
     const [name, body] = ["name", "body"].map((field) => node.childForFieldName(field));
     if (!name || !body) return codeOf(node, syntax);
     if (node.parent?.id === root.id && isNew(name.text)) return "";
-    parts.bodies.push({ start_line: lineOf(node), end_line: node.endPosition.row + 1, code: codeOf(body, syntax) });
     const docstrings = body.namedChildren.filter((child) => isProse(child, syntax));
-    return [...node.children.filter(({ id }) => id !== body.id), ...docstrings]
+    const head = [...node.children.filter(({ id }) => id !== body.id), ...docstrings]
       .map((child) => codeOf(child, syntax))
       .join("");
+    parts.functions.push({
+      start_line: lineOf(node),
+      end_line: node.endPosition.row + 1,
+      head,
+      code: codeOf(node, syntax),
+    });
+    return node.previousNamedSibling?.type === "decorator" ? head : `${name.text} `;
   });
   return parts;
 }
@@ -67,6 +73,10 @@ export async function differenceIn(path: string, before: string, after: string):
   if (!old || !next) return undefined;
   if (old.statements.join("\n") !== next.statements.join("\n")) return { kind: "import-time" };
   if (old.rest !== next.rest) return { kind: "declarations" };
-  const changed = old.bodies.filter(({ code }, index) => code !== next.bodies[index]?.code);
-  return { kind: "bodies", functions: changed.map(({ start_line, end_line }) => ({ start_line, end_line })) };
+  const changed = old.functions.filter(({ code }, index) => code !== next.functions[index]?.code);
+  return {
+    kind: "functions",
+    functions: changed.map(({ start_line, end_line }) => ({ start_line, end_line })),
+    changesHeads: old.functions.some(({ head }, index) => head !== next.functions[index]?.head),
+  };
 }

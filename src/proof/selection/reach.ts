@@ -9,7 +9,7 @@ import { bothTexts } from "../../patch/changed-files.js";
 import { isCodeOf } from "../../project/ecosystem.js";
 import { isPlainStep } from "../../project/run-plan.js";
 import type { ClassifiedFile } from "../classify.js";
-import { isTooling } from "../importers.js";
+import { codeMatching, isTooling } from "../importers.js";
 import type { Patch } from "../inspection.js";
 import { inProject, isCollected, rolesByPath } from "../roles.js";
 import { differenceIn } from "./difference.js";
@@ -109,15 +109,18 @@ async function partOf(around: Surroundings, file: ClassifiedFile): Promise<Part>
   if (!language.imports?.modules) return { whyAll: `tests are not mapped to ${language.name} code` };
   if (isCollected(project, path) || !before) return byImports(around, file);
   const difference = await differenceIn(path, ...bothTexts(file));
-  if (difference?.kind === "bodies") {
-    const part = await byFunctions(around, file, difference.functions);
-    return {
-      ...part,
-      files: [...(part.files ?? []), ...(around.holdsTests(path) ? [[path, 0] as [string, number]] : [])],
-    };
+  if (difference?.kind === "functions") {
+    const { trees, base } = around.patch;
+    const { reflection } = language.imports;
+    const readers = difference.changesHeads && reflection ? await codeMatching(trees, base, [reflection]) : [];
+    if (!readers.includes(path)) {
+      const part = await byFunctions(around, file, difference.functions);
+      const whole = [path, ...readers].filter(around.holdsTests).map((each): [string, number] => [each, 2]);
+      return { ...part, files: [...(part.files ?? []), ...whole] };
+    }
   }
   const part = await byImports(around, file);
-  if (difference?.kind === "declarations") return part;
+  if (difference && difference.kind !== "import-time") return part;
   return { ...part, whyAll: difference ? `${path} changes code that runs on import` : `${path} cannot be parsed` };
 }
 

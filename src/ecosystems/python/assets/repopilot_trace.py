@@ -39,7 +39,10 @@ def owner_of(target):
 
 
 def keeps_state(function, statements):
-    """Whether it is a cache, or stores into something that is not its own."""
+    """Whether it is a cache, or stores into something that is not its own. Replacing `sys.stdout` caches nothing."""
+    # A generator would count all that its caller does meanwhile.
+    if any(isinstance(getattr(each, "value", None), ast.Yield) for each in statements):
+        return False
     decorators = (part for each in function.decorator_list for part in ast.walk(each))
     if any(CACHING.search(getattr(part, "id", None) or getattr(part, "attr", "")) for part in decorators):
         return True
@@ -48,7 +51,7 @@ def keeps_state(function, statements):
     targets = [part for each in statements for part in getattr(each, "targets", None) or [getattr(each, "target", None)]]
     calls = [getattr(getattr(each, "value", None), "func", None) for each in statements]
     stored = targets + [call for call in calls if getattr(call, "attr", "") == "setdefault"]
-    owners = {owner_of(each) for each in stored} - {None, "self"}
+    owners = {owner_of(each) for each in stored} - {None, "self", "os", "sys"}
     return bool(owners) and bool(owners - (set(local_names(function)) - {"cls"}))
 
 
@@ -120,15 +123,15 @@ class Tracer:
             tree = ast.parse(loader.get_data(path), loader.path)
         finally:
             self.is_loading = False
-        self.probe([each for each in statements_in(tree) if isinstance(each, FUNCTIONS)], path)
+        self.probe(statements_in(tree), path)
         self.loaded.add(path)
         return loader.source_to_code(tree, loader.path)
 
-    def probe(self, functions, path=None):
+    def probe(self, scope, path=None):
         """An inner function counts as a part of the outermost, and so has no path."""
-        for function in functions:
+        for function in (each for each in scope if isinstance(each, FUNCTIONS)):
             statements = list(statements_in(function))
-            self.probe([each for each in statements if isinstance(each, FUNCTIONS)])
+            self.probe(statements)
             start = 0 if ast.get_docstring(function, clean=False) is None else 1
             body, first = function.body[start:], (function.body[start:] or function.body)[0]
             if path:
