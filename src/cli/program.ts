@@ -2,6 +2,8 @@ import { Command } from "commander";
 import { VERSION } from "../core/package.js";
 import { addAgentCommands } from "./commands/agents.js";
 import { addApplyCommands } from "./commands/apply.js";
+import { addCacheCommand } from "./commands/cache.js";
+import { addCompletionCommands } from "./commands/completions.js";
 import { addDecisionCommands } from "./commands/decisions.js";
 import { addDemoCommand } from "./commands/demo.js";
 import { addDoCommand } from "./commands/do.js";
@@ -35,6 +37,8 @@ const commandSets = [
   addJobCommands,
   addAgentCommands,
   addTeamCommands,
+  addCacheCommand,
+  addCompletionCommands,
 ];
 
 export function createProgram(): Command {

@@ -1,7 +1,7 @@
-import { readdir, readFile, rename, stat } from "node:fs/promises";
+import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { ifMissing } from "../core/errors.js";
-import { sweep, temporaryFolder } from "../git/temporary.js";
+import { discardFolder, sweep } from "../git/temporary.js";
 import { CONTENTS_FILE, type Contents } from "./sealed.js";
 
 const DEFAULT_BOUND_MB = 10_240;
@@ -14,14 +14,21 @@ export interface Kept {
   used_ms: number;
 }
 
+export const isInUse = ({ used_ms }: Kept, now: number): boolean => now - used_ms <= IN_USE_MS;
+
+export function boundOf(env: NodeJS.ProcessEnv): number {
+  const stated = Number.parseFloat(env.REPOPILOT_CACHE_MB ?? "");
+  return (stated >= 0 ? stated : DEFAULT_BOUND_MB) * 2 ** 20;
+}
+
 /** The least recently used that must go for the rest to fit. */
-export function overflow(kept: readonly Kept[], boundBytes: number, now: number): Kept[] {
+export function overflow<T extends Kept>(kept: readonly T[], boundBytes: number, now: number): T[] {
   let total = 0;
   return kept
     .toSorted((a, b) => b.used_ms - a.used_ms)
-    .filter(({ bytes, used_ms }) => {
-      total += bytes;
-      return total > boundBytes && now - used_ms > IN_USE_MS;
+    .filter((each) => {
+      total += each.bytes;
+      return total > boundBytes && !isInUse(each, now);
     });
 }
 
@@ -31,13 +38,13 @@ async function keptIn(cacheFolder: string, name: string): Promise<Kept[]> {
   return text && stats ? [{ name, bytes: (JSON.parse(text) as Contents).bytes, used_ms: stats.mtimeMs }] : [];
 }
 
+export async function keptEnvironments(cacheFolder: string): Promise<Kept[]> {
+  const names = (await readdir(cacheFolder).catch(ifMissing)) ?? [];
+  return (await Promise.all(names.map((name) => keptIn(cacheFolder, name)))).flat();
+}
+
 export async function evict(cacheFolder: string, env: NodeJS.ProcessEnv): Promise<void> {
   await sweep(cacheFolder);
-  const stated = Number.parseFloat(env.REPOPILOT_CACHE_MB ?? "");
-  const kept = await Promise.all((await readdir(cacheFolder)).map((name) => keptIn(cacheFolder, name)));
-  for (const { name } of overflow(kept.flat(), (stated >= 0 ? stated : DEFAULT_BOUND_MB) * 2 ** 20, Date.now())) {
-    // Moved first, so that nobody finds half of it.
-    await using bin = await temporaryFolder(cacheFolder);
-    await rename(join(cacheFolder, name), join(bin.path, name)).catch(ifMissing);
-  }
+  for (const { name } of overflow(await keptEnvironments(cacheFolder), boundOf(env), Date.now()))
+    await discardFolder(join(cacheFolder, name), cacheFolder);
 }

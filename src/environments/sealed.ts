@@ -6,7 +6,7 @@ import { join, posix } from "node:path";
 import { promisify } from "node:util";
 import { hasCode, ifMissing } from "../core/errors.js";
 import { folderOf } from "../core/paths.js";
-import { sweep, temporaryFolder } from "../git/temporary.js";
+import { bytesIn, sweep, temporaryFolder } from "../git/temporary.js";
 import { INSIDE, type Mount } from "../sandbox/sandbox.js";
 import { BUILD_CACHE } from "./package-manager.js";
 
@@ -39,7 +39,7 @@ export function isSealed(place: string): boolean {
 
 /** Moves a whole folder into the cache in one step, so that nobody finds half of it. */
 export async function seal(made: string, place: string, contents: Partial<Contents>): Promise<void> {
-  const bytes = 1024 * Number.parseInt((await promisify(execFile)("du", ["-sk", made])).stdout, 10);
+  const bytes = await bytesIn(made);
   await writeFile(join(made, CONTENTS_FILE), JSON.stringify({ ...contents, bytes }));
   // Another process may have sealed the same first.
   await rename(made, place).catch((error) => {

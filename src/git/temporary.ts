@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { mkdir, mkdtemp, readdir } from "node:fs/promises";
+import { mkdir, mkdtemp, readdir, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { hasCode, ifMissing } from "../core/errors.js";
@@ -19,6 +19,18 @@ export async function temporaryFolder(parent: string): Promise<TemporaryFolder> 
 export async function removeFolder(path: string): Promise<void> {
   const script = 'rm -rf -- "$0" 2>/dev/null || { chmod -R u+rwX "$0"; rm -rf -- "$0"; }';
   await promisify(execFile)("/bin/sh", ["-c", script, path]);
+}
+
+/** Moves it into a temporary folder first, so that nobody finds half of it. */
+export async function discardFolder(path: string, temporaryRoot: string): Promise<void> {
+  await using bin = await temporaryFolder(temporaryRoot);
+  await rename(path, join(bin.path, "discarded")).catch(ifMissing);
+}
+
+export async function bytesIn(folder: string): Promise<number> {
+  // du fails if a file goes while it counts, and still gives the sum of the rest.
+  const { stdout } = await promisify(execFile)("du", ["-sk", folder]).catch((error) => error);
+  return 1024 * (Number.parseInt(stdout, 10) || 0);
 }
 
 export function isAlive(pid: number): boolean {

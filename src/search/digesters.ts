@@ -27,7 +27,7 @@ export function inThisThread(): Digester {
 }
 
 export function inNewThread(): Digester {
-  const worker = new Worker(packagePath("dist/search/digest-worker.js"), { execArgv: [] });
+  const worker = new Worker(packagePath("dist/command/digest-worker.js"), { execArgv: [] });
   // It answers in the order in which it is asked. Its failure is thrown once, and then the answers end.
   const answers = on(worker, "message");
   return {

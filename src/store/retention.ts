@@ -46,9 +46,10 @@ export async function storedBlobs({ db }: Store): Promise<{ sha256: string; stor
  * Drops the blobs that were stored before this time and that nothing names, directly or through other blobs. Any hash
  * in any record counts as a name, so a new kind of record cannot lose its blobs.
  */
-export async function dropUnnamedBlobs(store: Store, before: string): Promise<void> {
+export async function dropUnnamedBlobs(store: Store, before: string, among?: ReadonlySet<unknown>): Promise<void> {
   const blobs = await storedBlobs(store);
-  const unnamed = new Set(blobs.filter(({ stored_at }) => stored_at < before).map(({ sha256 }) => sha256));
+  const old = blobs.filter(({ sha256, stored_at }) => stored_at < before && (among?.has(sha256) ?? true));
+  const unnamed = new Set(old.map(({ sha256 }) => sha256));
   if (unnamed.size === 0) return;
   const toRead = blobs.map(({ sha256 }) => sha256).filter((hash) => !unnamed.has(hash));
   const keepNamesIn = (text: string) => {

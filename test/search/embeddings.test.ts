@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
@@ -126,6 +126,21 @@ test("only `index` asks the hub, and a download that fails leaves no model behin
   expect(existsSync(join(shop.repo.home, "models"))).toBe(false);
 });
 
+test("a runtime that cannot be fetched is named as the cause, and search goes on without it", async () => {
+  await using hub = await serve((_, response) => response.end("{}"));
+  await using registry = await serve((_, response) => response.writeHead(404).end());
+  await using shop = await searchable(SHOP, {
+    HF_ENDPOINT: hub.url,
+    npm_config_registry: registry.url,
+    no_proxy: "127.0.0.1",
+  });
+  shop.app.env.npm_config_cache = join(shop.repo.scratch, "npm");
+
+  await expect(indexRepository(shop.app)).rejects.toThrow(/^ONNX Runtime could not be downloaded: .*404/);
+  expect(readdirSync(join(shop.repo.home, "models"))).toEqual(["Xenova"]);
+  expect(await shop.names("cart")).not.toEqual([]);
+});
+
 test.for(["../../etc/x", "no-owner", "a/b/../c"])("the model %s is refused as a bad setting", async (name) => {
   await using shop = await searchable(SHOP, { REPOPILOT_EMBEDDINGS: name });
 
@@ -148,7 +163,10 @@ test.for(["hub", "folder"])(
     const query = "signing in with user credentials";
 
     expect(await shop.names(query)).toEqual([]);
-    await indexRepository(shop.app);
+    const said = [];
+    await indexRepository({ ...shop.app, progress: (message) => said.push(message) });
+    expect(said.filter((message) => message.startsWith("Downloading ONNX Runtime"))).toHaveLength(1);
+    expect(said.some((message) => message.includes(".onnx [####################]"))).toBe(source === "hub");
     expect((await shop.names(query))[0]).toBe("shop/auth/login.py validate");
   },
 );

@@ -4,6 +4,7 @@ import { isAbsolute, join, resolve } from "node:path";
 import { UserError } from "../../core/errors.js";
 import { isLoopback } from "../../core/loopback.js";
 import type { Grants } from "../../core/run.js";
+import type { Downloads } from "../../search/embeddings/downloads.js";
 import type { Embedder } from "../../search/embeddings/embedder.js";
 import { endpointEmbedder } from "../../search/embeddings/endpoint.js";
 import { hubEmbedder } from "../../search/embeddings/hub.js";
@@ -40,12 +41,12 @@ function fromEndpoint(url: string, model: string | undefined, { env }: App, gran
   return endpointEmbedder({ url, model, apiKey: env.REPOPILOT_EMBEDDINGS_API_KEY?.trim() || undefined });
 }
 
-function fromFolder(folder: string): Embedder {
+function fromFolder(folder: string, downloads: Downloads): Embedder {
   const weights = weightsIn(folder);
   if (!weights) throw badSetting(`REPOPILOT_EMBEDDINGS names ${folder}, which has none of ${WEIGHTS.join(", ")}.`);
   // Other weights in the same folder are another model.
   const { size, mtimeMs } = statSync(weights);
-  return onnxEmbedder(`${folder}@${size}-${Math.floor(mtimeMs / 1000)}`, folder);
+  return onnxEmbedder(`${folder}@${size}-${Math.floor(mtimeMs / 1000)}`, folder, downloads);
 }
 
 function chooseEmbedder(app: App, grants: ProviderGrants): Embedder | undefined {
@@ -54,10 +55,11 @@ function chooseEmbedder(app: App, grants: ProviderGrants): Embedder | undefined 
   if (choice?.toLowerCase() === "none") return undefined;
   if (url) return fromEndpoint(url, choice, app, grants);
   const name = choice || DEFAULT_MODEL;
-  if (isAbsolute(name) || name.startsWith(".")) return fromFolder(resolve(name));
+  const downloads = { cache: join(home, "models"), temporaryRoot, env, progress };
+  if (isAbsolute(name) || name.startsWith(".")) return fromFolder(resolve(name), downloads);
   if (!/^\w[\w.-]*\/\w[\w.-]*$/.test(name)) throw badSetting(`REPOPILOT_EMBEDDINGS is "${name}".`);
   const hubUrl = (env.HF_ENDPOINT || "https://huggingface.co").replace(/\/+$/, "");
-  return hubEmbedder(name, { url: hubUrl, token: env.HF_TOKEN, cache: join(home, "models"), temporaryRoot, progress });
+  return hubEmbedder(name, { ...downloads, url: hubUrl, token: env.HF_TOKEN });
 }
 
 /** Undefined if the user turned embeddings off. Nothing is loaded or downloaded yet. */

@@ -8,6 +8,7 @@ import type { Indexing } from "../../search/digests.js";
 import { SearchEntries } from "../../store/search-entries.js";
 import type { Store } from "../../store/store.js";
 import type { App } from "../app.js";
+import { markIndexUsed } from "../storage/cache.js";
 
 interface Warm {
   index: CodeIndex;
@@ -33,6 +34,7 @@ export async function indexOfTree(
   const warm = warmByStore.get(app.store) ?? new Map<string, Warm>();
   warmByStore.set(app.store, warm);
   const { root } = trees.checkout;
+  await markIndexUsed(app);
   const index = await buildIndex(indexingOf(app, trees), target, warm.get(root)?.index);
   warm.delete(root);
   warm.set(root, { index, current });

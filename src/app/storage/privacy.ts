@@ -9,16 +9,18 @@ import { removeFolder } from "../../git/temporary.js";
 import { rowCounts, runsIn, storedBlobs, storedTexts } from "../../store/retention.js";
 import type { Store } from "../../store/store.js";
 import { type App, embeddedStoreOf } from "../app.js";
+import { CACHE_PARTS } from "./cache.js";
 import { retentionOf } from "./retention.js";
 
 /** The folders in REPOPILOT_HOME. */
 const FOLDERS: Record<string, string> = {
   clones: "repositories that the server cloned",
   demo: "the demo's repositories",
-  environments: "installed dependencies",
-  git: "the histories of recent bases, and files that partial clones lack",
-  mirrors: "a worker's copies of repositories",
-  models: "the embedding model",
+  environments: CACHE_PARTS.environments,
+  git: CACHE_PARTS.git,
+  hooks: "the bases that agents' hooks have pinned",
+  mirrors: CACHE_PARTS.mirrors,
+  models: CACHE_PARTS.models,
   tmp: "copies of code, while a command runs",
 };
 

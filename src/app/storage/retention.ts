@@ -4,11 +4,10 @@ import { UserError } from "../../core/errors.js";
 import type { Run } from "../../core/run.js";
 import { dropNotes, dropRun, dropUnnamedBlobs, runsIn } from "../../store/retention.js";
 import type { App } from "../app.js";
+import { CACHED_TOPICS, pruneCache } from "./cache.js";
 
 const DAY_MS = 24 * 3600 * 1000;
 const TOPIC = "retention";
-/** What these notes name can be made again. */
-const CACHES = ["baseline", "test-map", "proof", "packs"];
 
 export interface Retention {
   keep_runs: number;
@@ -29,7 +28,8 @@ const isFinished = ({ state, spec, archived_at }: Run) =>
   state !== "READY_FOR_HUMAN_REVIEW" || spec.kind === "verify" || spec.fake || archived_at !== undefined;
 
 /** Does its work at most once a day. */
-export async function pruneStore({ store, env }: App, at = new Date()): Promise<void> {
+export async function pruneStore(app: App, at = new Date()): Promise<void> {
+  const { store, env } = app;
   const { keep_runs, keep_days } = retentionOf(env);
   const daysAgo = (days: number) => new Date(at.getTime() - days * DAY_MS).toISOString();
   if (((await store.notes.get<string>(TOPIC, "last")) ?? "") > daysAgo(1)) return;
@@ -39,6 +39,7 @@ export async function pruneStore({ store, env }: App, at = new Date()): Promise<
   for (const runs of groupBy(ended.filter(isFinished), ({ spec }) => spec.repository).values()) {
     for (const run of runs.slice(keep_runs).filter(({ updated_at }) => updated_at < before)) await dropRun(store, run);
   }
-  await dropNotes(store, CACHES, before);
+  await dropNotes(store, CACHED_TOPICS, before);
+  await pruneCache(app, at.getTime());
   await dropUnnamedBlobs(store, before);
 }

@@ -1,6 +1,7 @@
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { markUsed } from "../../git/cache.js";
 import { hasPackedCommit, mirrorName, unpackCommit } from "../../git/mirror.js";
 import type { PackedCommit } from "../../git/packed-commit.js";
 import type { App } from "../app.js";
@@ -25,6 +26,7 @@ export async function openMirror(
   packedCommits: readonly PackedCommit[],
 ): Promise<string> {
   const mirror = join(app.home, "mirrors", mirrorName(repository, packedCommits));
+  await markUsed(mirror);
   for (const packed of packedCommits) await deliver(app, mirror, packed);
   return mirror;
 }

@@ -1,9 +1,5 @@
-import { extendZodWithOpenApi, z } from "@hono/zod-openapi";
-import { z as bundledZod } from "zod";
+import { z } from "@hono/zod-openapi";
 import { resultSchemas } from "../../core/proof-schema.js";
-
-// The command's bundle has a zod of its own, of which the shared schemas are made.
-extendZodWithOpenApi(bundledZod);
 
 /** No program can be given a NUL in an argument or a path. */
 export const text = (most: number) =>

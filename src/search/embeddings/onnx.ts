@@ -1,12 +1,13 @@
 // A sentence model in a folder laid out as on the Hugging Face hub, run on this machine.
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { ifMissing, messageOf, UserError } from "../../core/errors.js";
 import { decode, firstLine } from "../../core/text.js";
+import type { Downloads } from "./downloads.js";
 import { type Embedder, unitVector } from "./embedder.js";
+import { fetchRuntime, hasRuntime, loadRuntime } from "./runtime.js";
 
 /** The first that exists is used. */
 export const WEIGHTS = ["onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx"];
@@ -23,7 +24,7 @@ interface Tensor {
   dims: number[];
 }
 
-/** What is used of ONNX Runtime. This release, which needs no install script, ships no types. */
+/** What is used of ONNX Runtime. */
 interface Runtime {
   Tensor: new (type: "int64", data: BigInt64Array, dims: number[]) => Tensor;
   InferenceSession: {
@@ -38,8 +39,6 @@ interface Runtime {
   };
 }
 
-const require = createRequire(import.meta.url);
-
 /** A server keeps each model loaded. */
 const loaded = new Map<string, Encode>();
 
@@ -47,9 +46,9 @@ export function weightsIn(folder: string): string | undefined {
   return WEIGHTS.map((name) => join(folder, name)).find((path) => existsSync(path));
 }
 
-async function load(folder: string, weights: string): Promise<Encode> {
+async function load(folder: string, weights: string, downloads: Downloads): Promise<Encode> {
   const readJson = async (name: string) => JSON.parse(decode(await readFile(join(folder, name))));
-  const runtime: Runtime = require("onnxruntime-node");
+  const runtime = loadRuntime<Runtime>(downloads);
   const { Tokenizer } = await import("@huggingface/tokenizers");
   const tokenizer = new Tokenizer(
     await readJson(TOKENIZER),
@@ -77,14 +76,16 @@ async function load(folder: string, weights: string): Promise<Encode> {
   };
 }
 
-export function onnxEmbedder(name: string, folder: string): Embedder {
+export function onnxEmbedder(name: string, folder: string, downloads: Downloads): Required<Embedder> {
   return {
     name,
+    prepare: (signal) => fetchRuntime(downloads, signal),
     async embed(texts, signal) {
       const weights = weightsIn(folder);
-      if (!weights) throw new UserError("no-embeddings", `${name} is not on this machine.`, "Run `repopilot index`.");
+      if (!weights || !hasRuntime(downloads))
+        throw new UserError("no-embeddings", `${name} is not on this machine.`, "Run `repopilot index`.");
       try {
-        const encode = loaded.get(name + folder) ?? (await load(folder, weights));
+        const encode = loaded.get(name + folder) ?? (await load(folder, weights, downloads));
         loaded.set(name + folder, encode);
         const vectors: Float32Array[] = [];
         for (const text of texts) {
