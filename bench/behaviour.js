@@ -19,6 +19,7 @@ const USAGE = `Usage: npm run bench -- behaviour CLONE... [--refactors] [--last 
   that changes code and no test. Read the refactors that show a difference: a subject can be wrong.
   Every commit of a clone runs in the environment of its HEAD.`;
 const FIX = /\b(fix(e[sd])?|bug|handle|correct|prevent)\b/i;
+const CHORE = /pre-commit|\b(lint\w*|typos?|typ(es|ing)|docs?|tests?|ci|build|chore|deps)\b/i;
 const REFACTOR = /\b(refactor\w*|simplif\w+|clean ?up|perf|optimi[sz]e\w*|unused|redundant|unnecessary|lint|rename)\b/i;
 const NOT_LIBRARY = /^(docs?|examples?|scripts?|bench\w*|performance|dist|es)\/|config|^setup\.py$|\.min\.js$|\.d\.ts$/;
 
@@ -42,7 +43,8 @@ function commitsOf(clone) {
     ? ["--no-walk=unsorted", ...values.commits.split(",")]
     : ["--no-merges", "--min-parents=1"];
   const log = execFileSync("git", ["-C", clone, "log", "--format=%H %s", ...which], { encoding: "utf8" });
-  const isWanted = (subject) => (values.refactors ? REFACTOR.test(subject) && !FIX.test(subject) : FIX.test(subject));
+  const isWanted = (subject) =>
+    values.refactors ? REFACTOR.test(subject) && !FIX.test(subject) : FIX.test(subject) && !CHORE.test(subject);
   return [...log.matchAll(/^(\w+) (.*)$/gm)]
     .map(([, commit, subject]) => ({ commit, subject }))
     .filter(({ subject }) => values.commits || isWanted(subject));

@@ -170,6 +170,8 @@ export interface ArmResult {
   size?: number;
   /** The new tests of other arms that fail with this patch. */
   cross_failures?: string[];
+  /** Under `--deep` or `--reproduce`. Each has what the winner does as `before`. */
+  differences?: Judgement["differences"];
 }
 
 export interface Tournament {
@@ -203,6 +205,8 @@ export interface RunSpec {
   /** Stand-ins take every role and no test runs, so nothing is proven and nothing can be applied. */
   fake?: boolean;
   arms?: Arm[];
+  /** An agent writes a failing test before any patch. */
+  reproduce?: boolean;
   inherited?: Inheritance;
 }
 
@@ -234,6 +238,13 @@ export interface Run {
   /** Rises when an agent is to be asked afresh, so that its recorded replies are not used again. */
   fresh_asks?: number;
   tournament?: Tournament;
+  reproduction?: Reproduction;
+}
+
+/** A patch of tests that fail on the base. */
+export interface Reproduction extends Pick<Draft, "patch_sha256" | "changed_files"> {
+  tests: string[];
+  output: string;
 }
 
 /** An auditor's or a reviewer's answer about one patch. */

@@ -125,6 +125,8 @@ export interface ImportRules {
 /** What failures look like in the tools' own words. */
 export interface FailureRules {
   missingDependency?: RegExp;
+  /** The message of a test that failed by an assertion, and not by another error. */
+  assertion?: RegExp;
   /** A launcher did not find the program that it was to start. The shell's own answer, exit 127, needs no rule. */
   missingProgram?: RegExp;
 }

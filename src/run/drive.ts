@@ -16,6 +16,7 @@ import { fastTests } from "./steps/fast-tests.js";
 import { finalTests } from "./steps/final-tests.js";
 import { implement } from "./steps/implement.js";
 import { plan } from "./steps/plan.js";
+import { reproduce } from "./steps/reproduce.js";
 import { scope } from "./steps/scope.js";
 import { tournament } from "./steps/tournament.js";
 import { isWorking, type Move, move, type WorkingState } from "./transitions.js";
@@ -24,7 +25,10 @@ const steps: Record<WorkingState, Step> = {
   CREATED: async () => ({ to: "PLAN_VALIDATION" }),
   PLAN_VALIDATION: plan,
   BASELINE_VALIDATION: baseline,
-  IMPLEMENTATION: (context) => (context.run.spec.arms ? tournament : implement)(context),
+  IMPLEMENTATION: (context) => {
+    const { spec, reproduction } = context.run;
+    return (spec.reproduce && !reproduction ? reproduce : spec.arms ? tournament : implement)(context);
+  },
   SCOPE_VALIDATION: scope,
   FAST_TESTS: fastTests,
   AUDIT: audit,

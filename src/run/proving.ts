@@ -11,8 +11,9 @@ export async function judged<T extends Draft>(
 ): Promise<T> {
   if (!run.spec.grants.run && !draft.approved_at) throw new Error(`Run ${run.id} may not run this patch.`);
   const proofContext = await workspace.proofContext();
+  const expect_fix = [...proofContext.options.expect_fix, ...(run.reproduction?.tests ?? [])];
   const { judgement, evidence } = await prove(
-    { ...proofContext, options: { ...proofContext.options, ...options } },
+    { ...proofContext, options: { ...proofContext.options, expect_fix, ...options } },
     workspace.base,
     await patchedTree(workspace, draft),
   );

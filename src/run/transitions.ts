@@ -7,7 +7,7 @@ const WORKING = {
   CREATED: ["PLAN_VALIDATION"],
   PLAN_VALIDATION: ["PLANNED", "BASELINE_VALIDATION"],
   BASELINE_VALIDATION: ["IMPLEMENTATION"],
-  // A tournament takes one step for each arm.
+  // A tournament takes one step for each arm, and --reproduce one for its test.
   IMPLEMENTATION: ["IMPLEMENTATION", "SCOPE_VALIDATION"],
   SCOPE_VALIDATION: ["AWAITING_APPROVAL", "FAST_TESTS", "CORRECTION"],
   FAST_TESTS: ["AUDIT", "REVIEW", "FINAL_TESTS", "CORRECTION"],

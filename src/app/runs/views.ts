@@ -32,18 +32,21 @@ function tournamentView({ arms, winner, decided_by }: Tournament) {
   return {
     winner: winner ?? null,
     decided_by: decided_by ?? null,
-    arms: arms.map(({ name, draft, failure = null, same_as = null, size = null, cross_failures = null }) => ({
-      name,
-      verdict: draft?.verdict ?? null,
-      reasons: draft?.reasons ?? [],
-      tests: draft?.tests ?? null,
-      patch_sha256: draft?.patch_sha256 ?? null,
-      changed_files: draft?.changed_files ?? [],
-      failure,
-      same_as,
-      size,
-      cross_failures,
-    })),
+    arms: arms.map(
+      ({ name, draft, failure = null, same_as = null, size = null, cross_failures = null, differences }) => ({
+        name,
+        verdict: draft?.verdict ?? null,
+        reasons: draft?.reasons ?? [],
+        tests: draft?.tests ?? null,
+        patch_sha256: draft?.patch_sha256 ?? null,
+        changed_files: draft?.changed_files ?? [],
+        failure,
+        same_as,
+        size,
+        cross_failures,
+        differences,
+      }),
+    ),
   };
 }
 
@@ -81,6 +84,7 @@ export function runView({ run, attempts }: StoredRun) {
     notes: run.notes ?? [],
     spent: run.spent ?? spec.inherited?.spent ?? NOTHING_SPENT,
     handed_off_from: spec.inherited?.run_id ?? null,
+    reproduction: run.reproduction?.tests ?? null,
     tournament: spec.arms ? tournamentView(run.tournament ?? { arms: [] }) : null,
     attempts: attempts.map((attempt) => attemptView(run, attempt)),
   };

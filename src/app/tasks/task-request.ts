@@ -20,6 +20,7 @@ export interface TaskRequest {
   candidates?: GivenFile[];
   grants?: Partial<Grants>;
   proof?: Partial<ProofOptions>;
+  reproduce?: boolean;
   dryRun?: boolean;
   includeUncommitted?: boolean;
   maxAttempts?: number;
@@ -62,6 +63,8 @@ export function checkRequest(request: TaskRequest, grants: Grants): string | und
   const name = implementerNamed(request, grants);
   if (name === "none" && (grants.run || grants.apply || auditor || reviewer))
     throw refuse("No agent is named, so there will be no patch.", "Choose one with --agent.");
+  if (request.reproduce && (!grants.run || request.replay || request.candidates))
+    throw refuse("--reproduce has an agent write a test, and runs it.", "Give --run, and --agent or --tournament.");
   if (grants.run && grants.write.length === 0) {
     const hint = "Add --allow-write with a file, folder or glob.";
     throw new UserError("not-granted", "--run needs to know what the patch may change.", hint);

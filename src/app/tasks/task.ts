@@ -79,6 +79,7 @@ export async function createTask(
     auditor: choiceOf(request.auditor) ?? handedOff?.auditor,
     reviewer: choiceOf(request.reviewer) ?? handedOff?.reviewer,
     supplied_sha256: request.replay && (await supply(app, trees, plan, request.replay)),
+    reproduce: request.reproduce,
     arms: await armsOf(app, trees, plan, request),
   });
   return runView(await app.store.runs.create(spec));

@@ -18,6 +18,7 @@ interface DoFlags extends SharedFlags {
   reviewer?: string;
   tournament?: string;
   candidate?: string[];
+  reproduce?: boolean;
   dryRun?: boolean;
   run?: boolean;
   apply?: boolean;
@@ -49,6 +50,7 @@ async function requestOf(app: App, flags: DoFlags): Promise<Omit<TaskRequest, "t
       apply: flags.apply ?? false,
     },
     proof: await readProofFlags(app, flags),
+    reproduce: flags.reproduce,
     dryRun,
     includeUncommitted,
     maxAttempts,
@@ -87,6 +89,7 @@ export function addDoCommand(program: Command): void {
     .option("--reviewer <agent>", "who reviews a proven patch")
     .option("--tournament <a,b[,c]>", "get a patch from each of these agents, and keep the best")
     .option("--candidate <file>", "a proposal or a .patch file for a tournament (two or three times)", collect)
+    .option("--reproduce", "have the agent write a failing test first, which the patch must then fix")
     .option("--dry-run", "only plan, whatever else is given")
     .option("--allow-live-provider", "allow sending code to a model, or starting an agent")
     .option("--run", "allow running patches in the sandbox without asking")

@@ -1,4 +1,5 @@
 import type { RunView } from "../../app/runs/views.js";
+import { describeDifference } from "../../core/deep-findings.js";
 import { remarkOn, WHY_IT_WON } from "../../core/tournament.js";
 import { inert, paint, table } from "../terminal.js";
 
@@ -14,5 +15,8 @@ export function renderTournament({ arms, winner, decided_by }: TournamentView): 
   ]);
   const outcome =
     winner && decided_by ? `${paint("bold", inert(winner))} wins: ${WHY_IT_WON[decided_by]}.` : "No arm has won.";
-  return `${table([["ARM", "VERDICT", "FIXED", "LINES", ""], ...rows])}\n${outcome}`;
+  const disagreements = arms.flatMap(({ name, differences = [] }) =>
+    differences.map((each) => inert(`${name} disagrees with the winner: ${describeDifference(each)}`)),
+  );
+  return [table([["ARM", "VERDICT", "FIXED", "LINES", ""], ...rows]), outcome, ...disagreements].join("\n");
 }

@@ -33,6 +33,7 @@ export const go: Ecosystem = {
     moduleOf: (path) => posix.basename(posix.dirname(path)),
   },
   failures: {
+    assertion: /^(?![\s\S]*\bpanic: )/,
     missingDependency: /no required module|missing go\.sum|module lookup disabled/,
     missingProgram: /^go: no such tool|module lookup disabled/m,
   },

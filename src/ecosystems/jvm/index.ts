@@ -60,6 +60,7 @@ export const jvm: Ecosystem = {
   },
   packages: { holds },
   failures: {
+    assertion: /Assertion\w*Error|ComparisonFailure|\bexpected:? ?</,
     missingDependency: /Cannot access \S+ \(.*\) in offline mode|No cached version .*available for offline mode/,
   },
   syntax: jvmSyntax,

@@ -61,6 +61,8 @@ export const node: Ecosystem = {
     ignored: ["*eslint*", "*prettier*", "*commitlint*", "*stylelint*"],
   },
   failures: {
+    assertion:
+      /AssertionError|ERR_ASSERTION|^(Error: )?expect\(|^Expected |^(Difference|Value is not)|\bshould (be|not|throw)\b/m,
     missingDependency: /Cannot find (module|package)|Failed to (resolve|load)|MODULE_NOT_FOUND/,
     missingProgram:
       /could not determine executable to run|Missing script|Command "[^"]+" not found|Couldn't find a script named|npm (ERR!|error) (code (ENOTCACHED|EAI_AGAIN|ENOTFOUND|ECONNREFUSED|ENETUNREACH)|canceled)/,

@@ -65,6 +65,7 @@ export const python: Ecosystem = {
     moduleOf: (path) => (posix.basename(path) === "__init__.py" ? posix.basename(posix.dirname(path)) : undefined),
   },
   failures: {
+    assertion: /^(E +)?(AssertionError|Failed: DID NOT)|^E +assert /m,
     missingDependency: /No module named|ImportError/,
     missingProgram: /python[\d.]*: No module named|Failed to spawn: |^Command not found: /m,
   },

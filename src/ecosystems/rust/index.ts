@@ -47,6 +47,7 @@ export const rust: Ecosystem = {
     moduleOf: (path) => (posix.basename(path) === "mod.rs" ? posix.basename(posix.dirname(path)) : undefined),
   },
   failures: {
+    assertion: /\bassertion\b|did not panic/,
     missingDependency:
       /no matching package|failed to (download|select)|unresolved import|can't find crate|unlinked crate/,
     missingProgram: /^error: (no such (sub)?command|'cargo-\w+' is not installed)/m,

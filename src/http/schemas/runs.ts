@@ -11,7 +11,7 @@ export const StatusSchema = z.enum(STATUSES);
 
 const ArmSchema = z
   .object({
-    ...AttemptSchema.pick({ verdict: true, reasons: true, tests: true, changed_files: true }).shape,
+    ...AttemptSchema.pick({ verdict: true, reasons: true, tests: true, changed_files: true, differences: true }).shape,
     name: z.string(),
     patch_sha256: z.string().nullable(),
     failure: z.string().nullable().describe("Why it gave no patch."),
@@ -78,6 +78,7 @@ export const RunSchema = z
     notes: strings,
     spent: SpentSchema,
     handed_off_from: z.string().nullable(),
+    reproduction: strings.nullable().describe("The failing tests that an agent wrote before any patch."),
     tournament: TournamentSchema.nullable(),
     attempts: z.array(AttemptSchema),
   })

@@ -4,6 +4,7 @@ import { now } from "../../store/schema.js";
 import { agentContextFor } from "../agent-context.js";
 import { patchRequestFor } from "../agent-input.js";
 import { draftOfProposal } from "../drafts.js";
+import { withFrozenTests, withReproduction } from "../reproduction.js";
 import { askPerson } from "../route.js";
 import { implementerOf, type Step, type StepContext } from "../step.js";
 import type { Move } from "../transitions.js";
@@ -12,9 +13,13 @@ import type { Move } from "../transitions.js";
 export async function askForPatch(context: StepContext, choice: AgentChoice, work: string): Promise<Draft | string> {
   const { run, workspace } = context;
   const agent = await workspace.implementer(choice);
-  const proposal = await agent.propose(await patchRequestFor(context), await agentContextFor(context, work));
+  const request = await withReproduction(context, await patchRequestFor(context));
+  const proposal = await agent.propose(request, await agentContextFor(context, work));
   if (proposal.kind === "declined") return `The agent says that the task cannot be done: ${redact(proposal.summary)}`;
-  return { ...(await draftOfProposal(workspace, proposal, run.spec)), agent: choice.name };
+  return {
+    ...(await draftOfProposal(workspace, await withFrozenTests(context, proposal), run.spec)),
+    agent: choice.name,
+  };
 }
 
 export function withAttempt({ attempts }: StepContext, draft: Draft): Move {

@@ -1,6 +1,7 @@
 import { type Arm, type ArmResult, type Draft, StepFailure, type Tournament } from "../../core/run.js";
 import { redact } from "../../core/secrets.js";
 import { crossTest } from "../cross-tests.js";
+import { withDisagreements } from "../disagreements.js";
 import { judged } from "../proving.js";
 import { entrantsOf, nearestMiss, passes, rank } from "../ranking.js";
 import { recordedSpent } from "../spending.js";
@@ -41,7 +42,9 @@ async function settle(context: StepContext, arms: ArmResult[]): Promise<Tourname
 }
 
 async function decide(context: StepContext, arms: ArmResult[]): Promise<Move> {
-  const result = await settle(context, arms);
+  const { proof, reproduce } = context.run.spec;
+  const settled = await settle(context, arms);
+  const result = proof.deep || reproduce ? await withDisagreements(context.workspace, settled) : settled;
   const entrants = entrantsOf(arms);
   const chosen = entrants.find(({ name }) => name === result.winner) ?? nearestMiss(entrants);
   if (!chosen) {

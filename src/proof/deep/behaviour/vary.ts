@@ -8,7 +8,7 @@ import { isMissing, passedIn, placeOf } from "./usual.js";
 import { textVariations } from "./vary-text.js";
 import { among, weighted } from "./weighted.js";
 
-const EDGE_NUMBERS = [0, 1, -1, 2, 10, 100, 255, 256, 1000, 65536];
+const EDGE_NUMBERS = [0, 1, -1, 2, 10, 100, 255, 256, 1000, 65536, 999_999, 10 ** 15 + 1];
 const PLAIN_VALUES: Value[] = ["", "a", "0", 0, 1, -1, 0.5, true, false, [], ["a"], [1, 2], { entries: [] }];
 
 /** The arbitrary variations of any value, for one function. */
