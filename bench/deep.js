@@ -7,11 +7,11 @@ import { openTrees } from "../dist/app/runs/workspace.js";
 import { sha256 } from "../dist/core/hash.js";
 import { placeOf } from "../dist/core/text.js";
 import { resolveCommit } from "../dist/git/checkout.js";
-import { nodesOf } from "../dist/proof/code/nodes.js";
 import { prepareProject, projectOf } from "../dist/proof/prepare.js";
 import { rolesByPath } from "../dist/proof/roles.js";
 import { runSuite } from "../dist/proof/run-suite.js";
 import { openSandbox } from "../dist/sandbox/sandboxes.js";
+import { nodesOf } from "../dist/syntax/nodes.js";
 import { languageOf, withSyntax } from "../dist/syntax/parse.js";
 import { median } from "./support/timing.js";
 
@@ -77,7 +77,7 @@ async function measure(app, trees, commit) {
 
   let deepSince;
   const progress = (message) => {
-    if (message.startsWith("Reverting")) deepSince ??= performance.now();
+    if (message.startsWith("Calling the changed")) deepSince ??= performance.now();
   };
   const started = performance.now();
   const request = { patch: await trees.diff(base, planted.tree), base: `${commit}^`, proof: { deep: true } };

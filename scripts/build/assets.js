@@ -6,9 +6,8 @@ for (const name of readdirSync("src/ecosystems").filter((each) => existsSync(`sr
   cpSync(`src/ecosystems/${name}/assets`, `dist/assets/${name}`, { recursive: true });
 }
 
-// To load TypeScript and ES modules there, whatever the project has installed.
 await build({
-  stdin: { contents: 'export { transform } from "sucrase";', resolveDir: "." },
+  entryPoints: ["src/ecosystems/node/assets/sucrase.cjs"],
   outfile: "dist/assets/node/sucrase.cjs",
   bundle: true,
   minify: true,

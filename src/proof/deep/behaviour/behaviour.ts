@@ -16,6 +16,7 @@ import type { ClassifiedFile } from "../../classify.js";
 import { rolesByPath } from "../../roles.js";
 import type { Side } from "../../run-suite.js";
 import { onBothSides } from "./evaluate.js";
+import { mentionsChange } from "./hints.js";
 import { recordCalls } from "./record.js";
 import { type Replayed, replay } from "./replay.js";
 import { type Subject, search } from "./search.js";
@@ -23,7 +24,7 @@ import { type ChangedFunction, changedFunctions } from "./targets.js";
 import { usualFor } from "./usual.js";
 
 const MOST_FUNCTIONS = 40;
-const MOST_SEEDS = 150;
+const MOST_SEEDS = 120;
 const MOST_USERS = 20;
 
 export interface BehaviourRequest {
@@ -44,10 +45,16 @@ export interface Compared {
 
 const rulesOf = (path: string) => ecosystemOf(ecosystems, path)?.behaviour;
 
-/** An even sample of the recorded calls. The made-up one is for a function that no test calls itself. */
-function seedsOf({ example, isDirect }: ChangedFunction, recorded: readonly Call[]): Call[] {
-  const step = Math.ceil(recorded.length / MOST_SEEDS);
-  const seeds = recorded.filter((_, index) => index % step === 0);
+function evenSample<T>(items: readonly T[], most: number): T[] {
+  const step = Math.ceil(items.length / most);
+  return items.filter((_, index) => index % step === 0);
+}
+
+/** The made-up call is for a function that no test calls itself. */
+function seedsOf({ example, isDirect, hints }: ChangedFunction, recorded: readonly Call[]): Call[] {
+  const seeds = [...groupBy(recorded, (call) => mentionsChange(call, hints)).values()].flatMap((calls) =>
+    evenSample(calls, MOST_SEEDS),
+  );
   return example && isDirect && !seeds.some(({ callee }) => callee === example.callee) ? [...seeds, example] : seeds;
 }
 
@@ -109,11 +116,15 @@ async function compareIn(rules: BehaviourRules, request: BehaviourRequest) {
     findings.length > 0
       ? await onBothSides(rules, request, (before, after) => replay({ rules, before, after }, findings))
       : [];
-  const comparisons = subjects
-    .map((subject) => ({ ...comparisonOf(subject, replayed), isEdited: subject.isEdited }))
-    .filter(({ isEdited, status }) => isEdited || status !== "not_called")
-    .map(({ isEdited, ...comparison }) => comparison);
+  const comparisons = subjects.flatMap((subject) => {
+    const comparison = comparisonOf(subject, replayed);
+    return subject.isEdited || comparison.status !== "not_called" ? [comparison] : [];
+  });
   return { replayed, comparisons };
+}
+
+function redacted(difference: Difference): Difference {
+  return JSON.parse(JSON.stringify(difference), (_, value) => (typeof value === "string" ? redact(value) : value));
 }
 
 export async function compareBehaviour(request: BehaviourRequest): Promise<Compared> {
@@ -137,11 +148,5 @@ export async function compareBehaviour(request: BehaviourRequest): Promise<Compa
   const distinct = [...groupBy(shown, ({ setup, expression }) => [...setup, expression].join()).values()]
     .flatMap((alike) => alike.slice(0, 1))
     .sort((a, b) => DIFFERENCE_KINDS.indexOf(a.kind) - DIFFERENCE_KINDS.indexOf(b.kind));
-  const differences = distinct.map((each, index) => ({ number: index + 1, ...each }));
-  return {
-    differences: JSON.parse(JSON.stringify(differences), (_, value) =>
-      typeof value === "string" ? redact(value) : value,
-    ),
-    comparisons,
-  };
+  return { differences: distinct.map((each, index) => redacted({ number: index + 1, ...each })), comparisons };
 }

@@ -2,6 +2,7 @@
 import type { Node } from "web-tree-sitter";
 import { counted, unique } from "../../../core/collections.js";
 import type { BehaviourRules } from "../../../project/behaviour.js";
+import { type Call, partsOf, type Value } from "../../../project/values.js";
 import { literalsIn } from "../../../syntax/nodes.js";
 import type { SyntaxQueries } from "../../../syntax/queries.js";
 
@@ -70,4 +71,10 @@ export function hintsFrom(own: Constants, edits: ReadonlyArray<readonly [Constan
     changed: combined((of) => edits.flatMap(([before, after]) => differing(of(before), of(after)))),
     nearby: combined((of) => [own, ...edits.flat()].flatMap((each) => of(each))),
   };
+}
+
+/** Whether a call passes a key or a text that the patch speaks of. */
+export function mentionsChange(call: Call, { changed }: Hints): boolean {
+  const words = new Set<Value>([...changed.names, ...changed.texts]);
+  return partsOf(call).some(({ value, argument }) => !argument?.isOmitted && words.has(value));
 }

@@ -9,7 +9,7 @@ import { normalizedCode } from "../reverts.js";
 import { type Constants, constantsIn, type Hints, hintsFrom } from "./hints.js";
 
 /** All the definitions of one name in a file, as plain data. */
-interface Summary extends Omit<Definition, "node"> {
+interface Summary extends Pick<Definition, "name" | "kind" | "isPublic" | "isReachable" | "example"> {
   path: string;
   line: number;
   code: string;

@@ -1,6 +1,7 @@
 // Texts near a given one.
 import fc, { type Arbitrary } from "fast-check";
 import type { Hints } from "./hints.js";
+import { matchesOf } from "./patterns.js";
 import { among, weighted } from "./weighted.js";
 
 const PUNCTUATION = [..." \n\t\r\"'\\/.,:;-_+=*&%#?@!~^$|<>()[]{}"];
@@ -30,32 +31,6 @@ const AWKWARD = [
   ...["null", "true", "NaN", "__proto__", "constructor"],
 ];
 const MOST_PATTERNS = 30;
-const LONGEST_PATTERN = 1500;
-/** The counts in braces multiply when they nest. */
-const MOST_REPEATS = 1e5;
-
-/** A pattern's longest expansion, roughly: each count times those of the groups around it. */
-function repeatsIn(pattern: string): number {
-  const open = [1];
-  for (const [, bracket, count = "1"] of pattern.matchAll(/\\.|(\()|[^\\](?:\{(?:\d*,)?(\d+),?\}|[*+])?/gs)) {
-    if (bracket) open.push(1);
-    else open.push(Math.max(1, Number(count)) * (open.pop() ?? 1));
-  }
-  return Math.max(...open);
-}
-
-/** Undefined for a pattern that fast-check cannot read. It has no assertions, so they are taken out. */
-function matchesOf(pattern: string): Arbitrary<string> | undefined {
-  if (pattern.length > LONGEST_PATTERN || repeatsIn(pattern) > MOST_REPEATS) return undefined;
-  const plain = pattern.replace(/\(\?<?[=!](?:\\.|[^()\\]|\([^()]*\))*\)|\\[bB1-9]|(\\.)/gs, "$1");
-  try {
-    const matches = fc.stringMatching(new RegExp(`^(?:${plain})$`), { size: "xsmall" });
-    fc.sample(matches, { numRuns: 1, seed: 0 });
-    return matches;
-  } catch {
-    return undefined;
-  }
-}
 
 /** `seen` are the texts that the suite passes. */
 export function textVariations(

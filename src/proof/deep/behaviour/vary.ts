@@ -1,9 +1,9 @@
 // Inputs near those that the suite passes.
 import fc, { type Arbitrary } from "fast-check";
-import { unique } from "../../../core/collections.js";
+import { groupBy } from "../../../core/collections.js";
 import { type BehaviourRules, examplesOf } from "../../../project/behaviour.js";
 import { type Call, isCall, isMapping, type Part, partsOf, type Value } from "../../../project/values.js";
-import type { Hints } from "./hints.js";
+import { type Hints, mentionsChange } from "./hints.js";
 import { isMissing, passedIn, placeOf } from "./usual.js";
 import { textVariations } from "./vary-text.js";
 import { among, weighted } from "./weighted.js";
@@ -34,9 +34,12 @@ function variationsFor(rules: BehaviourRules, seeds: readonly Call[], hints: Hin
     [3, among([...nearby.names, ...nearby.texts])],
     [1, ofText("")],
   );
+  const entries = seen(({ value }) => isMapping(value)).flatMap((each) => (isMapping(each) ? each.entries : []));
   const entry = weighted<[Value, Value]>(
     [3, fc.tuple(key, anything)],
-    [1, among(seen(({ value }) => isMapping(value)).flatMap((each) => (isMapping(each) ? each.entries : [])))],
+    [3, among(entries.filter(([name]) => changed.names.includes(String(name))))],
+    [3, among(entries.filter(([name]) => nearby.names.includes(String(name))))],
+    [1, among(entries)],
   );
   const ofItems = <T>(items: T[], item: Arbitrary<T>): Arbitrary<T[]> =>
     weighted(
@@ -50,7 +53,8 @@ function variationsFor(rules: BehaviourRules, seeds: readonly Call[], hints: Hin
     if (typeof value === "boolean") return fc.constant(!value);
     if (typeof value === "number")
       return weighted([3, number], [2, near([value, value * 10])], [1, fc.integer({ min: -99, max: 999 })]);
-    if (Array.isArray(value)) return ofItems(value, weighted([2, among(value)], [1, anything]));
+    if (Array.isArray(value))
+      return ofItems(value, weighted([2, among(value)], [1, anything], [1, among(rules.missing)]));
     return isMapping(value) ? ofItems(value.entries, entry).map((entries) => ({ entries })) : undefined;
   }
 
@@ -78,7 +82,7 @@ function variationsFor(rules: BehaviourRules, seeds: readonly Call[], hints: Hin
   };
 }
 
-/** Calls that differ from a seed in one, two or three places. The same `round` gives the same calls. */
+/** Calls that differ from a seed in one, two or three places. There must be a seed. The same `round` gives the same calls. */
 export function variedCalls(rules: BehaviourRules, seeds: readonly Call[], hints: Hints, count: number, round: number) {
   const variationsOf = variationsFor(rules, seeds, hints);
   const weightOf = ({ value, argument }: Part<Value>) => {
@@ -92,14 +96,11 @@ export function variedCalls(rules: BehaviourRules, seeds: readonly Call[], hints
     const changed = among(parts)?.chain((part) => variationsOf(part).map(part.replace));
     return changed?.map((each) => (isCall(each) ? each : call)) ?? fc.constant(call);
   };
+  const evenly = (calls: readonly Call[]) => among(calls.map(varied))?.chain((each) => each);
   // Each function on the way to the changed one gets its share, however seldom the suite calls it.
-  const callees = unique(seeds.map(({ callee }) => callee)).map((name) =>
-    seeds.filter(({ callee }) => callee === name),
-  );
-  const once = among(callees)
-    ?.chain((own) => among(own) ?? fc.constantFrom(...seeds))
-    .chain(varied);
-  if (!once) return [];
+  const byCallee = [...groupBy(seeds, ({ callee }) => callee).values()].map(evenly);
+  const telling = evenly(seeds.filter((seed) => mentionsChange(seed, hints)));
+  const once = weighted([byCallee.length, telling], ...byCallee.map((each) => [1, each] as const));
   const calls = weighted([5, once], [4, once.chain(varied)], [1, once.chain(varied).chain(varied)]);
   return fc.sample(fc.noBias(calls), { numRuns: count, seed: round });
 }

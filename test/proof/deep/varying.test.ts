@@ -1,0 +1,67 @@
+import { execFileSync } from "node:child_process";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { describeSubmission } from "../../../src/agents/prompts.js";
+import { withoutTests } from "../../../src/core/proof.js";
+import { node } from "../../../src/ecosystems/node/index.js";
+import { python } from "../../../src/ecosystems/python/index.js";
+import { disagreementOf } from "../../../src/proof/deep/behaviour/disagreement.js";
+import { matchesOf } from "../../../src/proof/deep/behaviour/patterns.js";
+
+test.each([String.raw`^[^\x00-\x7f]+$`, String.raw`\bv(?=\d)\d{2}(\.[^.]+)*`, "[^a-z]-(a|b){3}"])(
+  "texts are made that match %s",
+  (pattern) => {
+    for (const text of fc.sample(matchesOf(pattern), { numRuns: 50, seed: 1 }))
+      expect(text).toMatch(new RegExp(pattern));
+  },
+);
+
+test("a pattern gives no texts if it is broken, if nothing matches it, or if its matches are vast", () => {
+  for (const pattern of [
+    "(",
+    "a{999999999}",
+    String.raw`a[^\s\S]`,
+    "((a{99}){99}){99}",
+    `${"(".repeat(99)}a${")+".repeat(99)}`,
+  ])
+    expect(matchesOf(pattern)).toBeUndefined();
+});
+
+test("source code gives back the value that it was written from, in both languages", () => {
+  const texts = [fc.string({ unit: "binary" }), fc.constant("__proto__")];
+  const data = fc.sample(fc.jsonValue({ maxDepth: 2, stringUnit: "binary" }), { numRuns: 200, seed: 2 });
+  data.push(...fc.sample(fc.dictionary(fc.oneof(...texts), fc.integer()), { numRuns: 50, seed: 2 }));
+  const toValue = (it) =>
+    Array.isArray(it) || typeof it !== "object" || !it
+      ? (it?.map?.(toValue) ?? it)
+      : { entries: Object.entries(it).map(([key, each]) => [key, toValue(each)]) };
+  const wanted = JSON.parse(JSON.stringify(data));
+  expect(JSON.stringify(Function(`return ${node.behaviour.sourceOf(toValue(wanted))}`)())).toBe(JSON.stringify(wanted));
+  const input = `import json; print(json.dumps(${python.behaviour.sourceOf(toValue(wanted))}))`;
+  expect(JSON.stringify(JSON.parse(execFileSync("python3", { input, encoding: "utf8" })))).toBe(JSON.stringify(wanted));
+});
+
+const stumbles = (raises) => ({ raises, message: "", isAccidental: true });
+
+test.each([
+  [{ returns: "1" }, { returns: "1" }, undefined],
+  [{ returns: "1" }, stumbles("TypeError"), "new_error"],
+  [stumbles("TypeError"), stumbles("AttributeError"), undefined],
+  [stumbles("TypeError"), { raises: "ValueError", message: "no" }, "other_error"],
+  [{ raises: "old.Bad", message: "no" }, { raises: "new.Bad", message: "no" }, undefined],
+])("%j and then %j is a difference of the kind %s", (before, after, kind) => {
+  expect(disagreementOf({ views: { "\0": before } }, { views: { "\0": after } })?.kind).toBe(kind);
+  expect(disagreementOf({ views: { "\0": before }, unavailable: "new" }, { views: { "\0": after } })).toBeUndefined();
+});
+
+test("an auditor is told of differences and surviving mutants", () => {
+  const difference = { setup: [], expression: "f(0)", before: { returns: "1" }, after: { raises: "E", message: "no" } };
+  const judgement = {
+    ...withoutTests("INCONCLUSIVE", []),
+    differences: [difference],
+    surviving_mutants: [{ path: "a.js", line: 2, original: "a < b", replacement: "a <= b" }],
+  };
+  const context = describeSubmission({ task: "A task", allowed_paths: [], diff: "", judgement });
+  expect(context).toContain("`f(0)` returned `1`, now raises `E: no`");
+  expect(context).toContain("a.js:2 `a < b` could be `a <= b` and no test would notice");
+});
