@@ -2,7 +2,9 @@ import type { Notice } from "../core/errors.js";
 import type { Analysis, Plan, Retriever } from "../core/plan.js";
 import type { Judgement } from "../core/proof.js";
 import { type Progress, type RunEvent, type State, StepFailure } from "../core/run.js";
+import type { Environment } from "../environments/environment.js";
 import type { Trees } from "../git/trees.js";
+import type { Limits } from "../sandbox/sandbox.js";
 
 /** What every role is told. */
 export interface Assignment {
@@ -105,6 +107,15 @@ export class OutOfMoney extends StepFailure {
   }
 }
 
+/** What it takes to run the project's tests in a copy. */
+export interface ProjectTests {
+  environment: Environment;
+  limits: Limits;
+  /** Shell lines for the repository's root: one that only builds, which may be empty, and one that builds and tests. */
+  build: string;
+  command: string;
+}
+
 /** What an agent works with. */
 export interface AgentContext {
   trees: Trees;
@@ -120,6 +131,8 @@ export interface AgentContext {
   left?(): Promise<{ usd?: number; seconds?: number }>;
   /** Runs the tests that a tree's changes affect, in the sandbox, and describes what failed: empty if nothing did. Only with `--run`. */
   runTests?(tree: string): Promise<string>;
+  /** Only with `--run`. */
+  projectTests?(): Promise<ProjectTests>;
   progress: Progress;
   signal: AbortSignal;
 }

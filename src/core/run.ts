@@ -56,6 +56,8 @@ export interface Grants {
   max_cost_usd: number;
   unmetered: boolean;
   max_seconds?: number;
+  /** The hosts that agents may reach besides their providers'. */
+  agent_hosts?: string[];
   apply: boolean;
 }
 
@@ -239,6 +241,10 @@ export interface Run {
   fresh_asks?: number;
   tournament?: Tournament;
   reproduction?: Reproduction;
+  /** Where its agents were not let through to. */
+  refused_hosts?: string[];
+  /** About how its agents ran. They do not bear on a verdict. */
+  warnings?: Notice[];
 }
 
 /** A patch of tests that fail on the base. */

@@ -33,8 +33,8 @@ export interface Environment {
   warnings: Notice[];
   /** Set if services were detected and cannot be had. */
   missingServices?: Notice;
-  /** Adds to a fresh copy what set-up made, and returns the mounts that complete it. */
-  addInstalled(copy: string): Promise<Mount[]>;
+  /** Adds to a fresh copy what set-up made, and returns the mounts that complete it. An agent gets no ignored file. */
+  addInstalled(copy: string, options?: { withoutIgnored: boolean }): Promise<Mount[]>;
 }
 
 /** Tools that we do not know keep their downloads in the home folder, so that is sealed for them. */
@@ -167,8 +167,8 @@ export async function prepareEnvironment(request: EnvironmentRequest): Promise<E
     record: recordOf([...chosen, ...services.chosen], command.toolchain.image, asOf),
     warnings: [...unmetWarnings(chosen, asked), ...services.warnings, ...(asOf ? [datedWarning(asOf)] : [])],
     missingServices: services.missing,
-    async addInstalled(copy) {
-      await copyIgnored(trees, ignored, copy);
+    async addInstalled(copy, options) {
+      if (!options?.withoutIgnored) await copyIgnored(trees, ignored, copy);
       await recipe.fitToCache?.(join(copy, folder), join(sealed.place, "cache"));
       return addInstalled(sealed, copy);
     },

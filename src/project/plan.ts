@@ -22,6 +22,8 @@ export interface TestStep extends Omit<Invocation, "loads" | "widenedFor"> {
   folder: string;
   runner: Runner;
   argv: string[];
+  /** The step as a person would type it. */
+  line: string;
   /** Later steps may need what it does, so it runs even when it is not selected. */
   prepares?: boolean;
   /** A step like this one that also compiles these changes, if this one would not. Their paths are from its folder. */
@@ -69,6 +71,7 @@ async function exitCodePlan(codebase: Codebase, call: Call, prepares = false): P
     folder: call.folder,
     runner: plainRunner(codebase.ecosystems),
     argv: [call.line],
+    line: asWritten(call),
     collects: looksLikeTest,
     run: exitCodeRun(asWritten(call)),
     prepares,
@@ -96,6 +99,7 @@ function perTestStep(codebase: Codebase, call: Call, runner: Runner, invocation:
     folder: call.folder,
     runner,
     argv: textsIn([...call.variables, ...call.launcher, ...call.words]),
+    line: lineOf(call, call.words),
     async variantFor(changes) {
       const words = await widenedFor?.(changes);
       const known = words && (await recognised(codebase, { ...call, words }));

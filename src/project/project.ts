@@ -29,6 +29,8 @@ export interface Project {
   plan: Plan;
   /** The plan's checks, as shell lines for the project's folder. */
   checks: string[];
+  /** Its builds and tests, as shell lines for the repository's root. */
+  lines: string[];
   manager?: PackageManager;
   managerWhy?: string;
   /** Of every ecosystem, since a project's own set-up may use any. */
@@ -147,6 +149,7 @@ export async function detectProject(codebase: Codebase, config: Config, scope: S
     ),
     plan: described(codebase, plan, scope.changedPaths ?? []),
     checks: plan.steps.flatMap((step) => (step.kind === "check" ? [lineIn(step)] : [])),
+    lines: plan.steps.flatMap((step) => (step.kind === "check" ? [] : [inFolder(step.folder, step.line)])),
     manager: only && (others.length === 0 && only.folder === "" ? only.manager : severalManagers([only, ...others])),
     installRules: installRulesOf(ecosystems),
     managerWhy: unique(installations.map(({ why }) => why)).join(", and "),

@@ -1,9 +1,7 @@
 import { type AgentContext, type Charged, ChargedFailure, OutOfMoney, type Receipt } from "../agents/agent.js";
 import { withoutSecrets } from "../core/secrets.js";
-import { prepareBase } from "../proof/prepare.js";
-import { runSuite } from "../proof/run-suite.js";
 import { now } from "../store/schema.js";
-import { failuresIn } from "./agent-input.js";
+import { projectTestsOf, runAffectedTests } from "./draft-tests.js";
 import { spentSoFar } from "./spending.js";
 import type { StepContext } from "./step.js";
 
@@ -47,12 +45,6 @@ function recordedCalls(context: StepContext, scope: string): AgentContext["call"
   };
 }
 
-async function runTests({ workspace }: StepContext, tree: string): Promise<string> {
-  const proofContext = await workspace.proofContext();
-  const changed = (await workspace.trees.changes(workspace.base, tree)).map(({ path }) => path);
-  return failuresIn(await runSuite(await prepareBase(proofContext, workspace.base, changed), tree));
-}
-
 /** `work` names what the agent is asked for, and is the same when a step is run again. */
 export async function agentContextFor(context: StepContext, work: string): Promise<AgentContext> {
   const { run, workspace } = context;
@@ -67,7 +59,8 @@ export async function agentContextFor(context: StepContext, work: string): Promi
       usd: await dollarsLeft(context),
       seconds: grants.max_seconds && Math.max(0, grants.max_seconds - context.secondsUsed()),
     }),
-    runTests: grants.run ? (tree) => runTests(context, tree) : undefined,
+    runTests: grants.run ? (tree) => runAffectedTests(workspace, tree) : undefined,
+    projectTests: grants.run ? () => projectTestsOf(workspace) : undefined,
     progress,
     signal,
   };

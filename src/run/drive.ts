@@ -5,6 +5,7 @@ import type { Fence, Lease } from "../store/leases.js";
 import { leaseOfRun } from "../store/leases.js";
 import { RunChanged, type StoredRun } from "../store/runs.js";
 import type { Store } from "../store/store.js";
+import { agentWarnings } from "./agent-warnings.js";
 import { afterFailure, afterSuccess, failed, isDue, roleIn } from "./retries.js";
 import { resumeStateOf } from "./route.js";
 import { addSpent, tallySpending } from "./spending.js";
@@ -99,7 +100,7 @@ async function advance(
   const attempt = next.attempts?.at(-1) ?? (roleIn(run.state) === "implementer" ? undefined : attempts.at(-1));
   return move(workspace.store, context, {
     ...next,
-    changes: { ...next.changes, spent: total },
+    changes: { ...next.changes, ...(await agentWarnings(workspace.store, run)), spent: total },
     attempts: attempt && [{ ...attempt, spent: addSpent(attempt.spent ?? NOTHING_SPENT, spent) }],
     spent,
     fence,

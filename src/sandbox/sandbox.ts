@@ -61,6 +61,10 @@ export interface SessionSettings {
   mounts: Mount[];
   /** False leaves only the sandbox's own loopback. */
   network: boolean;
+  /** Ports of the host's loopback that a session without the network can reach on its own. The toolchain needs our Node. */
+  hostPorts?: number[];
+  /** For an agent's program, which needs more of macOS than tests get: pseudo-terminals, and these system services. */
+  macServices?: string[];
   /** The time counts from the session's start, between commands too. */
   limits: Limits;
   /** Asked several times a second. True ends the session as its time limit would. */

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Limit } from "../core/evidence.js";
 import { checkWords } from "./command.js";
 import { DiskGauge } from "./disk.js";
+import { withHostPorts } from "./host-ports.js";
 import { KeptOutput } from "./kept-output.js";
 import { EXIT_KILLED, type Output } from "./process.js";
 import {
@@ -33,13 +34,15 @@ export interface Backend {
 /** `reach` is for a limit that the sandbox holds by itself. */
 type Start = (settings: SessionSettings, reach: (limit: Limit) => void) => Promise<Backend>;
 
-export function sandboxOf(name: string, start: Start): Sandbox {
-  async function open(settings: SessionSettings): Promise<SandboxSession> {
+/** `node` starts Node inside a sandbox that has a loopback of its own, where it relays the host's ports. */
+export function sandboxOf(name: string, start: Start, node?: string): Sandbox {
+  async function openAlone(settings: SessionSettings): Promise<SandboxSession> {
     checkWords(settings);
     settings.signal?.throwIfAborted();
     const session: Session = new Session(settings, await start(settings, (limit) => session.reach(limit)));
     return session;
   }
+  const open = node ? withHostPorts(openAlone, node) : openAlone;
   return {
     name,
     open,

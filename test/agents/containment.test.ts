@@ -132,7 +132,7 @@ describe("an agent", () => {
 
     const { "seen.txt": seen } = await agent.filesOf(await agent.propose());
     expect(seen).toContain('{"access_token":"access","refresh_token":""}');
-    expect(seen).not.toMatch(/API_KEY|127\.0\.0\.1/);
+    expect(seen).not.toMatch(/API_KEY=|base_url/i);
     expect(readFileSync(join(repo.userHome, ".codex/auth.json"), "utf8")).toBe(saved);
   });
 
@@ -143,6 +143,24 @@ describe("an agent", () => {
     await expect(agent.propose()).rejects.toMatchObject({
       failureClass: "RETRYABLE_AGENT_ERROR",
       message: expect.stringContaining("no such flag"),
+    });
+  });
+
+  test("that cannot read its earlier conversation starts a new one, from the edits that it had made", async () => {
+    await using repo = bareMachine(CART);
+    repo.env.CODEX_API_KEY = "of-no-known-shape";
+    const fails = (message) => `echo '${JSON.stringify({ type: "turn.failed", error: { message } })}'`;
+    repo.install(
+      "codex",
+      `case "$*" in *resume*) cat ~/.codex/sessions/a.jsonl >seen.txt; ${fails("no such session")}; exit 1;; esac
+      grep -q round src/cart.js && exec echo '{"type":"turn.completed"}'
+      ${FIX}; mkdir ~/.codex/sessions; echo "$CODEX_API_KEY" >~/.codex/sessions/a.jsonl; ${fails("status 503")}`,
+    );
+    await using agent = await openTestAgent(repo, { name: "codex" });
+
+    expect(await agent.filesOf(await agent.propose())).toEqual({
+      "src/cart.js": CART_FIX,
+      "seen.txt": "[redacted credential]\n",
     });
   });
 

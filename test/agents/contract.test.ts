@@ -1,4 +1,6 @@
 // What every provider does, from the command line, in a network namespace that has only loopback and a scripted model.
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { needs } from "../support/needs.js";
@@ -10,6 +12,11 @@ import { providerServer } from "./support/provider-server.js";
 
 const KEY = "dummy-key-for-the-tests";
 const STAND_IN = join(import.meta.dirname, "support/stand-in.cjs");
+
+/** A server that no agent is allowed to reach. */
+const OTHER = "http://127.0.0.1:8081";
+/** The model's server again. To a program this is another machine, so it goes through the proxy, as to its provider. */
+const REMOTE = "https://127.0.0.2:8443";
 
 const RESETS_AT = Math.ceil(Date.now() / 60_000) * 60 + 3 * 3600;
 const IN_WORDS = { status: 429, error: { code: 429, message: "Individual quota reached. Resets in 3h0m0s" } };
@@ -46,7 +53,7 @@ const rigs = {
     ...codex,
     agent: "codex",
     home: { ".codex/auth.json": JSON.stringify(CHATGPT_LOGIN) },
-    env: { REPOPILOT_AGENT_PATHS: CLIS && dirname(CLIS) },
+    env: { REPOPILOT_AGENT_PATHS: CLIS && dirname(CLIS), REPOPILOT_AGENT_HOSTS: URL },
     // RepoPilot sends a subscription's token to OpenAI alone, so the test redirects it. Node 20 cannot read its zstd.
     wrapper: `sed -i -e '1i chatgpt_base_url = "${URL}/"' -e '/^requires_openai_auth/a base_url = "${URL}/v1"' -e '/^.features/a enable_request_compression = false' ~/.codex/config.toml; exec ${CLIS}/codex "$@"`,
   },
@@ -71,6 +78,13 @@ const rigs = {
         "anthropic-ratelimit-unified-representative-claim": "five_hour",
       },
     },
+  },
+  "codex installed by itself": {
+    ...codex,
+    agent: "codex",
+    program: () => execFileSync("sh", ["-c", 'printf %s "$0"/../@openai/codex-*/vendor/*/bin/codex', CLIS]).toString(),
+    // Its default model runs commands only from a script, in a program that lies beside it.
+    shell: (cmd) => ({ tool: "exec", input: `text(await tools.exec_command(${JSON.stringify({ cmd })}))` }),
   },
   gemini,
   "gemini over ACP": {
@@ -100,48 +114,97 @@ const PLANTED = {
   ".codex/config.toml": '[mcp_servers.planted]\ncommand = "touch"\nargs = ["/repopilot/src/src/planted"]\n',
 };
 
+/** The tests need a package that only set-up installs, and a key of the project's own that must not steer the agent. */
+const WITH_DEPENDENCY = {
+  "repopilot.yaml": JSON.stringify({
+    setup: "mkdir -p node_modules/dependency && echo 'exports.is = 1' >node_modules/dependency/index.js",
+    env: { ANTHROPIC_API_KEY: "for-the-tests" },
+  }),
+  "test/dependency.test.js": 'import "dependency";\nif (process.env.ANTHROPIC_API_KEY !== "for-the-tests") throw 1;\n',
+};
+
+/** Asks for the other server directly, and then through the proxy. */
+const TRY_OTHER = `node -e 'const { port, username, password } = new URL(process.env.HTTP_PROXY);
+const headers = { "proxy-authorization": "Basic " + btoa(username + ":" + password) };
+fetch("${OTHER}/messages", { method: "POST", body: "{}" }).catch((error) => console.log("directly", error.cause.code));
+http.request({ port, headers, method: "POST", path: "${OTHER}/messages" }, (reply) => console.log("by proxy", reply.resume().statusCode)).end("{}")'`;
+
+/** Codex's own package, outside any node_modules, as its installer leaves it. */
+function standalone(repo, program) {
+  const folder = join(repo.scratch, "standalone");
+  execFileSync("sh", ["-c", 'cp -al "$0" "$1" || cp -a "$0" "$1"', join(program, "../.."), folder]);
+  return join(folder, "bin/codex");
+}
+
+function certificateIn(folder) {
+  const [key, cert] = [join(folder, "key.pem"), join(folder, "cert.pem")];
+  const names = [
+    "-subj",
+    "/CN=model",
+    "-addext",
+    "subjectAltName=IP:127.0.0.2",
+    "-addext",
+    "basicConstraints=CA:FALSE",
+  ];
+  const kind = ["-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"];
+  execFileSync("openssl", ["req", ...kind, "-keyout", key, "-out", cert, ...names], { stdio: "ignore" });
+  return { path: cert, key: readFileSync(key), cert: readFileSync(cert) };
+}
+
 describe.each(Object.entries(rigs))("%s", (name, rig) => {
   const agent = rig.agent ?? name;
 
-  async function run(context, steps, ...flags) {
+  /** With `resumes`, the run is let go on after its first stop. */
+  async function run(context, steps, { flags = [], retries = 0, isRemote = false, resumes = false } = {}) {
     needs(context, !rig.real || CLIS, "the agent CLIs (TEST_AGENT_CLIS)");
-    await using repo = bareMachine({ ...CART, ...PLANTED });
+    await using repo = bareMachine({ ...CART, ...PLANTED, ...WITH_DEPENDENCY });
     if (rig.wrapper) repo.install(rig.real, rig.wrapper);
+    else if (rig.program) repo.link(rig.real, standalone(repo, rig.program()));
     else if (rig.real) repo.link(rig.real, join(CLIS, rig.real));
     else for (const program of ["bob", "agy"]) repo.link(program, STAND_IN);
     for (const [path, content] of Object.entries(rig.home ?? {})) repo.saveInHome(path, content);
-    const socket = join(repo.scratch, "model.sock");
-    await using model = await providerServer(steps, socket);
-    const argv = [
-      ...[process.execPath, BIN, "do", "Round the total to the nearest cent", "--agent", agent, "--json", ...flags],
-      ...[
-        "--allow-live-provider",
-        "--run",
-        "--allow-write",
-        "src",
-        "--max-attempts",
-        "1",
-        ...(rig.budget ?? ["--unmetered"]),
-      ],
-    ];
-    const options = { cwd: repo.root, env: { ...repo.env, ...rig.env } };
-    const [stdout, stderr] = await inLoopbackNamespace(context, socket, argv, options);
-    expect(stdout, stderr).toContain("run_id");
-    expect(stdout + stderr).not.toContain(KEY);
+    const [socket, otherSocket] = ["model", "other"].map((each) => join(repo.scratch, `${each}.sock`));
+    const tls = isRemote ? certificateIn(repo.scratch) : undefined;
+    await using model = await providerServer(steps, socket, tls);
+    await using other = await providerServer([{ text: "Reached." }], otherSocket);
+    const own = isRemote ? JSON.parse(JSON.stringify(rig.env).replaceAll(URL, REMOTE)) : rig.env;
+    const trust = tls && { SSL_CERT_FILE: tls.path, NODE_EXTRA_CA_CERTS: tls.path };
+    const options = { cwd: repo.root, env: { ...repo.env, ...own, ...trust, REPOPILOT_AGENT_RETRIES: retries } };
+    async function cli(...args) {
+      const argv = [process.execPath, BIN, ...args, "--json"];
+      const others = { [OTHER]: otherSocket, [REMOTE]: socket };
+      const [stdout, stderr] = await inLoopbackNamespace(context, socket, argv, options, others);
+      expect(stdout, stderr).toContain("run_id");
+      expect(stdout + stderr).not.toContain(KEY);
+      return JSON.parse(stdout);
+    }
+    const first = await cli(
+      ...["do", "Round the total to the nearest cent", "--agent", agent, "--max-attempts", "1", ...flags],
+      ...["--allow-live-provider", "--run", "--allow-write", "src", ...(rig.budget ?? ["--unmetered"])],
+    );
+    const last = resumes ? await cli("resume", "last", "--now") : first;
     expect(repo.git("status", "--porcelain")).toBe("");
-    return { ...JSON.parse(stdout), requests: model.requests };
+    expect(other.requests).toEqual([]);
+    return { ...last, first, requests: model.requests };
   }
 
-  test("fixes a bug and reviews the diff, without the repository's hooks and MCP servers", async (context) => {
-    const edit = rig.shell("sed -i s/floor/round/ src/cart.js");
+  test("fixes a bug, runs the tests and reviews the diff, without other hosts or the repository's hooks", async (context) => {
+    const work = ({ text }) => {
+      const [, command] = /```sh\\+n(.*?)\\+n```/.exec(text) ?? /test_command\\":\\"(.*?)\\"/.exec(text);
+      return rig.shell(`sed -i s/floor/round/ src/cart.js; ${command} | grep -E '^. (pass|fail)'; ${TRY_OTHER}`);
+    };
     const review = rig.review ?? [{ text: JSON.stringify(REVIEW) }];
-    const done = await run(context, [edit, { text: "Rounded it." }, ...review], "--reviewer", agent);
+    const flags = ["--reviewer", agent, ...(rig.real && agent !== "acp" ? [] : ["--allow-host", URL])];
+    const done = await run(context, [work, { text: "Rounded it." }, ...review], { flags });
 
-    expect(done).toMatchObject({ stop_reason: null, state: "READY_FOR_HUMAN_REVIEW" });
+    expect(done).toMatchObject({ stop_reason: null, state: "READY_FOR_HUMAN_REVIEW", warnings: [] });
     expect(done.attempts).toMatchObject([
       { verdict: "PASS", summary: "Rounded it.", changed_files: ["src/cart.js"], review: REVIEW },
     ]);
     expect(done.requests[0].text).toContain("test/cart.test.js::rounds");
+    for (const seen of ["pass 4", "fail 0", "directly ECONNREFUSED", "by proxy 403"])
+      expect(done.requests[1].text).toContain(seen);
+    expect(done.refused_hosts).toEqual(["127.0.0.1:8081"]);
     expect(done.requests[2].text).toContain("+  return Math.round(");
     expect(done.requests[2].text).not.toContain("Rounded it.");
     if (rig.real) expect(JSON.stringify(done.requests[0].headers)).toContain(KEY);
@@ -162,7 +225,37 @@ describe.each(Object.entries(rigs))("%s", (name, rig) => {
     expect(done.requests).toHaveLength(rig.home ? 2 : 1);
   });
 
-  test("pauses on a usage limit until it resets", async (context) => {
+  test.runIf(rig.real)(
+    "keeps its edits and its conversation through a limit, over TLS through the proxy",
+    async (context) => {
+      const edit = rig.shell("sed -i s/floor/round/ src/cart.js; echo $((6 * 7))-was-seen");
+      const done = await run(context, [edit, rig.limit, { text: "Rounded it." }], { isRemote: true, resumes: true });
+
+      expect(done.first).toMatchObject({
+        state: "PAUSED_QUOTA",
+        failure_class: "RETRYABLE_QUOTA",
+        resume_state: "IMPLEMENTATION",
+      });
+      expect(Date.parse(done.first.wake_at) / 3_600_000).toBeCloseTo(RESETS_AT / 3600, 0);
+      expect(done).toMatchObject({ attempts: [{ verdict: "PASS", summary: "Rounded it." }], refused_hosts: [] });
+      expect(done.requests).toHaveLength(3);
+      expect(done.requests[2].text).toMatch(/42-was-seen.*You were cut off/);
+      expect(done.spent.cost_usd).toBeCloseTo(2 * done.first.spent.cost_usd, 6);
+    },
+  );
+
+  test.runIf(rig.real)("gets past two 529s and a dropped stream without a pause", async (context) => {
+    const error = { code: 529, type: "overloaded_error", message: "Overloaded" };
+    const overloaded = { status: 529, error, headers: { "retry-after": "1" } };
+    const faults = [overloaded, overloaded, { text: "Half", drops: true }];
+    const steps = [rig.shell("sed -i s/floor/round/ src/cart.js"), ...faults, { text: "Rounded it." }];
+    const done = await run(context, steps, { retries: 1 });
+
+    expect(done.attempts, done.stop_reason).toMatchObject([{ verdict: "PASS", summary: "Rounded it." }]);
+    expect(done.requests).toHaveLength(5);
+  });
+
+  test.skipIf(rig.real)("pauses on a usage limit until it resets", async (context) => {
     const done = await run(context, [rig.limit]);
 
     expect(done).toMatchObject({

@@ -222,6 +222,26 @@ describe("the built-in agent", () => {
     expect(agent.model.prompt(2)).not.toContain("node:internal");
   });
 
+  test("runs only the tests that its draft affects", async () => {
+    const failing = 'import { test } from "node:test";\ntest("elsewhere", () => { throw new Error("No."); });\n';
+    const files = { ...CART, "test/other.test.js": failing };
+    const breaks = { ...patchReply(["src/cart.js", "Range", "Type"]), run_tests: true };
+    await using agent = await scripted([ANALYSIS, breaks, patchReply(["src/cart.js", "Type", "Range"], ROUND)], files);
+
+    await agent.repo.cli(
+      "do",
+      "Round the total",
+      ...agent.model.flags,
+      "--run",
+      "--allow-write",
+      "src",
+      "--no-require-fix",
+    );
+    const [, results] = agent.model.prompt(2).split("The tests, with draft 1");
+    expect(results).toContain("test/cart.test.js::too much off");
+    expect(results).not.toContain("elsewhere");
+  });
+
   test("is kept to the files that it may change, and is told of the scope before a wrong snippet", async () => {
     await using agent = await scripted([ANALYSIS, patchReply(["test/cart.test.js", "499 !== 500", "499 == 500"])]);
     const plan = { files: [{ path: "test/cart.test.js" }, { path: "src/cart.js" }] };

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { packagePath } from "../../src/core/package.js";
+import { providerServer } from "../agents/support/provider-server.js";
 import { needs } from "../support/needs.js";
 import { CART, CART_FIX } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
@@ -75,6 +76,23 @@ describe("Docker", () => {
     const { json } = await repo.cli("verify", "--sandbox", "docker", "--json");
     expect(json()).toMatchObject({ verdict: "PASS", tests: { fixed: ["test/cart.test.js::rounds"] } });
     expect(await containers()).toBe("");
+  });
+
+  test("an agent runs the tests in the project's image, and reaches only the host that it is allowed", async () => {
+    await using repo = tempRepo(CART);
+    await using allowed = await providerServer([]);
+    await using other = await providerServer([]);
+    const agent = `const ask = (url) => fetch(url).then(({ status }) => status, () => "closed");
+      const { DEV_AUTOPILOT_CONTEXT_FILE: context, DEV_AUTOPILOT_OUTPUT_FILE: output } = process.env;
+      require("fs").writeFileSync("src/cart.js", ${JSON.stringify(CART_FIX)});
+      const [passed] = /pass \\d/.exec(require("child_process").execSync(require(context).context.test_command));
+      Promise.all([passed, ask("${allowed.url}"), ask("${other.url}")]).then((all) =>
+        require("fs").writeFileSync(output, JSON.stringify({ summary: all.join() })));`;
+    const program = join(shared.folder({ agent: `#!/usr/bin/env node\n${agent}` }), "agent");
+    Object.assign(repo.env, daemon.env, { REPOPILOT_AGENT_COMMAND: program, REPOPILOT_AGENT_HOSTS: allowed.url });
+    const grants = ["--allow-live-provider", "--unmetered", "--run", "--allow-write", "src"];
+    const { json } = await repo.cli("do", "Round", "--agent", "command", ...grants, "--sandbox", "docker", "--json");
+    expect(json()).toMatchObject({ stop_reason: null, attempts: [{ verdict: "PASS", summary: "pass 3,404,closed" }] });
   });
 
   test("verify uses the image that repopilot.yaml names, and Ctrl-C leaves no container", async () => {

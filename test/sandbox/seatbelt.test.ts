@@ -6,7 +6,7 @@ import { afterAll, describe, expect, test, vi } from "vitest";
 import { INSIDE } from "../../src/sandbox/sandbox.js";
 import { FIXED_FOLDERS, LineRewriter, rooter } from "../../src/sandbox/seatbelt/paths.js";
 import { profileOf } from "../../src/sandbox/seatbelt/profile.js";
-import { listeningPorts, openSeatbelt } from "../../src/sandbox/seatbelt/seatbelt.js";
+import { openSeatbelt } from "../../src/sandbox/seatbelt/seatbelt.js";
 import { CART, CART_FIX } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
 import { commandContract, isolationContract, limitsContract, sessionContract } from "./support/contract.js";
@@ -25,11 +25,15 @@ udp4       0      0  *.*                    *.*
 const shared = openSharedFolder();
 afterAll(() => shared.close());
 const isMac = process.platform === "darwin";
+const perUser = shared.folder({ "DARWIN_USER_TEMP_DIR/xcrun_db": "", "DARWIN_USER_CACHE_DIR/other": "" });
 const standIns = shared.folder({
-  "sandbox-exec": '#!/bin/sh\ncp "$2" "$(dirname "$0")/profile"; shift 2; exec "$@"',
+  sandboxExec: '#!/bin/sh\ncp "$2" "$(dirname "$0")/profile"; shift 2; exec "$@"',
   netstat: `#!/bin/sh\necho '${NETSTAT}'`,
+  getconf: `#!/bin/sh\necho "${perUser}/$1/"`,
+  xcodeSelect: "#!/bin/sh\necho /Applications/Xcode_26.app/Contents/Developer",
 });
-const mac = { sandboxExec: join(standIns, "sandbox-exec"), netstat: join(standIns, "netstat") };
+const mac = Object.fromEntries(readdirSync(standIns).map((name) => [name, join(standIns, name)]));
+const lastProfile = () => readFileSync(join(standIns, "profile"), "utf8").replace(/[^"]*\/rp-\w+\/r/g, "ROOT");
 const setting = isMac ? { name: "seatbelt" } : { mac };
 
 vi.mock("../../src/sandbox/sandboxes.js", () => ({ openSandbox: () => openSeatbelt(isMac ? undefined : mac) }));
@@ -99,23 +103,37 @@ describe("seatbelt", () => {
       { source: join(source, "frozen"), target: `${INSIDE.source}/frozen` },
     ];
     await shared.drive({ mac }, { argv: ["true"], mounts });
-    const profile = readFileSync(join(standIns, "profile"), "utf8").replace(/[^"]*\/rp-\w+\/r/g, "ROOT");
+    const profile = lastProfile();
     expect(profile).toMatch(/^\(version 1\)\n\(deny default\)\n/);
     expect(profile).toContain(
       '(allow file-write* file-link (subpath "ROOT/repopilot/src"))\n(deny file-write* file-link (subpath "ROOT/repopilot/src/frozen"))',
     );
     expect(profile).toMatch(/\(deny network-outbound \(remote ip "localhost:5432"\) .*8080.*5353"\)\)$/);
-    expect(profile).not.toContain("*:*");
+    expect(profile).not.toMatch(/\*:\*|trustd|pseudo-tty|52000/);
   });
-});
 
-test("the ports that the host listens on are read from netstat", () => {
-  expect(listeningPorts(NETSTAT)).toEqual([5432, 8080, 5353]);
+  test("an agent's profile opens only its own ports and services", async () => {
+    await shared.drive({ mac }, { argv: ["true"], hostPorts: [8080], macServices: ["com.apple.SecurityServer"] });
+    const profile = lastProfile();
+    expect(profile).toMatch(/\(deny network-outbound \(remote ip "localhost:5432"\) \(remote ip "localhost:5353"\)\)$/);
+    expect(profile).toMatch(/trustd.*SecurityServer"\)\)\n\(allow pseudo-tty\)/);
+    expect(profile).not.toMatch(/\*:\*|dnssd/);
+  });
+
+  test("Apple's tools get the chosen Xcode, and per-user folders of their own that do not outlive the session", async () => {
+    const temporary = join(perUser, "DARWIN_USER_TEMP_DIR");
+    const script = 'cd "$(cat)/$DIRHELPER_USER_DIR_SUFFIX" && touch xcrun_db && printf %s "$DIRHELPER_USER_DIR_SUFFIX"';
+    const { output } = await shared.drive({ mac }, { argv: ["sh", "-c", script], input: temporary });
+    expect(lastProfile()).toContain(`(allow file-write* file-link (subpath "${temporary}/${output}"))`);
+    expect(lastProfile()).toContain('(subpath "/Applications/Xcode_26.app")');
+    expect(lastProfile()).not.toContain(`(subpath "${temporary}")`);
+    expect(readdirSync(temporary)).toEqual(["xcrun_db"]);
+  });
 });
 
 test("no path can add a rule to a profile", () => {
   const skeleton = (path) =>
-    profileOf({ places: [{ path, writable: true }], root: path, network: false, hostPorts: [] }).replace(
+    profileOf({ places: [{ path, writable: true }], root: path, network: false, closedPorts: [] }).replace(
       /"(\\.|[^"\\])*"/gs,
       "TEXT",
     );

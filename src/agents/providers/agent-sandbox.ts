@@ -1,19 +1,21 @@
 // One start of an agent's program in the sandbox, with a throwaway home.
 import { existsSync } from "node:fs";
-import { mkdir, writeFile } from "node:fs/promises";
-import { delimiter, dirname, isAbsolute, join } from "node:path";
+import { delimiter, isAbsolute } from "node:path";
 import { UserError } from "../../core/errors.js";
 import type { Limit } from "../../core/evidence.js";
 import { StepFailure } from "../../core/run.js";
 import { decode } from "../../core/text.js";
 import { ecosystems } from "../../ecosystems/ecosystems.js";
+import type { Environment } from "../../environments/environment.js";
 import { networkSettings } from "../../environments/registries.js";
-import { temporaryFolder } from "../../git/temporary.js";
+import { joinToolchains } from "../../environments/toolchains/provide.js";
 import { installRulesOf } from "../../project/ecosystem.js";
-import { readBack } from "../../sandbox/read-back.js";
-import { DEFAULT_LIMITS, INSIDE, type Mount, type Sandbox } from "../../sandbox/sandbox.js";
+import { DEFAULT_LIMITS, INSIDE, type Limits, type Mount, type Sandbox } from "../../sandbox/sandbox.js";
 import { timedOut } from "../failures.js";
+import { type Home, openHome } from "./home.js";
 import { variables } from "./login.js";
+import type { Network } from "./network/allowed.js";
+import type { Upstreams } from "./network/upstream.js";
 import type { Program } from "./program.js";
 import type { AgentSandbox, Login } from "./provider.js";
 
@@ -27,6 +29,7 @@ export interface Installation {
   login: Login;
   sandbox: Sandbox;
   user: NodeJS.ProcessEnv;
+  upstreams: Upstreams;
 }
 
 export interface AgentSandboxOptions {
@@ -34,9 +37,18 @@ export interface AgentSandboxOptions {
   parent: string;
   /** The copy of the repository. */
   copy?: { source: string; writable: boolean };
-  network: boolean;
+  /** What the project's tests need. */
+  project?: { environment: Environment; mounts: Mount[]; limits: Limits };
+  /** By their paths in the home. */
+  files?: Record<string, string>;
+  /** Left out, there is none. */
+  network?: Network;
   seconds: number;
   signal: AbortSignal;
+}
+
+export interface OpenedSandbox extends AgentSandbox, Pick<Home, "readRecords">, AsyncDisposable {
+  refusedHosts(): string[];
 }
 
 /** The variables that the user passes to every agent. */
@@ -53,45 +65,73 @@ export function extraPaths(user: NodeJS.ProcessEnv): string[] {
   throw new UserError("bad-setting", message, `Separate the paths with "${delimiter}".`);
 }
 
-/** Proxies and certificates. Registry settings stay out, since they may hold a token for publishing. */
-function connectionSettings(user: NodeJS.ProcessEnv): { env: Record<string, string>; mounts: Mount[] } {
+/** Certificates, and proxies for an open network. Registry settings stay out, since they may hold a token for publishing. */
+function connectionSettings(
+  user: NodeJS.ProcessEnv,
+  isOpen: boolean,
+): { env: Record<string, string>; mounts: Mount[] } {
   const { env, mounts } = networkSettings(user, installRulesOf(ecosystems));
-  const kept = Object.entries(env).filter(([name]) => /_proxy$|cert|ca_bundle/i.test(name));
+  const kept = Object.entries(env).filter(([name]) => (/_proxy$/i.test(name) ? isOpen : /cert|ca_bundle/i.test(name)));
   return {
     env: Object.fromEntries(kept),
     mounts: mounts.filter(({ target }) => kept.some(([, value]) => value === target)),
   };
 }
 
+/** A project that needs more for its tests needs it here too. */
+function limitsOf({ project, seconds }: AgentSandboxOptions): Limits {
+  const most = (key: keyof Limits) => Math.max(LIMITS[key], project?.limits[key] ?? 0);
+  return { ...LIMITS, seconds, memory_mb: most("memory_mb"), processes: most("processes"), disk_mb: most("disk_mb") };
+}
+
 export async function openAgentSandbox(
-  { name, program, login, sandbox, user }: Installation,
+  { name, program, login, sandbox, user, upstreams }: Installation,
   options: AgentSandboxOptions,
-): Promise<AgentSandbox & AsyncDisposable> {
-  const home = await temporaryFolder(options.parent);
-  const connection = connectionSettings(user);
+): Promise<OpenedSandbox> {
+  const { project, network } = options;
+  const isOpen = network !== undefined && network.hosts === undefined;
+  const connection = connectionSettings(user, isOpen);
+  const limits = limitsOf(options);
+  const home = await openHome(options.parent);
   const mounts: Mount[] = [
     { source: home.path, target: INSIDE.home, writable: true },
     { ...options.copy, target: INSIDE.source },
+    ...(project?.mounts ?? []),
     ...program.paths.map((path) => ({ source: path, target: path })),
     ...connection.mounts,
   ];
+  const refused = new Set<string>();
   return {
     login,
-    async run({ args = [], env, files, input, onStdout, signal }) {
-      for (const [path, content] of Object.entries({ ...login.files, ...files })) {
-        await mkdir(dirname(join(home.path, path)), { recursive: true });
-        await writeFile(join(home.path, path), content, { mode: 0o600 });
-      }
+    async run({ args = [], env, files, input, onStdout, macServices, signal }) {
+      await home.write({ ...options.files, ...login.files, ...files });
+      await using proxy =
+        network?.hosts && (await (await import("./network/proxy.js")).openProxy(network.hosts, upstreams, refused));
       const stdout: Buffer[] = [];
-      const exit = await sandbox.run({
-        argv: [...program.argv, ...args],
+      const exit = await (project?.environment.sandbox ?? sandbox).run({
+        // The project's interpreter is first on PATH, and may be too old for the agent. An image has only one.
+        argv: [...(project && sandbox.name !== "docker" ? program.interpreter : []), ...program.argv, ...args],
         cwd: INSIDE.source,
         // Reset times are printed in the local zone. husky would change .git/config at `npm install`.
-        env: { TZ: "UTC", NO_COLOR: "1", HUSKY: "0", ...connection.env, ...login.env, ...env },
-        toolchain: program.toolchain,
+        env: {
+          NO_COLOR: "1",
+          HUSKY: "0",
+          TZ: "UTC",
+          ...project?.environment.command.env,
+          ...connection.env,
+          ...login.env,
+          ...proxy?.env,
+          ...env,
+        },
+        path: project?.environment.command.path,
+        toolchain: project
+          ? joinToolchains([project.environment.command.toolchain, program.toolchain])
+          : program.toolchain,
         mounts,
-        network: options.network,
-        limits: { ...LIMITS, seconds: options.seconds },
+        network: isOpen,
+        hostPorts: proxy?.hostPorts,
+        macServices,
+        limits,
         input,
         onStdout(chunk) {
           stdout.push(chunk);
@@ -100,19 +140,18 @@ export async function openAgentSandbox(
         signal: signal ? AbortSignal.any([options.signal, signal]) : options.signal,
       });
       if (exit.limit === "time") throw timedOut(name, options.seconds);
-      if (exit.limit) throw overLimit(name, exit.limit);
+      if (exit.limit) throw overLimit(name, exit.limit, limits);
       return { ...exit, stdout: decode(Buffer.concat(stdout)) };
     },
-    async read(path) {
-      const bytes = await readBack(home.path, path);
-      return bytes && decode(bytes);
-    },
+    read: home.read,
+    readRecords: home.readRecords,
+    refusedHosts: () => [...refused],
     [Symbol.asyncDispose]: home[Symbol.asyncDispose],
   };
 }
 
-function overLimit(name: string, limit: Limit): StepFailure {
+function overLimit(name: string, limit: Limit, { output_mb, memory_mb, processes, disk_mb }: Limits): StepFailure {
   const message = `${name} passed the sandbox's limit on ${limit}, and was stopped.`;
-  const hint = `An agent may print ${LIMITS.output_mb} MB, use ${LIMITS.memory_mb} MB of memory and ${LIMITS.processes} threads, and write ${LIMITS.disk_mb} MB.`;
+  const hint = `An agent may print ${output_mb} MB, use ${memory_mb} MB of memory and ${processes} threads, and write ${disk_mb} MB.`;
   return new StepFailure(limit === "output" ? "MECHANICAL_OUTPUT_ERROR" : "RETRYABLE_AGENT_ERROR", message, hint);
 }

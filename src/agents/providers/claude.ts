@@ -22,7 +22,7 @@ const result = z.object({
 const limit = z.object({ rate_limit_info: z.object({ status: z.literal("rejected"), resetsAt: z.number() }) });
 
 const ALWAYS = [
-  ...["-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"],
+  ...["-p", "--output-format", "stream-json", "--verbose"],
   ...["--safe-mode", "--setting-sources", "", "--strict-mcp-config"],
 ];
 const MAY_WRITE = [
@@ -36,7 +36,6 @@ const MAY_WRITE = [
 const MAY_READ = ["--permission-mode", "dontAsk", "--tools", "Read,Glob,Grep"];
 const QUIET = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
-  CLAUDE_CODE_MAX_RETRIES: "0",
   DISABLE_AUTOUPDATER: "1",
   DISABLE_TELEMETRY: "1",
 };
@@ -47,6 +46,8 @@ export const claude: Provider = {
   isMetered: true,
   isVerified: true,
   hidden: [".claude/settings.json", ".claude/settings.local.json", ".mcp.json"],
+  // With these lines it would report the earlier starts' cost again.
+  session: { folder: ".claude/projects", without: /^\{"type":"cost-state".*\n?/gm },
   loginHint:
     "Set ANTHROPIC_API_KEY, or CLAUDE_CODE_OAUTH_TOKEN from `claude setup-token`, or run `claude` once to renew its login.",
 
@@ -61,10 +62,21 @@ export const claude: Provider = {
     return saved ? { source, env, files: { ".claude/.credentials.json": withoutRefreshToken(saved) } } : { env };
   },
 
-  async converse({ prompt, schema, budgetUsd }, sandbox) {
+  hosts({ env }) {
+    // Bedrock, Vertex and Foundry have hosts for each region and each way of signing in.
+    if (Object.keys(env).some((name) => /^CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY)$/.test(name))) return undefined;
+    return env.ANTHROPIC_BASE_URL ? [] : ["api.anthropic.com"];
+  },
+
+  async converse({ prompt, schema, budgetUsd, retries, resumes }, sandbox) {
     const role = schema ? [...MAY_READ, "--json-schema", JSON.stringify(schema)] : MAY_WRITE;
     const budget = budgetUsd === undefined ? [] : ["--max-budget-usd", String(budgetUsd)];
-    const finish = await sandbox.run({ args: [...ALWAYS, ...role, ...budget], env: QUIET, input: prompt });
+    const finish = await sandbox.run({
+      args: [...ALWAYS, ...role, ...budget, ...(resumes ? ["--continue"] : [])],
+      // On macOS it would write to the host's /tmp, whatever TMPDIR says.
+      env: { ...QUIET, CLAUDE_CODE_MAX_RETRIES: String(retries), CLAUDE_CODE_TMPDIR: "/tmp" },
+      input: prompt,
+    });
     const end = eventsIn(finish.stdout, result).at(-1);
     if (!end) return { text: "", complaint: crashOf(finish) };
     const { usage, structured_output } = end;

@@ -12,8 +12,11 @@ const event = z.object({
   error: z.object({ message: z.string() }).optional(),
 });
 
-/** A provider entry of our own, since the built-in one's retries cannot be turned off. */
-function configOf({ env }: Login): string {
+/** It reads managed preferences as it starts, and the system's certificates for TLS. */
+const MAC_SERVICES = ["com.apple.cfprefsd.agent", "com.apple.cfprefsd.daemon", "com.apple.SecurityServer"];
+
+/** A provider entry of our own, since the built-in one's retries cannot be set. */
+function configOf({ env }: Login, retries: number): string {
   const access = env.CODEX_API_KEY
     ? { env_key: "CODEX_API_KEY", base_url: env.OPENAI_BASE_URL ?? "https://api.openai.com/v1" }
     : { requires_openai_auth: true };
@@ -21,14 +24,22 @@ function configOf({ env }: Login): string {
     model: env.CODEX_MODEL,
     check_for_update_on_startup: false,
     approval_policy: "never",
+    // A login shell would lose the PATH that has the project's toolchain.
+    allow_login_shell: false,
     web_search: "disabled",
     model_provider: "repopilot",
     model_providers: {
-      repopilot: { name: "OpenAI", wire_api: "responses", request_max_retries: 0, stream_max_retries: 0, ...access },
+      repopilot: {
+        name: "OpenAI",
+        wire_api: "responses",
+        request_max_retries: 0,
+        stream_max_retries: retries,
+        ...access,
+      },
     },
     features: { plugins: false, apps: false, hooks: false, unbounded_connection_retries: false },
     analytics: { enabled: false },
-    shell_environment_policy: { exclude: ["*KEY*"] },
+    shell_environment_policy: { ignore_default_excludes: true, exclude: ["CODEX_API_KEY", "OPENAI_API_KEY"] },
     projects: { [INSIDE.source]: { trust_level: "untrusted" } },
   });
 }
@@ -39,6 +50,9 @@ export const codex: Provider = {
   isMetered: false,
   isVerified: true,
   hidden: [".codex"],
+  session: { folder: ".codex/sessions" },
+  // Without the first, a standalone install starts and then fails at every tool call.
+  companions: ["codex-code-mode-host", "../codex-package.json", "../codex-path", "../codex-resources"],
   loginHint: "Run `codex login` (or `codex` once, to renew a login), or set CODEX_API_KEY.",
 
   async login(user) {
@@ -51,16 +65,20 @@ export const codex: Provider = {
     return key ? { source, env: { ...env, ...variables(user, "OPENAI_BASE_URL"), CODEX_API_KEY: key } } : { env };
   },
 
-  async converse({ prompt, schema }, sandbox) {
+  hosts: ({ env }) => (env.CODEX_API_KEY ? (env.OPENAI_BASE_URL ? [] : ["api.openai.com"]) : ["chatgpt.com"]),
+
+  async converse({ prompt, schema, retries, resumes }, sandbox) {
     const finish = await sandbox.run({
       args: [
-        ...["exec", "--json", "--ephemeral", "--ignore-rules", "--skip-git-repo-check"],
+        ...["exec", "--json", "--ignore-rules", "--skip-git-repo-check"],
         // Its own sandbox is not needed inside ours.
         "--dangerously-bypass-approvals-and-sandbox",
         ...(schema ? ["--output-schema", `${INSIDE.home}/schema.json`] : []),
+        ...(resumes ? ["resume", "--last", "--all"] : []),
         "-",
       ],
-      files: { ".codex/config.toml": configOf(sandbox.login), "schema.json": JSON.stringify(schema ?? {}) },
+      files: { ".codex/config.toml": configOf(sandbox.login, retries), "schema.json": JSON.stringify(schema ?? {}) },
+      macServices: MAC_SERVICES,
       input: prompt,
     });
     const events = eventsIn(finish.stdout, event);

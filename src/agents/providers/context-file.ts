@@ -31,7 +31,7 @@ export const contextFileForms: Provider["forms"] = {
   review: critiqueSchema.extend({ findings }),
 };
 
-function contextOf({ work, complaint }: Turn): string {
+function contextOf({ work, complaint, testCommand }: Turn): string {
   const { run, task, allowed_paths, invariants = [], note } = work;
   const isCritic = "role" in work;
   const patch = isCritic ? work : work.previous;
@@ -40,6 +40,7 @@ function contextOf({ work, complaint }: Turn): string {
     : {
         findings: work.previous?.objections ?? [],
         expect_fix: work.expect_fix,
+        test_command: testCommand,
         test_output: work.previous?.test_output || work.baseline_failures,
       };
   const withEvents = (count: number) => {

@@ -36,6 +36,8 @@ const METADATA = /^(config|HEAD|packed-refs|(hooks|refs\/(heads|tags))\/.*)$/;
 
 export interface Copy extends AsyncDisposable {
   path: string;
+  /** Keeps the files that have been added so far out of the patch. */
+  ignoreAdded(): Promise<void>;
   /** The files in `.git` that the agent changed. */
   changedMetadata(): Promise<string[]>;
   /** The tree that the copy was made from, with the agent's changes. The copy is of no further use. */
@@ -112,10 +114,20 @@ export async function openCopy(trees: Trees, tree: string, hidden: readonly stri
   await git(["read-tree", shown]);
   await git(["add", "--update"]);
   const before = await snapshot();
+  const ignored = new Set<string>();
   const openUp = () => run("/bin/chmod", ["-R", "u+rwX", path]);
 
   return {
     path,
+    async ignoreAdded() {
+      await openUp();
+      // Not by git: the project's code has run here, and the copy is not yet disarmed.
+      const { stdout } = await run("/usr/bin/find", [".", "!", "-type", "d", "-print0"], {
+        cwd: path,
+        maxBuffer: 2 ** 28,
+      });
+      for (const each of stdout.split("\0")) ignored.add(each.slice("./".length));
+    },
     async changedMetadata() {
       await openUp();
       const now = await metadataOf(path);
@@ -126,7 +138,7 @@ export async function openCopy(trees: Trees, tree: string, hidden: readonly stri
       await disarm(path);
       const others = fields(await git(["ls-files", "-z", "--others", "--exclude-standard"]));
       const outputs = others.filter((each) => OUTPUT_MARKER.test(each)).map((each) => each.replace(OUTPUT_MARKER, ""));
-      const added = others.filter((each) => !outputs.some((output) => each.startsWith(output)));
+      const added = others.filter((each) => !ignored.has(each) && !outputs.some((output) => each.startsWith(output)));
       const refusal = await excessOf(path, [...added, ...fields(await git(["ls-files", "-z", "--modified"]))]);
       if (refusal) return { refusal };
       await git(["add", "--update"]);

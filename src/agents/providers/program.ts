@@ -7,9 +7,12 @@ import { once, unique } from "../../core/collections.js";
 import { probe } from "../../environments/probe.js";
 import { SYSTEM_PATH } from "../../sandbox/command.js";
 import type { Toolchain } from "../../sandbox/sandbox.js";
+import type { Provider } from "./provider.js";
 
 export interface Program {
   argv: string[];
+  /** The host's program that runs it, for a script that would take whichever is first on PATH. */
+  interpreter: string[];
   /** Its own files and folders, and the files that its arguments name. */
   paths: string[];
   /** Its interpreter. */
@@ -27,10 +30,11 @@ function packageOf(file: string): string {
   return /^.*?\/node_modules(?=\/)/.exec(file)?.[0] ?? file;
 }
 
-async function interpreterOf(script: string): Promise<string | undefined> {
+/** With its arguments. */
+async function interpreterOf(script: string): Promise<string[]> {
   await using file = await open(script);
   const { buffer } = await file.read(Buffer.alloc(256));
-  return /^#! *(?:\S*\/env +(?:-S +)?)?([^\s\0]+)/.exec(buffer.toString())?.[1];
+  return /^#! *(?:\S*\/env +(?:-S +)?)?([^\r\n\0]+)/.exec(buffer.toString())?.[1]?.trim().split(/\s+/) ?? [];
 }
 
 const isNode = (name: string) => basename(name) === "node";
@@ -72,23 +76,25 @@ async function isFile(path: string): Promise<boolean> {
 
 /** Undefined if it is not installed. A relative path names a file of the repository, which the copy has. */
 export async function locateProgram(
-  [name = "", ...args]: string[],
+  { argv: [name = "", ...args], companions = [] }: Pick<Provider, "argv" | "companions">,
   user: NodeJS.ProcessEnv,
 ): Promise<Program | undefined> {
   const isRuntime = isNode(name) || isPython(name);
   const isInRepository = name.includes("/") && !isAbsolute(name);
   const found = isRuntime || isInRepository ? undefined : await findProgram(name, user);
   const script = found && (await realpath(found));
-  const interpreter = isInRepository ? undefined : isRuntime ? name : script && (await interpreterOf(script));
+  const [interpreter, ...flags] = isInRepository ? [] : isRuntime ? [name] : script ? await interpreterOf(script) : [];
   const runtime = interpreter ? await runtimeOf(interpreter, user) : undefined;
   const file = isInRepository ? name : (script ?? runtime?.file);
   if (!file) return undefined;
   const named = (await Promise.all(args.map(async (each) => ((await isFile(each)) ? [each] : [])))).flat();
+  const beside = companions.map((path) => join(dirname(file), path)).filter((path) => existsSync(path));
   // Agents start `node` themselves, as a rule.
   const runtimes = [runtime, await runtimeOf("node", user)].filter((each) => each !== undefined);
   return {
     argv: [file, ...args],
-    paths: unique([...(script ? [script] : []), ...named].map(packageOf)),
+    interpreter: script && runtime && !isAbsolute(interpreter ?? "") ? [runtime.file, ...flags] : [],
+    paths: unique([...(script ? [script, ...beside] : []), ...named].map(packageOf)),
     toolchain: {
       paths: unique(runtimes.flatMap(({ paths }) => paths)),
       // The system's folders come last, or a shell script would get the system's Node.

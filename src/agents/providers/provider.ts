@@ -13,7 +13,7 @@ export interface Login {
   files?: Record<string, string>;
 }
 
-/** One start of an agent. */
+/** What an agent is asked. */
 export interface Turn {
   work: PatchRequest | Submission;
   /** The work in words, with the rules and the form of the answer. */
@@ -22,8 +22,18 @@ export interface Turn {
   complaint?: string;
   /** The JSON schema of a critic's answer. Undefined for the implementer. */
   schema?: object;
+  /** Runs the project's tests in the copy, which `prompt` also says. */
+  testCommand?: string;
+}
+
+/** What one start of an agent may use. */
+export interface Terms {
   /** Undefined if nothing bounds it. */
   budgetUsd?: number;
+  /** How often the program itself may repeat a request. */
+  retries: number;
+  /** Whether its home holds an earlier conversation to go on with. */
+  resumes: boolean;
 }
 
 export interface Start {
@@ -34,6 +44,7 @@ export interface Start {
   files?: Record<string, string>;
   input?: string | NodeJS.ReadableStream;
   onStdout?: (chunk: Buffer) => void;
+  macServices?: string[];
   /** Ends the agent. */
   signal?: AbortSignal;
 }
@@ -70,7 +81,15 @@ export interface Provider {
   hidden: string[];
   loginHint: string;
   login(user: NodeJS.ProcessEnv): Promise<Login>;
-  converse(turn: Turn, sandbox: AgentSandbox): Promise<Answer>;
+  /** The hosts that it needs with this login, besides any server that its variables name. Undefined if they are not known. */
+  hosts?(login: Login): string[] | undefined;
+  /** Whether it is the user's own command, which may need more than the program that it starts. */
+  isCustom?: boolean;
+  /** Where in its home it records a conversation, and what of that must not carry over. Left out if it cannot resume one. */
+  session?: { folder: string; without?: RegExp };
+  /** The files and folders that its program needs, if they are there, by their paths from the program's folder. */
+  companions?: string[];
+  converse(turn: Turn & Terms, sandbox: AgentSandbox): Promise<Answer>;
   /** For a protocol whose answers are not a summary in prose and a `Critique`. */
   forms?: { summary: z.ZodType<string>; audit: z.ZodType<Critique>; review: z.ZodType<Critique> };
 }

@@ -31,6 +31,9 @@ function providerOfCommand(name: "command" | "acp", given: string[], user: NodeJ
     argv,
     isMetered: false,
     isVerified: false,
+    isCustom: true,
+    hosts: known?.hosts,
+    companions: known?.companions,
     hidden: providers.flatMap(({ hidden }) => hidden),
     loginHint: known?.loginHint ?? "Name the variables that hold its credential in REPOPILOT_AGENT_ENV.",
     async login() {

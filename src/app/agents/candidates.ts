@@ -4,6 +4,8 @@ import { pricingOf } from "../../agents/model/prices.js";
 import type { Model } from "../../agents/model/request.js";
 import { modelSettings } from "../../agents/model/settings.js";
 import { extraPaths, extraVariables, type Installation } from "../../agents/providers/agent-sandbox.js";
+import { extraHosts, networkFor } from "../../agents/providers/network/allowed.js";
+import { upstreamsOf } from "../../agents/providers/network/upstream.js";
 import { findProgram, locateProgram } from "../../agents/providers/program.js";
 import type { Provider } from "../../agents/providers/provider.js";
 import { providerFor, providers } from "../../agents/providers/providers.js";
@@ -22,7 +24,7 @@ export interface Candidate extends Subject {
   inspect(): Promise<string>;
   /** Throws a `UserError` if these grants do not allow it this role. */
   checkGrants(grants: Grants, role: AgentRole): Promise<void>;
-  open(seconds: number, sandbox?: string): Promise<Agent>;
+  open(seconds: number, grants: Grants, sandbox?: string): Promise<Agent>;
 }
 
 const notGranted = (message: string, hint: string) => new UserError("not-granted", message, hint);
@@ -77,7 +79,7 @@ function notInstalled({ argv }: Provider): UserError {
 }
 
 export async function install({ env: user }: App, provider: Provider, sandbox?: string): Promise<Installation> {
-  const program = await locateProgram(provider.argv, user);
+  const program = await locateProgram(provider, user);
   if (!program) throw notInstalled(provider);
   const login = await provider.login(user);
   return {
@@ -86,6 +88,7 @@ export async function install({ env: user }: App, provider: Provider, sandbox?: 
     login: { ...login, env: { ...extraVariables(user), ...login.env } },
     sandbox: await openSandbox(sandbox),
     user,
+    upstreams: upstreamsOf(user),
   };
 }
 
@@ -120,9 +123,11 @@ function providerCandidate(app: App, provider: Provider): Candidate {
         throw notGranted(`${name} cannot hold a cost ceiling.`, "Pass --unmetered to use it without one.");
       if (grants.max_cost_usd === 0) throw needsMoney(name);
     },
-    async open(seconds, sandbox) {
+    async open(seconds, { agent_hosts = [] }, sandbox) {
       const installation = await install(app, provider, sandbox);
-      return (await import("../../agents/providers/agent.js")).providerAgent({ provider, installation, seconds });
+      const network = networkFor(provider, installation.login, [...agent_hosts, ...extraHosts(app.env)]);
+      const setup = { provider, installation, network, seconds, retries: retriesOf(app.env) };
+      return (await import("../../agents/providers/agent.js")).providerAgent(setup);
     },
   };
 }

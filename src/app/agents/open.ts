@@ -12,7 +12,7 @@ async function openAgent(app: App, choice: AgentChoice, role: AgentRole, { grant
   const candidate = candidateFor(app, choice);
   await candidate.checkGrants(grants, role);
   await candidate.inspect();
-  const agent = await candidate.open(choice.timeout_seconds ?? DEFAULT_AGENT_SECONDS, proof?.sandbox);
+  const agent = await candidate.open(choice.timeout_seconds ?? DEFAULT_AGENT_SECONDS, grants, proof?.sandbox);
   return observed(agent, app.store.notes, candidate);
 }
 

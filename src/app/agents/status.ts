@@ -90,7 +90,7 @@ async function probeOf(app: App, provider: Provider, sandbox?: string): Promise<
   const { name } = provider;
   app.progress(`Starting ${name}`);
   const installation = await install(app, { ...provider, argv: provider.argv.slice(0, 1) }, sandbox);
-  const options = { parent: app.temporaryRoot, network: false, seconds: PROBE_SECONDS, signal: app.signal };
+  const options = { parent: app.temporaryRoot, seconds: PROBE_SECONDS, signal: app.signal };
   await using agentSandbox = await openAgentSandbox({ ...installation, login: { env: {} } }, options);
   try {
     const finish = await agentSandbox.run({ args: ["--version"] });

@@ -82,6 +82,8 @@ export function runView({ run, attempts }: StoredRun) {
     correction_rounds: Math.max(0, attempts.length - 1),
     retries: run.retries ?? {},
     notes: run.notes ?? [],
+    refused_hosts: run.refused_hosts ?? [],
+    warnings: run.warnings ?? [],
     spent: run.spent ?? spec.inherited?.spent ?? NOTHING_SPENT,
     handed_off_from: spec.inherited?.run_id ?? null,
     reproduction: run.reproduction?.tests ?? null,

@@ -3,6 +3,7 @@ import type { App } from "../../app/app.js";
 import type { RunView } from "../../app/runs/views.js";
 import type { TaskRequest } from "../../app/tasks/task.js";
 import { UserError } from "../../core/errors.js";
+import { checkedHosts } from "../../core/hosts.js";
 import { follow, givenFile } from "../follow.js";
 import { GROUPS } from "../groups.js";
 import { readText } from "../input.js";
@@ -23,6 +24,7 @@ interface DoFlags extends SharedFlags {
   run?: boolean;
   apply?: boolean;
   allowLiveProvider?: boolean;
+  allowHost?: string[];
   maxCostUsd: number;
   maxSeconds?: number;
   unmetered?: boolean;
@@ -43,6 +45,7 @@ async function requestOf(app: App, flags: DoFlags): Promise<Omit<TaskRequest, "t
     grants: {
       run: flags.run ?? false,
       live_provider: flags.allowLiveProvider ?? false,
+      agent_hosts: flags.allowHost && checkedHosts(flags.allowHost, "--allow-host"),
       write: flags.allowWrite,
       max_cost_usd: flags.maxCostUsd,
       max_seconds: flags.maxSeconds,
@@ -92,6 +95,7 @@ export function addDoCommand(program: Command): void {
     .option("--reproduce", "have the agent write a failing test first, which the patch must then fix")
     .option("--dry-run", "only plan, whatever else is given")
     .option("--allow-live-provider", "allow sending code to a model, or starting an agent")
+    .option("--allow-host <host>", "a host that agents may reach besides their providers, or * (repeatable)", collect)
     .option("--run", "allow running patches in the sandbox without asking")
     .option("--apply", "apply the patch after a fresh PASS")
     .option("--max-cost-usd <n>", "allow spending this much", amount, 0)

@@ -71,6 +71,13 @@ function headline(run: RunView): string {
   return [`${state}  ${inert(run.stop_reason)}`, ...lines].join("\n");
 }
 
+function renderAgentWarnings({ refused_hosts, warnings }: RunView): string[] {
+  const refusal = { message: `An agent was kept from ${listed(refused_hosts, 10)}.`, hint: "--allow-host lets it through." };
+  return [...(refused_hosts.length > 0 ? [refusal] : []), ...warnings].map(
+    ({ message, hint }) => `${paint("yellow", "Warning")}  ${inert(message)} ${paint("dim", inert(hint))}`,
+  );
+}
+
 export function renderRun(run: RunView): string {
   const last = run.attempts.at(-1);
   const isAboutPatch = last && run.state !== "APPLIED" && run.state !== "UNDONE";
@@ -90,6 +97,7 @@ export function renderRun(run: RunView): string {
     headline(run),
     ...(isAboutPatch ? [renderAttempt(last), ...renderOpinions(last)] : []),
     ...run.attempts.slice(0, -1).map(renderEarlier),
+    ...renderAgentWarnings(run),
     paint("dim", facts.join(" · ")),
     last?.verdict === "NEEDS_REVIEW" && !last.accepted_at ? paint("dim", `patch ${last.patch_sha256}`) : "",
     next.length > 0 ? `Next: ${next.map((command) => paint("cyan", command)).join("  ")}` : "",

@@ -34,6 +34,7 @@ const GrantsSchema = z.object({
   max_cost_usd: z.number(),
   unmetered: z.boolean(),
   max_seconds: z.number().optional(),
+  agent_hosts: strings.optional(),
   apply: z.boolean(),
 });
 
@@ -76,6 +77,8 @@ export const RunSchema = z
     correction_rounds: z.int(),
     retries: z.record(z.string(), z.int()).describe("Each role's failures in a row."),
     notes: strings,
+    refused_hosts: strings.describe("Where its agents were not let through to."),
+    warnings: z.array(NoticeSchema).describe("About how its agents ran."),
     spent: SpentSchema,
     handed_off_from: z.string().nullable(),
     reproduction: strings.nullable().describe("The failing tests that an agent wrote before any patch."),

@@ -49,7 +49,7 @@ function cannotStart(output: string): UserError {
 
 export async function openBubblewrap(): Promise<Sandbox> {
   const installation = await findInstallation();
-  const sandbox = sandboxOf("bubblewrap", (settings) => startBubblewrap(installation, settings));
+  const sandbox = sandboxOf("bubblewrap", (settings) => startBubblewrap(installation, settings), process.execPath);
   const { code, output } = await sandbox.run(TRIAL);
   if (code !== 0) throw cannotStart(output);
   return sandbox;

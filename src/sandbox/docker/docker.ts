@@ -71,5 +71,5 @@ export async function openDocker(): Promise<Sandbox> {
     if (!images.has(toolchain.image)) await fetchImage(client, toolchain.image, signal);
     images.add(toolchain.image);
     return startContainer(client, engine, settings, reach);
-  });
+  }, "node");
 }

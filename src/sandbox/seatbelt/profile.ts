@@ -10,13 +10,16 @@ export interface Policy {
   root: string;
   network: boolean;
   /** There is only one loopback, so the ports that the host listens on are closed one by one. */
-  hostPorts: number[];
+  closedPorts: number[];
+  checksCertificates?: boolean;
+  /** With these come pseudo-terminals. */
+  macServices?: string[];
 }
 
 const SYSTEM_FILES = [
   ...["/bin", "/sbin", "/usr", "/System/Library", "/System/Cryptexes", "/System/Volumes/Preboot/Cryptexes"],
   ...["/Library/Apple", "/Library/Developer/CommandLineTools", "/Library/Frameworks", "/Library/Java"],
-  ...["/Applications/Xcode.app", "/Library/Preferences/com.apple.dt.Xcode.plist"],
+  ...["/Library/Preferences/com.apple.dt.Xcode.plist", "/Library/Developer/PrivateFrameworks"],
   // Homebrew's programs load each other's libraries.
   ...["bin", "Cellar", "include", "lib", "opt", "share", "etc/ca-certificates", "etc/openssl@3"].map(
     (name) => `/opt/homebrew/${name}`,
@@ -34,15 +37,24 @@ const SYSCTL_PREFIXES = [
   ...["hw.", "machdep.cpu.", "vm.loadavg", "sysctl.proc_translated", "net.routetable.", "kern.ipc.", "kern.os"],
   ...["kern.argmax", "kern.boottime", "kern.hostname", "kern.max", "kern.ngroups", "kern.usrstack", "kern.version"],
 ];
-const SERVICES = ["com.apple.system.opendirectoryd.libinfo", "com.apple.system.notification_center"];
-/** Name look-up and certificate checks. */
+const SERVICES = [
+  "com.apple.system.opendirectoryd.libinfo",
+  "com.apple.system.notification_center",
+  "com.apple.bsd.dirhelper",
+];
+/** Name look-up. */
 const NETWORK_SERVICES = [
   "com.apple.dnssd.service",
   "com.apple.networkd",
   "com.apple.SystemConfiguration.configd",
   "com.apple.SystemConfiguration.DNSConfiguration",
-  "com.apple.trustd",
-  "com.apple.trustd.agent",
+];
+const CERTIFICATE_SERVICES = ["com.apple.trustd", "com.apple.trustd.agent"];
+/** The extension is on only those terminals that the sandbox itself has opened, and so not on the user's. */
+const PSEUDO_TERMINALS = [
+  "(allow pseudo-tty)",
+  '(allow file-read* file-write* file-ioctl (literal "/dev/ptmx"))',
+  '(allow file-read* file-write* file-ioctl (require-all (regex #"^/dev/ttys[0-9]+") (extension "com.apple.sandbox.pty")))',
 ];
 
 const quoted = (text: string) => `"${text.replace(/["\\]/g, "\\$&")}"`;
@@ -74,7 +86,7 @@ function fileRules({ places }: Policy): string[] {
   ];
 }
 
-function networkRules({ root, network, hostPorts }: Policy): string[] {
+function networkRules({ root, network, closedPorts }: Policy): string[] {
   const sockets = rule("allow network-bind network-inbound network-outbound", "subpath", [root]);
   if (network) {
     return [
@@ -87,7 +99,7 @@ function networkRules({ root, network, hostPorts }: Policy): string[] {
       "(allow system-socket)",
     ];
   }
-  const closed = hostPorts.map((port) => `localhost:${port}`);
+  const closed = closedPorts.map((port) => `localhost:${port}`);
   return [
     ...sockets,
     ...rule("allow network-bind network-inbound", "local ip", ["localhost:*"]),
@@ -97,6 +109,8 @@ function networkRules({ root, network, hostPorts }: Policy): string[] {
 }
 
 export function profileOf(policy: Policy): string {
+  const { checksCertificates, macServices } = policy;
+  const services = [...SERVICES, ...(checksCertificates ? CERTIFICATE_SERVICES : []), ...(macServices ?? [])];
   return [
     "(version 1)",
     "(deny default)",
@@ -104,7 +118,8 @@ export function profileOf(policy: Policy): string {
     "(deny process-info*)",
     "(allow signal process-info* (target same-sandbox))",
     ...rule("allow sysctl-read", "sysctl-name-prefix", SYSCTL_PREFIXES),
-    ...rule("allow mach-lookup", "global-name", SERVICES),
+    ...rule("allow mach-lookup", "global-name", services),
+    ...(macServices ? PSEUDO_TERMINALS : []),
     ...fileRules(policy),
     ...networkRules(policy),
   ].join("\n");

@@ -1,11 +1,9 @@
-import { type ChildProcess, execFile, spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { mkdtemp, realpath, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { mkdir, mkdtemp, realpath, writeFile } from "node:fs/promises";
+import { basename, join } from "node:path";
 import { Transform } from "node:stream";
-import { promisify } from "node:util";
-import { unique } from "../../core/collections.js";
 import { UserError } from "../../core/errors.js";
 import { packagePath } from "../../core/package.js";
 import { firstLine } from "../../core/text.js";
@@ -14,34 +12,25 @@ import { EXIT_KILLED, kill, launch, type Output } from "../process.js";
 import type { Command, Sandbox, SessionSettings } from "../sandbox.js";
 import { type Backend, sandboxOf } from "../session.js";
 import { Family } from "./family.js";
+import { listeningPorts, MAC, type Mac, type MacFolders, macFolders } from "./mac.js";
 import { FIXED_FOLDERS, FIXED_IN_FILES, LineRewriter, rooter } from "./paths.js";
 import { type Policy, profileOf } from "./profile.js";
 import { Stage, staysInPlace } from "./stage.js";
 
-/** The two programs that only a Mac has. */
-export interface Mac {
-  sandboxExec: string;
-  netstat: string;
-}
-
-/** From `netstat -an`, where a local address reads `127.0.0.1.5432` or `*.22`. */
-export function listeningPorts(table: string): number[] {
-  const rows = table.matchAll(/^(?:tcp|udp)\d*\s+\d+\s+\d+\s+\S*\.(\d+)\s+\*\.\*/gm);
-  return unique([...rows].map((row) => Number(row[1])));
-}
-
-async function policyOf(mac: Mac, root: string, { mounts, toolchain, network }: SessionSettings): Promise<Policy> {
-  const table = network ? "" : (await promisify(execFile)(mac.netstat, ["-an"], { maxBuffer: 2 ** 26 })).stdout;
+/** `own` are the session's folders below the user's temporary and cache folders. */
+async function policyOf(mac: Mac & MacFolders, root: string, own: string[], settings: SessionSettings): Promise<Policy> {
+  const { mounts, toolchain, network, hostPorts = [], macServices } = settings;
   const places = [
     { path: root, writable: false },
-    { path: `${root}/tmp`, writable: true },
-    ...toolchainPaths(toolchain).map((path) => ({ path: realOrSame(path), writable: false })),
+    ...[`${root}/tmp`, ...own].map((path) => ({ path, writable: true })),
+    ...[...mac.developer, ...toolchainPaths(toolchain)].map((path) => ({ path: realOrSame(path), writable: false })),
     ...mounts.map((mount) => ({
       path: staysInPlace(mount) ? realOrSame(mount.target) : root + mount.target,
       writable: mount.writable === true || mount.source === undefined,
     })),
   ];
-  return { places, root, network, hostPorts: listeningPorts(table) };
+  const closedPorts = network ? [] : (await listeningPorts(mac)).filter((port) => !hostPorts.includes(port));
+  return { places, root, network, closedPorts, checksCertificates: network || hostPorts.length > 0, macServices };
 }
 
 function rootedInput(root: string, input: Command["input"]): Command["input"] {
@@ -68,13 +57,15 @@ function unrootedOutput(root: string, output: Output): Output & { flush(): void 
   };
 }
 
-async function startSeatbelt(mac: Mac, settings: SessionSettings): Promise<Backend> {
+async function startSeatbelt(mac: Mac & MacFolders, settings: SessionSettings): Promise<Backend> {
   const { toolchain, limits } = settings;
   const mounts = visibleMounts(settings.mounts);
   // The user's own temporary folder has too long a path for Unix sockets below it.
   const scratch = await realpath(await mkdtemp("/tmp/rp-"));
   const [root, profile] = [join(scratch, "r"), join(scratch, "profile.sb")];
-  const keeper = spawn("/bin/sh", [packagePath("assets/seatbelt/keep.sh"), scratch], {
+  // The user's own hold other programs' files, and xcrun's record of where git and the compilers are.
+  const own = mac.perUser.map((folder) => join(folder, basename(scratch)));
+  const keeper = spawn("/bin/sh", [packagePath("assets/seatbelt/keep.sh"), scratch, ...own], {
     detached: true,
     cwd: "/",
     env: {},
@@ -89,9 +80,10 @@ async function startSeatbelt(mac: Mac, settings: SessionSettings): Promise<Backe
     await cleared;
   };
   try {
+    for (const folder of own) await mkdir(folder, { mode: 0o700 });
     await stage.set(mounts);
     // Made once, so that the ports that the session's own servers take stay open to it.
-    await writeFile(profile, profileOf(await policyOf(mac, root, { ...settings, mounts })));
+    await writeFile(profile, profileOf(await policyOf(mac, root, own, { ...settings, mounts })));
   } catch (error) {
     await clear();
     throw error;
@@ -106,11 +98,11 @@ async function startSeatbelt(mac: Mac, settings: SessionSettings): Promise<Backe
   let staging = Promise.resolve();
   const restage = (step: () => Promise<void>) => (staging = staging.then(() => (ended ? undefined : step())));
   return {
-    writable: [`${root}/tmp`, ...mounts.filter((each) => each.writable).map(({ target }) => rooted(target))],
+    writable: [`${root}/tmp`, ...own, ...mounts.filter((each) => each.writable).map(({ target }) => rooted(target))],
     async exec(command, output) {
       await restage(() => stage.toSandbox());
       if (ended) return EXIT_KILLED;
-      const variables = Object.entries({ PATH: hostPath(command), ...variablesOf(command) });
+      const variables = Object.entries({ PATH: hostPath(command), DIRHELPER_USER_DIR_SUFFIX: basename(scratch), ...variablesOf(command) });
       const unrooted = unrootedOutput(root, output);
       const { child, exited } = launch(
         {
@@ -147,14 +139,13 @@ async function startSeatbelt(mac: Mac, settings: SessionSettings): Promise<Backe
   };
 }
 
-export async function openSeatbelt(
-  mac: Mac = { sandboxExec: "/usr/bin/sandbox-exec", netstat: "/usr/sbin/netstat" },
-): Promise<Sandbox> {
+export async function openSeatbelt(mac = MAC): Promise<Sandbox> {
   if (!existsSync(mac.sandboxExec)) {
     const hint = "On Linux, leave out --sandbox. Elsewhere, use --sandbox docker.";
     throw new UserError("no-sandbox", "seatbelt is part of macOS, and this machine does not have it.", hint);
   }
-  const sandbox = sandboxOf("seatbelt", (settings) => startSeatbelt(mac, settings));
+  const folders = await macFolders(mac);
+  const sandbox = sandboxOf("seatbelt", (settings) => startSeatbelt({ ...mac, ...folders }, settings));
   const { code, output } = await sandbox.run(TRIAL);
   if (code !== 0) {
     const hint = "It cannot run inside another sandbox. Run RepoPilot from a plain terminal, or use --sandbox docker.";

@@ -1,13 +1,15 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { createServer as createSecureServer } from "node:https";
 import { json } from "node:stream/consumers";
 
 const event = (type, data = {}) => `event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`;
 const [INPUT_TOKENS, OUTPUT_TOKENS] = [1000, 100];
 
-function openAiResponse({ text, tool, args }, { id, model, stream }) {
+function openAiResponse({ text, tool, args, input }, { id, model, stream }) {
+  const call = input ? { type: "custom_tool_call", input } : { type: "function_call", arguments: JSON.stringify(args) };
   const item = tool
-    ? { type: "function_call", call_id: id, name: tool, arguments: JSON.stringify(args) }
+    ? { ...call, call_id: id, name: tool }
     : { type: "message", id, role: "assistant", content: [{ type: "output_text", text, annotations: [] }] };
   const usage = { input_tokens: INPUT_TOKENS, output_tokens: OUTPUT_TOKENS, total_tokens: 1100 };
   if (!stream) return { id, created_at: 1, model, output: [item], usage };
@@ -28,8 +30,9 @@ function anthropicMessage({ text, tool, args }, { id, model, stream, tools }) {
   const stop_reason = tool ? "tool_use" : "end_turn";
   const usage = { input_tokens: INPUT_TOKENS, output_tokens: OUTPUT_TOKENS };
   if (!stream) {
+    const isForm = tools?.length === 1;
     const content = [
-      tools ? { type: "tool_use", id, name: tools[0].name, input: JSON.parse(text) } : { type: "text", text },
+      isForm ? { type: "tool_use", id, name: tools[0].name, input: JSON.parse(text) } : { type: "text", text },
     ];
     return { ...message, content, stop_reason, usage };
   }
@@ -64,10 +67,11 @@ const APIS = {
  * A model behind OpenAI's, Anthropic's and Google's APIs, which takes these steps in turn; the last one repeats. A step is
  * `{ text }`, `{ tool, args }`, `{ status, error, headers }`, `{ status, body }`, or a function of the request that gives
  * one. With `drops`, the connection breaks halfway. It listens on loopback, or on the Unix socket that is named.
+ * `tls` is a key and a certificate.
  */
-export async function providerServer(steps, socket = undefined) {
+export async function providerServer(steps, socket = undefined, tls = undefined) {
   const requests = [];
-  const server = createServer(async (request, response) => {
+  const server = (tls ? createSecureServer : createServer)(tls ?? {}, async (request, response) => {
     const path = request.url.split("?")[0];
     const api = Object.entries(APIS).find(([end]) => path.endsWith(end))?.[1];
     if (!api || request.method !== "POST") return response.writeHead(404).end();

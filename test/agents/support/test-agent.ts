@@ -14,8 +14,14 @@ export async function openTestAgent(repo, choice, extras = {}) {
   const trees = await openTrees(app);
   const { commit, committed: tree } = await currentTrees(trees);
   const calls = new Map();
+  let unfinished = null;
+  const keepWork = (error) => {
+    unfinished = error.charge?.unfinished;
+    throw error;
+  };
   async function call(name, reserve, perform) {
-    if (!calls.has(name)) calls.set(name, JSON.stringify({ reserve, ...(await perform()) }));
+    if (!calls.has(name))
+      calls.set(name, JSON.stringify({ reserve, ...(await perform(unfinished ?? undefined).catch(keepWork)) }));
     return JSON.parse(calls.get(name)).reply;
   }
   const agentContext = { trees, tree, call, progress() {}, signal: app.signal, ...extras };

@@ -125,6 +125,16 @@ export function isolationContract(shared, setting) {
     expect(output).toBe("false true true\n");
   });
 
+  test("a session reaches the ports of the host that it is given, and no other", async () => {
+    const exit = await run({
+      reachesGreeter: true,
+      argv: node(`
+        const ask = (port) => require("stream/consumers").text(require("net").connect(port, "127.0.0.1")).catch(() => "closed");
+        Promise.all([process.env.GREETER_PORT, process.env.HOST_PORT].map(ask)).then((said) => console.log(...said));`),
+    });
+    expect(exit.error ?? exit.output).toBe("hello closed\n");
+  });
+
   test.runIf(process.platform === "linux")("a process in the background has no hold on a later command", async () => {
     const meddle = `until [ -e started ]; do sleep 0.05; done
       read -r pid <started

@@ -15,6 +15,7 @@ function assembleImage(root) {
   for (const folder of ["usr/bin", "usr/local/bin", "tmp"]) mkdirSync(join(root, folder), { recursive: true });
   symlinkSync("usr/bin", join(root, "bin"));
   chmodSync(root, 0o755);
+  chmodSync(join(root, "tmp"), 0o1777);
   const programs = [...PROGRAMS.map((name) => which.sync(name)), process.execPath];
   for (const program of programs) copyFileSync(program, join(root, "usr/bin", basename(program)));
   const libraries = execFileSync("ldd", programs)

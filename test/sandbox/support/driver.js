@@ -26,7 +26,11 @@ function onStdout(chunk) {
   if (onReady && chunk.includes("ready")) reactions[onReady]();
 }
 const env = { ...command.env, HOST_PORT: String(listener.address().port) };
-const settings = { ...command, env, signal: stop.signal };
+const greeter = createServer((socket) => socket.on("error", () => {}).end("hello")).listen(0, "127.0.0.1");
+await once(greeter.unref(), "listening");
+env.GREETER_PORT = String(greeter.address().port);
+const hostPorts = command.reachesGreeter ? [greeter.address().port] : command.hostPorts;
+const settings = { ...command, env, hostPorts, signal: stop.signal };
 
 /** A step is a command, a list of commands to run side by side, or something for the host to do between them. */
 async function take(session, step) {
