@@ -35,8 +35,11 @@ export async function rerun(rerunning: Rerunning, compared: readonly Compared[])
 }
 
 async function mayBeLuck({ trees, patched, files }: Patch, tests: readonly TestName[]): Promise<boolean> {
-  const uses = async (file: string) => usesChance(file, decode((await trees.read(patched, file)) ?? Buffer.alloc(0)));
-  return files.some(addsChance) || (await Promise.all(selectionOf(tests).files.map(uses))).includes(true);
+  const uses = async ([file, own]: [string, TestName[]]) =>
+    usesChance(file, decode((await trees.read(patched, file)) ?? Buffer.alloc(0)), own);
+  return (
+    files.some(addsChance) || (await Promise.all([...groupBy(tests, ({ file }) => file)].map(uses))).includes(true)
+  );
 }
 
 async function firstRounds(base: Trial, patch: Trial, ahead?: Rounds): Promise<Omit<Rounds, "ids">> {

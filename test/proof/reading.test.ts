@@ -35,8 +35,20 @@ test.each([
   ["a.go", "time.Second", false],
   ["a.rs", "Instant::now()", true],
   ["a.md", "a random word", false],
-])("whether %s depends on chance or time: %j", (path, text, depends) => {
-  expect(usesChance(path, text)).toBe(depends);
+])("whether %s depends on chance or time: %j", async (path, text, depends) => {
+  expect(await usesChance(path, text)).toBe(depends);
+});
+
+test("chance in another test of the file does not count, and chance in a helper does", async () => {
+  const text = "def test_a():\n    assert 1\n\n\ndef test_b():\n    assert random.random() < 2\n";
+  const uses = (name, more = "") => usesChance("a.py", text + more, [{ id: `a.py::${name}`, file: "a.py" }]);
+  const helper = "\n\ndef pick():\n    return random.choice([1])\n";
+  expect([await uses("test_a"), await uses("test_b"), await uses("test_a", helper), await uses("test_made")]).toEqual([
+    false,
+    true,
+    true,
+    true,
+  ]);
 });
 
 test("no file that reads code names a language or a tool", () => {
