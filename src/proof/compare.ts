@@ -12,7 +12,7 @@ export interface Compared extends TestName {
   failure?: Observation;
   /** For a fixed test: on the base it could not even be loaded. */
   isNewApi?: boolean;
-  /** The suites that differ on a fixed or broken test. */
+  /** The suites that differ on a test that is to be run again. */
   between?: readonly [base: "baseline" | "control", patch: "frozen" | "proposed"];
 }
 
@@ -68,7 +68,11 @@ function sort(
   }
   if ([baseline, frozen, whole].some(({ exit_code }) => exit_code !== undefined)) return sortByExitCode(sides);
   const isOfBase = was !== "missing" && !(baseline.loadError && held === "missing");
-  if (isOfBase && was !== "skipped" && held === "failed") return { kind: "rewritten", failure: frozen };
+  if (isOfBase && was !== "skipped" && held === "failed") {
+    // A test that the patch leaves as it is may have failed by chance.
+    const mayWaver = was === "passed" && now === "passed" && !frozen.loadError && edits?.isEdited(test) === false;
+    return { kind: "rewritten", failure: frozen, ...(mayWaver && { between: ["baseline", "frozen"] }) };
+  }
   if (isOfBase && held === "missing") return { kind: "vanished" };
   if (isOfBase && now === "missing") return { kind: "removed" };
   if (isOfBase && was !== "skipped" && (held === "skipped" || now === "skipped")) return { kind: "skipped" };

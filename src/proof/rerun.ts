@@ -1,4 +1,4 @@
-// Finds which fixed and broken tests waver.
+// Finds which fixed, broken and rewritten tests waver.
 import { groupBy, together } from "../core/collections.js";
 import type { Evidence, Suite, Suites } from "../core/evidence.js";
 import { decode } from "../core/text.js";
@@ -68,7 +68,7 @@ async function rerunGroup(rerunning: Rerunning, tests: readonly Compared[]): Pro
     ...unpatched,
     tests: tests.filter((test) => inBase(test).outcome !== "missing" && !inBase(test).loadError),
   };
-  if (tests[0]?.kind === "broken") {
+  if (tests[0]?.kind !== "fixed") {
     const chance = { isUsed: await mayBeLuck(rerunning.patch, tests), isAdded: rerunning.patch.files.some(addsChance) };
     return { reruns: await pairedReruns(base, patch, chance), canaries: [] };
   }

@@ -248,3 +248,15 @@ test("no evidence with a broken or missing test ever gives exit 0, and every oth
   );
   expect(accepted).toBeGreaterThan(50);
 });
+
+test("an unedited test that fails only in the frozen suite is run again, and is not rewritten if it wavers", () => {
+  const suites = { baseline: suite("a:P b:P"), frozen: suite("a:P b:F"), proposed: suite("a:P b:P") };
+  const comparedIf = (isEdited) => compare(suites, { isEdited: () => isEdited, isInNewSource: () => false });
+  expect([false, true].map((each) => comparedIf(each)[1].between)).toEqual([["baseline", "frozen"], undefined]);
+  const after = (failed_on_patch) => {
+    const paired = { rounds: 8, failed_on_base: 0, failed_on_patch, adds_chance: false };
+    const reruns = [{ id: "t.py::b", steady_on_base: true, steady_on_patch: failed_on_patch === 8, paired }];
+    return verdictOf(Object.values(suites), { reruns }).verdict;
+  };
+  expect([0, 7, 8].map(after)).toEqual(["NO_REGRESSION", "NEEDS_REVIEW", "NEEDS_REVIEW"]);
+});

@@ -43,7 +43,7 @@ export function lacksDependency(message = ""): boolean {
 export function sort(findings: Findings): Sorted {
   const { evidence, compared, inspection } = findings;
   const reruns = new Map(evidence.reruns.map((rerun) => [rerun.id, rerun]));
-  const steadiness = ({ id, kind }: Compared) => steadinessOf(reruns.get(id), kind === "broken");
+  const steadiness = ({ id, kind }: Compared) => steadinessOf(reruns.get(id), kind !== "fixed");
   const flaky = compared.filter((test) => steadiness(test) !== "steady");
   const unstartable = compared.filter(
     ({ kind, failure }) => kind === "pre_existing" && failure?.exit_code === NOT_FOUND,
