@@ -67,7 +67,7 @@ export interface SessionSettings {
   macServices?: string[];
   /** The time counts from the session's start, between commands too. */
   limits: Limits;
-  /** Asked several times a second. True ends the session as its time limit would. */
+  /** Asked twice a second. True ends the session as its time limit would. */
   isOverdue?(outputBytes: number): Promise<boolean>;
   signal?: AbortSignal;
 }

@@ -18,6 +18,7 @@ import {
 import { limitPassed, type Usage } from "./usage.js";
 
 const LOOK_EVERY_MS = 100;
+const ASK_EVERY_MS = 500;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** What one kind of sandbox does for a session. */
@@ -77,7 +78,7 @@ class Session implements SandboxSession {
     this.watching = Promise.all([
       this.repeat(() => this.lookAtUsage()),
       this.repeat(() => this.lookAtDisk()),
-      this.repeat(() => this.lookAtTime()),
+      this.repeat(() => this.lookAtTime(), ASK_EVERY_MS),
     ]);
   }
 
@@ -166,9 +167,9 @@ class Session implements SandboxSession {
     if (await this.disk.isOver()) this.reach("disk");
   }
 
-  private async repeat(look: () => Promise<void>): Promise<void> {
+  private async repeat(look: () => Promise<void>, everyMs = LOOK_EVERY_MS): Promise<void> {
     const { signal } = this.over;
-    while (await sleep(LOOK_EVERY_MS, true, { signal }).catch(() => false)) {
+    while (await sleep(everyMs, true, { signal }).catch(() => false)) {
       await look().catch((error) => this.fail(error));
     }
   }

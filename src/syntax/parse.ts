@@ -1,4 +1,5 @@
 import { extname } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { Language, type Node, Parser } from "web-tree-sitter";
 import { once } from "../core/collections.js";
 import { packagePath } from "../core/package.js";
@@ -26,7 +27,11 @@ type Grammar = LanguageName | "bash";
 const byExtension = new Map(
   Object.entries(EXTENSIONS).flatMap(([name, extensions]) => extensions.map((end) => [end, name as LanguageName])),
 );
-const initialise = once(() => Parser.init());
+const initialise = once(() => {
+  // By default V8 optimises a grammar's huge lexer after a few lines, which costs more than a second of CPU.
+  setFlagsFromString("--wasm-tiering-budget=50000000");
+  return Parser.init();
+});
 const parsers = new Map<Grammar, Promise<Parser>>();
 
 export function languageOf(path: string): LanguageName | undefined {
