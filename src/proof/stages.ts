@@ -111,8 +111,9 @@ function firstScopes({ known, options }: Planned, reach: Reach, affected?: Scope
   const affectedMs = affected && millisecondsOf(known, affected);
   const isShort = (affectedMs ?? wholeMs ?? Number.POSITIVE_INFINITY) < WORTH_TRYING_FIRST_MS;
   const likeliest = isShort ? undefined : likeliestScope(reach, known);
-  const isNarrow = !options.affected && (affectedMs ?? 0) <= (wholeMs ?? 0) / 2;
-  return [likeliest, isNarrow ? affected : undefined].flatMap((scope) => scope ?? []);
+  // Without traces the times are guesses, and the slow tests may well be among the rest.
+  const isNarrow = known.traces.length === 0 || (affectedMs ?? 0) <= (wholeMs ?? 0) / 2;
+  return [likeliest, isNarrow && !options.affected ? affected : undefined].flatMap((scope) => scope ?? []);
 }
 
 export async function observeInStages(given: Request): Promise<Observed> {

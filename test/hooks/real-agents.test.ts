@@ -6,7 +6,7 @@ import { bareMachine } from "../agents/support/machine.js";
 import { inLoopbackNamespace, URL } from "../agents/support/namespace.js";
 import { providerServer } from "../agents/support/provider-server.js";
 import { needs } from "../support/needs.js";
-import { CART_FIX, CART_WRONG, GREEN_CART } from "../support/projects.js";
+import { CART, CART_FIX, CART_TESTS, CART_WRONG, GREEN_CART } from "../support/projects.js";
 
 const CLIS = process.env.TEST_AGENT_CLIS;
 const SENT_BACK = "your changes break them";
@@ -47,30 +47,45 @@ const HOSTS = {
   },
 };
 
+/** `editsFor` gives the files that the agent writes in answer to a request. */
+async function runAgent(context, host, files, editsFor) {
+  needs(context, CLIS, "the agent CLIs (TEST_AGENT_CLIS)");
+  await using repo = bareMachine(files);
+  repo.link("bash", "/bin/bash");
+  await repo.cli("hooks", "install", host);
+  const socket = join(repo.scratch, "model.sock");
+  const edit = ({ text }) => {
+    repo.write(editsFor(text));
+    return { text: "Done." };
+  };
+  await using model = await providerServer([edit], socket);
+  const { args, env } = HOSTS[host](repo);
+  const output = await inLoopbackNamespace(context, socket, [join(CLIS, host), ...args], {
+    cwd: repo.root,
+    env: { ...repo.env, ...env },
+  });
+  const { runs } = (await repo.cli("list", "--json")).json();
+  return {
+    verdicts: runs.map(({ attempts }) => attempts[0].verdict),
+    output: output.join("\n"),
+    requests: model.requests.map(({ text }) => text),
+  };
+}
+
 test.for(Object.keys(HOSTS))(
   "%s breaks a test and stops, is sent back, mends it and is let go",
   async (host, context) => {
-    needs(context, CLIS, "the agent CLIs (TEST_AGENT_CLIS)");
-    await using repo = bareMachine(GREEN_CART);
-    repo.link("bash", "/bin/bash");
-    await repo.cli("hooks", "install", host);
-    const socket = join(repo.scratch, "model.sock");
-    const edit = ({ text }) => {
-      repo.write({ "src/cart.js": text.includes(SENT_BACK) ? CART_FIX : CART_WRONG });
-      return { text: "Done." };
-    };
-    await using model = await providerServer([edit], socket);
-    const { args, env } = HOSTS[host](repo);
-    const output = await inLoopbackNamespace(context, socket, [join(CLIS, host), ...args], {
-      cwd: repo.root,
-      env: { ...repo.env, ...env },
-    });
-
-    const { runs } = (await repo.cli("list", "--json")).json();
-    expect(
-      runs.map(({ attempts }) => attempts[0].verdict),
-      output.join("\n"),
-    ).toEqual(["NO_REGRESSION", "FAIL"]);
-    expect(model.requests.at(-1).text).toContain("too much off");
+    const editsFor = (text) => ({ "src/cart.js": text.includes(SENT_BACK) ? CART_FIX : CART_WRONG });
+    const { verdicts, output, requests } = await runAgent(context, host, GREEN_CART, editsFor);
+    expect(verdicts, output).toEqual(["NO_REGRESSION", "FAIL"]);
+    expect(requests.at(-1)).toContain("too much off");
   },
 );
+
+test("Claude Code edits a test's expectation, and the person is told while the agent is not", async (context) => {
+  const edits = { "test/cart.test.js": CART_TESTS.replace("50), 500", "50), 499") };
+  const { verdicts, output, requests } = await runAgent(context, "claude", CART, () => edits);
+  expect(verdicts).toEqual(["NEEDS_REVIEW"]);
+  expect(output).toContain("You must read these changes");
+  expect(requests.join()).not.toContain("NEEDS_REVIEW");
+});

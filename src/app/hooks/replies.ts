@@ -21,13 +21,14 @@ export function gaveUp(runId: string): Reply {
 }
 
 /** `rounds` is how often in a row the agent has been sent back. */
-export function replyTo({ verdict, reasons, tests, run_id }: AttemptView, rounds: number): Reply {
+export function replyTo({ verdict, reasons, tests, not_run, run_id }: AttemptView, rounds: number): Reply {
   const why = clip(reasons.map(({ message }) => message).join("\n\n"), MOST_DETAIL);
   if (reasons.some(({ code }) => code === "empty-patch")) return {};
   if (verdict && isAccepting(verdict)) {
     const fixed = tests?.fixed.length ? `, and it fixed ${listed(tests.fixed)}` : "";
+    const left = not_run.length > 0 ? ` Not run: ${clip(listed(not_run.map(({ what }) => what)), 300)}.` : "";
     return {
-      toPerson: `RepoPilot: ${verdict}. ${plural(tests?.passed_count ?? 0, "test")} passed${clip(fixed, 300)}.`,
+      toPerson: `RepoPilot: ${verdict}. ${plural(tests?.passed_count ?? 0, "test")} passed${clip(fixed, 300)}.${left}`,
     };
   }
   if (verdict === "FAIL" && rounds < MOST_ROUNDS)

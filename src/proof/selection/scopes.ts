@@ -96,7 +96,8 @@ export function likeliestScope(reach: Reach, known: KnownBase): Scope | undefine
   let left = suite.duration_ms * LIKELIEST_SHARE;
   for (const { tests, ms } of units.sort((a, b) => a.distance - b.distance || a.ms - b.ms)) {
     const isFirst = ids.size + files.size === 0;
-    if (ms > (isFirst ? suite.duration_ms / 4 : left) || files.size >= MOST_FILES) continue;
+    const mostForFirst = suite.duration_ms * (timed.size > 0 ? 0.25 : 0.9);
+    if (ms > (isFirst ? mostForFirst : left) || files.size >= MOST_FILES) continue;
     left -= ms;
     for (const { id, file } of tests) timed.has(id) ? ids.add(id) : files.add(file);
   }
