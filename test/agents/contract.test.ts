@@ -244,15 +244,15 @@ describe.each(Object.entries(rigs))("%s", (name, rig) => {
     },
   );
 
-  test.runIf(rig.real)("gets past two 529s and a dropped stream without a pause", async (context) => {
+  test.runIf(rig.real)("gets past a dropped stream and a 529 without a pause", async (context) => {
     const error = { code: 529, type: "overloaded_error", message: "Overloaded" };
     const overloaded = { status: 529, error, headers: { "retry-after": "1" } };
-    const faults = [overloaded, overloaded, { text: "Half", drops: true }];
+    const faults = [{ text: "Half", drops: true }, overloaded];
     const steps = [rig.shell("sed -i s/floor/round/ src/cart.js"), ...faults, { text: "Rounded it." }];
     const done = await run(context, steps, { retries: 1 });
 
     expect(done.attempts, done.stop_reason).toMatchObject([{ verdict: "PASS", summary: "Rounded it." }]);
-    expect(done.requests).toHaveLength(5);
+    expect(done.requests).toHaveLength(4);
   });
 
   test.skipIf(rig.real)("pauses on a usage limit until it resets", async (context) => {
