@@ -81,12 +81,18 @@ test("a patch that was rejected, is under repair or has been committed is called
   repo.write({ "src/cart.js": CART_FIX });
   await tab.go(`/runs/${await store(PASSED, "APPLIED")}`);
   await tab.sees(`The patch is in ${repo.root}, uncommitted.`);
+  const verified = await store(PASSED, READY);
   repo.commit({});
   await tab.page.reload();
   await tab.headline("Committed");
   expect(await tab.page.locator("main").textContent()).not.toContain("uncommitted");
+  const applied = tab.page.url();
+  await tab.go(`/runs/${verified}`);
+  await tab.sees("The checkout's HEAD has this change.");
+  await tab.sees("Yes, as far as tests can tell.");
+  expect(await tab.control("Apply").count()).toBe(0);
   repo.commit({ "src/cart.js": CART_BUG });
-  await tab.page.reload();
+  await tab.page.goto(applied);
   await tab.headline("Applied earlier");
 });
 

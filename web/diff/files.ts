@@ -1,5 +1,5 @@
 // A patch as files, hunks and numbered lines.
-import { parsePatch, type StructuredPatch, type StructuredPatchHunk } from "diff";
+import { parsePatch, type StructuredPatchHunk } from "diff";
 import { visible } from "../format.js";
 
 export interface Line {
@@ -66,7 +66,8 @@ function hunkOf({ oldStart, oldLines, newStart, newLines, lines: texts }: Struct
 
 function fileOf(section: string, index: number): DiffFile {
   const [header = "", binary] = section.split("\nGIT binary patch\n");
-  const [patch] = parsePatch(header) as [StructuredPatch];
+  const [patch, another] = parsePatch(header);
+  if (!patch || another) throw new Error("git writes one file under each heading.");
   const { isCreate, isDelete, isRename, isCopy, oldMode, newMode } = patch;
   const [from = "", to = ""] = [patch.oldFileName, patch.newFileName].map((name) => visible(name?.slice(2) ?? ""));
   const hunks = patch.hunks.map(hunkOf);

@@ -23,17 +23,30 @@ const UNRUN: Partial<Record<Run["state"], string>> = {
   PLANNED: "No provider was called, and nothing was run.",
 };
 
+const DOUBTS: Record<string, string> = {
+  NEEDS_REVIEW: "Only if you accept each reason below.",
+  INCONCLUSIVE: "Not on this evidence.",
+};
+
 /** Whether the tests, or a person in their place, let the patch go on. */
 const mayGoOn = ({ verdict, accepted_at }: Attempt) => verdict !== null && (isAccepting(verdict) || !!accepted_at);
 
 const tested = ({ verdict }: Attempt) =>
   verdict ? `The tests' verdict was “${VERDICTS[verdict].label}”.` : "It was not run.";
 
+function adviceOn(marked: number, hasGaps: boolean): string {
+  if (marked > 0) return `Read ${marked > 1 ? `the ${counted(marked)} marked places` : "the marked place"} first.`;
+  return hasGaps ? "Read what the tests leave open first." : "Yes, as far as tests can tell.";
+}
+
 function ofAccepted(run: Run, attempt: Attempt, own: Standing, { marked, presence }: Findings): Standing {
   const hasGaps = attempt.assurance !== "ASSURANCE_FULL";
   const tone = marked === undefined ? "plain" : marked > 0 || hasGaps ? "warn" : "good";
   const after = (label: string, fact: string) => ({ label, tone, meaning: `${fact} ${tested(attempt)}` }) as const;
-  if (presence === "committed") return after("Committed", "The checkout's HEAD has this change.");
+  const inHead = "The checkout's HEAD has this change.";
+  // A commit that was only verified, such as a branch's, may still wait to be merged.
+  const wasTaken = run.kind === "do" || run.status !== "passed";
+  if (presence === "committed" && wasTaken) return after("Committed", inHead);
   if (run.state === "UNDONE") return { ...after("Undone", "The patch was taken out again."), tone: "plain" };
   if (run.state === "APPLIED" && presence === "absent")
     return { ...after("Applied earlier", "The checkout no longer has the patch as it was applied."), tone: "plain" };
@@ -42,14 +55,8 @@ function ofAccepted(run: Run, attempt: Attempt, own: Standing, { marked, presenc
   if (run.approved_at)
     return after("Approved", `A person approved it${presence === "absent" ? ", and it is not yet applied" : ""}.`);
   if (attempt.verdict === "NEEDS_REVIEW") return after("Accepted", "A person settled what the tests could not.");
-  if (marked === undefined) return { ...own, tone };
-  if (marked > 0)
-    return {
-      ...own,
-      tone,
-      answer: `Read ${marked > 1 ? `the ${counted(marked)} marked places` : "the marked place"} first.`,
-    };
-  return { ...own, tone, answer: hasGaps ? "Read what the tests leave open first." : "Yes, as far as tests can tell." };
+  const meaning = presence === "committed" ? `${own.meaning} ${inHead}` : own.meaning;
+  return { ...own, tone, meaning, answer: marked === undefined ? undefined : adviceOn(marked, hasGaps) };
 }
 
 function ofAttempt(run: Run, attempt: Attempt, findings: Findings): Standing {
@@ -71,8 +78,7 @@ function ofAttempt(run: Run, attempt: Attempt, findings: Findings): Standing {
       answer: "No. It was sent back for a new patch.",
     };
   if (!own) return { ...step, meaning: UNRUN[run.state] ?? "", answer: run.status === "failed" ? "No." : "Not yet." };
-  if (!mayGoOn(attempt))
-    return { ...own, answer: verdict === "NEEDS_REVIEW" ? "Only if you accept each reason below." : "No." };
+  if (!mayGoOn(attempt)) return { ...own, answer: DOUBTS[`${verdict}`] ?? "No." };
   if (["passed", "applied", "undone"].includes(run.status)) return ofAccepted(run, attempt, own, findings);
   return { ...step, meaning: tested(attempt), answer: run.status === "failed" ? "No." : "Not yet." };
 }
