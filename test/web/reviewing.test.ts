@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import axe from "axe-core";
 import { expect } from "vitest";
 import { storeJudgement } from "../support/attempts.js";
 import { ANALYSIS, patchReply, ROUND, scriptedModel } from "../support/model.js";
@@ -8,7 +8,6 @@ import { serveHere } from "../support/server.js";
 import { browserTests, PASSED, READY, visit } from "./support.js";
 
 const test = browserTests();
-const AXE = readFileSync("node_modules/axe-core/axe.min.js", "utf8");
 
 test("comments on lines, made with the pointer or the keys, go back to the agent as the correction", async () => {
   await using model = await scriptedModel([ANALYSIS, patchReply(["src/cart.js", "floor", "ceil"]), patchReply(ROUND)]);
@@ -78,7 +77,7 @@ test("axe finds nothing serious in either theme, on a wide screen or a phone's",
   await tab.go(`/runs/${passed}`);
   await tab.press("Comment on line 3");
   await tab.press("Drop hunk");
-  await page.evaluate(AXE);
+  await page.evaluate(axe.source);
   const views = {
     [`/runs/${passed}`]: ".comment",
     [`/runs/${failed}`]: ".file .line",
@@ -103,7 +102,7 @@ test("axe finds nothing serious in either theme, on a wide screen or a phone's",
       await page.setViewportSize({ width, height: 800 });
       await page.emulateMedia({ colorScheme });
       await page.locator(`html[data-theme=${colorScheme}]`).waitFor();
-      const { violations } = await page.evaluate(() => axe.run({ resultTypes: ["violations"] }));
+      const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
       for (const { id, impact, nodes } of violations.filter((each) => /serious|critical/.test(each.impact)))
         findings.push(`${path} ${colorScheme} ${width}: ${impact} ${id} ${nodes[0].html} ${nodes[0].failureSummary}`);
       expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(width);

@@ -102,7 +102,8 @@ export function Diff({ reading, isCompact = false }: { reading: Reading; isCompa
             </div>
           )}
           {files ? (
-            <Files {...{ files, remarks, layout, filter }} />
+            // Another layout starts from nothing drawn, so changing it costs no more than opening the diff.
+            <Files key={layout} {...{ files, remarks, layout, filter }} />
           ) : (
             <Output text={visible(text.replaceAll("\r\n", "\n")) || "It is empty."} />
           )}

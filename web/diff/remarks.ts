@@ -119,7 +119,8 @@ export const needsReading = ({ tone }: Remark) => tone === "bad" || tone === "wa
 /** How many places in the patch need reading. */
 export function countMarked({ changed_files }: Judged, remarks: readonly Remark[]): number {
   const changed = new Set<string | undefined>(changed_files);
-  return remarks.filter((remark) => needsReading(remark) && changed.has(remark.path)).length;
+  const marked = remarks.filter((remark) => needsReading(remark) && changed.has(remark.path));
+  return new Set(marked.map(({ path, line }) => `${line}:${path}`)).size;
 }
 
 export const anchorOfRemark = ({ isOnBase, line, lastLine = line }: Remark) => `${isOnBase ? "-" : "+"}${lastLine}`;

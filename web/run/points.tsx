@@ -7,7 +7,7 @@ import { fileFilterOf } from "../diff/diff.js";
 import { changeAt } from "../diff/files.js";
 import { Side } from "../diff/lines.js";
 import type { Reading } from "../diff/reading.js";
-import { anchorOfRemark, type Remark } from "../diff/remarks.js";
+import { anchorOfRemark, needsReading, type Remark } from "../diff/remarks.js";
 import { seek } from "../diff/seek.js";
 import { counted } from "../format.js";
 import { Badge, Prose } from "../parts/basics.js";
@@ -87,7 +87,9 @@ function PlacedPoint({ attempt, reading, remark }: Subject & { remark: Remark })
 
 export function Remarks({ list, ...subject }: Subject & { list?: Remark["list"] }) {
   const [isOpen, setOpen] = useState(false);
-  const remarks = subject.reading.remarks.filter((remark) => remark.list === list);
+  const remarks = subject.reading.remarks
+    .filter((remark) => remark.list === list)
+    .sort((a, b) => Number(needsReading(b)) - Number(needsReading(a)));
   const points = (from: number, to: number) =>
     remarks.slice(from, to).map((remark) => <PlacedPoint key={remark.id} {...subject} remark={remark} />);
   return (
