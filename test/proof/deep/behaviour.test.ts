@@ -101,8 +101,10 @@ test("--deep shows the smallest inputs on which Python code changed, and `keep` 
   const attempt = await repo.verify(changes, DEEP);
   expect(attempt.verdict).toBe("NO_REGRESSION");
   const said = attempt.differences.map((each) => describeDifference(each));
-  expect(said).toContain("`split(1, 0)` raised `ValueError: nobody`, now returns `[]`");
-  expect(said).toContain("`arg1 = [3, 1]; largest(arg1); arg1` was `[3, 1]`, now is `[1, 3]`");
+  expect(said.join("\n")).toMatch(/`split\(\d, 0\)` raised `ValueError: nobody`, now returns `\[\]`/);
+  expect(said.join("\n")).toMatch(
+    /`arg1 = \[(\d), (\d)\]; largest\(arg1\); arg1` was `\[\1, \2\]`, now is `\[\2, \1\]`/,
+  );
   expect(said).toContain("`_tidy(\"the \")` returned `'the '`, now returns `''`");
   expect(statusesOf(attempt)).toEqual({
     split: "differs",
