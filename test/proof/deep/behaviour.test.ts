@@ -70,6 +70,7 @@ export const isCode = (text: string): boolean => CODE.test(text);
 export default function greet({ name }: { name: string }, options: { loud?: boolean } = {}): string {
   return name;
 }
+export const parse = (text: string) => ({ [Symbol.for("raw")]: text, size: text.length });
 export async function half(cents: number) {
   return cents / 2;
 }
@@ -134,6 +135,7 @@ test("first", () => { const queue = new Queue(2); queue.push("a"); queue.push("b
   const changes = {
     "src/codes.ts": TYPESCRIPT.replace("{3}", "{3,4}")
       .replace("return name", 'if (options.loud) throw new RangeError("hush");\n  return name')
+      .replace("text.length", "text.length + 1")
       .replace("cents / 2", "Math.floor(cents / 2)"),
     "src/queue.cjs": COMMONJS.replace(
       "push(item);",
@@ -144,6 +146,7 @@ test("first", () => { const queue = new Queue(2); queue.push("a"); queue.push("b
   const attempt = await repo.verify(changes, DEEP);
   const said = attempt.differences.map((each) => describeDifference(each));
   expect(attempt.differences[0].kind).toBe("new_error");
+  expect(said).toContain('`parse("").size` returned `0`, now returns `1`');
   expect(said).toContain("`(await half(1))` returned `0.5`, now returns `0`");
   expect(said.join("\n")).toMatch(/`isCode\("[A-Z]{2}-\d{4}"\)` returned `false`, now returns `true`/);
   expect(said.join("\n")).toMatch(/`greet\(.*\{ loud: .*now raises `RangeError: hush`/);

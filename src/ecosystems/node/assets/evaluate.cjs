@@ -30,6 +30,8 @@ function literal(it, depth = 0) {
   const [prototype, keys] = [Object.getPrototypeOf(it), Object.keys(it)];
   const isList = prototype === Array.prototype && keys.length === it.length;
   if (depth > 8 || keys.length > MOST_ITEMS || !(isList || prototype === Object.prototype)) return undefined;
+  // No literal has them, and a runner's comparison would miss them.
+  if (Object.getOwnPropertySymbols(it).length > 0) return undefined;
   const items = (isList ? keys : keys.sort()).map((key) => literal(it[key], depth + 1));
   if (items.includes(undefined)) return undefined;
   if (isList) return `[${items.join(", ")}]`;
