@@ -20,7 +20,8 @@ export function hostRuleOf(given: string): HostRule | undefined {
   // The URL parser would drop the usual port of the scheme that is put before a bare name.
   const [, name = "", port] = /^([^/@?#\s]*?)(?::(\d+))?$/.exec(text) ?? [];
   const address = isUrl ? text : `http://${name}`;
-  if (!URL.canParse(address) || (port !== undefined && !(Number(port) >= 1 && Number(port) <= 65_535))) return undefined;
+  if (!URL.canParse(address) || (port !== undefined && !(Number(port) >= 1 && Number(port) <= 65_535)))
+    return undefined;
   const url = new URL(address);
   if (!/^((\*\.)?[\w-]+(\.[\w-]+)*|\[[\da-f:]+\])$/.test(tidy(url.hostname))) return undefined;
   const urlPort = Number(url.port || (url.protocol === "https:" ? 443 : 80));
@@ -38,7 +39,11 @@ export function checkedHosts(given: readonly string[], source: string): string[]
     if (rule && rule.ports !== WEB_PORTS) return `${rule.name}:${rule.ports[0]}`;
     if (rule && !isLocalhost(rule.name)) return rule.name;
     const hint = "A host looks like example.com, *.example.com or localhost:8080. '*' is the whole network.";
-    throw new UserError("bad-usage", `${source} names ${rule ? "this machine without a port" : "something that is not a host"}.`, hint);
+    throw new UserError(
+      "bad-usage",
+      `${source} names ${rule ? "this machine without a port" : "something that is not a host"}.`,
+      hint,
+    );
   });
 }
 

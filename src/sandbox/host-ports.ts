@@ -39,7 +39,9 @@ async function serveSockets(ports: readonly number[]): Promise<{ folder: string 
 async function startRelay(session: SandboxSession, node: string, ports: readonly number[]): Promise<void> {
   const exit = await new Promise<Exit | undefined>((resolve, reject) => {
     const argv = [node, RELAY, SOCKETS, ...ports.map(String)];
-    session.exec({ argv, cwd: "/", env: { NODE_OPTIONS: "" }, onStdout: () => resolve(undefined) }).then(resolve, reject);
+    session
+      .exec({ argv, cwd: "/", env: { NODE_OPTIONS: "" }, onStdout: () => resolve(undefined) })
+      .then(resolve, reject);
   });
   // The session's next command reports a limit.
   if (!exit || exit.limit) return;

@@ -5,7 +5,15 @@ import { clip, listed } from "../../core/text.js";
 import { inspectTree } from "../../patch/inspect.js";
 import type { Agent, AgentContext, PatchRequest, Submission } from "../agent.js";
 import { critiqueForm, critiqueSchema } from "../critique.js";
-import { criticRules, DECISIONS, describePatchRequest, describeSubmission, IMPLEMENTER_RULES, paragraphs, section } from "../prompts.js";
+import {
+  criticRules,
+  DECISIONS,
+  describePatchRequest,
+  describeSubmission,
+  IMPLEMENTER_RULES,
+  paragraphs,
+  section,
+} from "../prompts.js";
 import { answerTo, jsonSchemaOf, readReply } from "../replies.js";
 import { callAgent, holdsCredential, type ProviderSetup } from "./call.js";
 import type { Copy } from "./copy.js";

@@ -72,7 +72,10 @@ function headline(run: RunView): string {
 }
 
 function renderAgentWarnings({ refused_hosts, warnings }: RunView): string[] {
-  const refusal = { message: `An agent was kept from ${listed(refused_hosts, 10)}.`, hint: "--allow-host lets it through." };
+  const refusal = {
+    message: `An agent was kept from ${listed(refused_hosts, 10)}.`,
+    hint: "--allow-host lets it through.",
+  };
   return [...(refused_hosts.length > 0 ? [refusal] : []), ...warnings].map(
     ({ message, hint }) => `${paint("yellow", "Warning")}  ${inert(message)} ${paint("dim", inert(hint))}`,
   );

@@ -66,10 +66,14 @@ export async function openDocker(): Promise<Sandbox> {
   const engine = await findEngine(client);
   await removeExpired(client);
   const images = new Set<string>();
-  return sandboxOf("docker", async (settings, reach) => {
-    const { toolchain, signal } = settings;
-    if (!images.has(toolchain.image)) await fetchImage(client, toolchain.image, signal);
-    images.add(toolchain.image);
-    return startContainer(client, engine, settings, reach);
-  }, "node");
+  return sandboxOf(
+    "docker",
+    async (settings, reach) => {
+      const { toolchain, signal } = settings;
+      if (!images.has(toolchain.image)) await fetchImage(client, toolchain.image, signal);
+      images.add(toolchain.image);
+      return startContainer(client, engine, settings, reach);
+    },
+    "node",
+  );
 }

@@ -18,7 +18,12 @@ import { type Policy, profileOf } from "./profile.js";
 import { Stage, staysInPlace } from "./stage.js";
 
 /** `own` are the session's folders below the user's temporary and cache folders. */
-async function policyOf(mac: Mac & MacFolders, root: string, own: string[], settings: SessionSettings): Promise<Policy> {
+async function policyOf(
+  mac: Mac & MacFolders,
+  root: string,
+  own: string[],
+  settings: SessionSettings,
+): Promise<Policy> {
   const { mounts, toolchain, network, hostPorts = [], macServices } = settings;
   const places = [
     { path: root, writable: false },
@@ -102,7 +107,11 @@ async function startSeatbelt(mac: Mac & MacFolders, settings: SessionSettings): 
     async exec(command, output) {
       await restage(() => stage.toSandbox());
       if (ended) return EXIT_KILLED;
-      const variables = Object.entries({ PATH: hostPath(command), DIRHELPER_USER_DIR_SUFFIX: basename(scratch), ...variablesOf(command) });
+      const variables = Object.entries({
+        PATH: hostPath(command),
+        DIRHELPER_USER_DIR_SUFFIX: basename(scratch),
+        ...variablesOf(command),
+      });
       const unrooted = unrootedOutput(root, output);
       const { child, exited } = launch(
         {
