@@ -131,6 +131,8 @@ export interface Check {
   base_exit_code?: number;
   /** The project's test command runs it, as against `checks` or `--check`. */
   in_plan?: boolean;
+  /** The patch breaks it, and also takes it out of the project's test command. */
+  is_dropped?: boolean;
   /** Its program is not installed, on either side. */
   is_missing?: boolean;
   limit?: Limit;

@@ -27,16 +27,20 @@ export function runChecks(
   { stated, planned }: Record<"stated" | "planned", readonly string[]>,
   base: Side,
   patch: Side,
+  plannedByPatch: () => Promise<readonly string[]>,
 ): Promise<Check[]> {
   return together(
     unique([...stated, ...planned]).map(async (command) => {
       const onPatch = await runCheck(patch, command);
       const onBase = onPatch.exit_code === 0 ? undefined : await runCheck(base, command);
+      const isPlanned = !stated.includes(command);
+      const isDropped = isPlanned && onBase?.exit_code === 0 && !(await plannedByPatch()).includes(command);
       return {
         command,
         exit_code: onPatch.exit_code,
         base_exit_code: onBase?.exit_code,
-        ...(!stated.includes(command) && { in_plan: true }),
+        ...(isPlanned && { in_plan: true }),
+        ...(isDropped && { is_dropped: true }),
         ...(onBase?.exit_code && lacksProgram(onPatch) && { is_missing: true }),
         limit: onPatch.limit,
         log: lastLines(onPatch.log, 200),

@@ -131,6 +131,16 @@ async function patchedProject(
   return found?.folder === project.folder ? { ...project, runner: found.runner, command: found.command } : project;
 }
 
+/** The checks of the test command as the patch has it. If that cannot be read, they are the base's. */
+export async function checksOfPatch(
+  context: ProofContext,
+  { trees, project, base, patched, files }: Patch,
+): Promise<string[]> {
+  const codebase = await codebaseOf(trees, patched);
+  const found = await detectProject(codebase, await configOf(context, base), scopeOf(files)).catch(ifUserError);
+  return (found?.folder === project.folder ? found : project).checks;
+}
+
 async function prepareProjects(context: ProofContext, patch: Patch, whyNarrowed?: string): Promise<PreparedProjects> {
   const { project, base, patched, installs } = patch;
   const baseline = await prepareProject(context, project, base, patched);

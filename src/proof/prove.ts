@@ -9,7 +9,7 @@ import { deepen } from "./deep/deep.js";
 import { runHidden } from "./hidden.js";
 import type { Patch } from "./inspection.js";
 import { changedCodeOf } from "./observe.js";
-import { type PreparedProjects, type ProofContext, prepareBase, preparePatch } from "./prepare.js";
+import { checksOfPatch, type PreparedProjects, type ProofContext, prepareBase, preparePatch } from "./prepare.js";
 import { observeInStages } from "./stages.js";
 import { storedProof, storeProof } from "./stored-proofs.js";
 import { withEnvironment } from "./verdict/environment.js";
@@ -59,6 +59,7 @@ async function proveAndStore(context: ProofContext, patch: Patch, prepared: Prep
       { stated: [...project.config.checks, ...(options.checks ?? [])], planned: project.checks },
       { prepared: prepared.baseline, tree: base },
       { prepared: prepared.proposed, tree: patched },
+      () => checksOfPatch(context, patch),
     ),
   ]);
   const evidence: Evidence = { ...observed.evidence, checks };

@@ -1,3 +1,5 @@
+import { chmodSync } from "node:fs";
+import { join } from "node:path";
 // A verdict covers all that the project runs, and says what it did not.
 import { expect, test } from "vitest";
 import { getEvidence } from "../../src/app/runs/runs.js";
@@ -103,6 +105,23 @@ test.each(["no-such-linter src", "python -m no_such_linter src"])(
     expect([attempt.verdict, codes(attempt.reasons)]).toEqual(["INCONCLUSIVE", ["check-missing"]]);
   },
 );
+
+test("a type check that the patch breaks is a FAIL, unless the patch also replaces it", async () => {
+  const manifest = (check) => JSON.stringify({ type: "module", scripts: { test: `node --test && ${check}` } });
+  const checker = "#!/bin/sh\ngrep -q floor src/cart.js\n";
+  await using repo = tempRepo({ ...CART, "package.json": manifest("bin/tsd"), "bin/tsd": checker });
+  chmodSync(join(repo.root, "bin/tsd"), 0o755);
+  repo.commit({});
+  const verdictOn = async (changes) => {
+    const { verdict, reasons } = await repo.verify({ "src/cart.js": CART_FIX, ...changes });
+    return [verdict, codes(reasons)];
+  };
+  expect(await verdictOn({})).toEqual(["FAIL", ["check-broken"]]);
+  expect(await verdictOn({ "package.json": manifest("tsc --noEmit") })).toEqual([
+    "NEEDS_REVIEW",
+    ["configuration-changed"],
+  ]);
+});
 
 test("a test whose ID differs on each run is seen to be fixed, and to be broken", async () => {
   const tests = `import assert from "node:assert/strict";

@@ -11,7 +11,7 @@ const breakage: Rule = (sorted) => {
   const checks =
     inspection.uninstalled.length > 0
       ? []
-      : (evidence.checks ?? []).filter(({ base_exit_code }) => base_exit_code === 0);
+      : (evidence.checks ?? []).filter(({ base_exit_code, is_dropped }) => base_exit_code === 0 && !is_dropped);
   return [
     ...failureNotices(
       "broken-tests",

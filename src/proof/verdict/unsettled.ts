@@ -18,9 +18,15 @@ export const rewrittenTests: Rule = ({ of, inspection }) =>
 
 /** What tests cannot settle. */
 export const unsettled: Rule = (sorted) => {
-  const { inspection, of, lacking, madeFlaky } = sorted;
+  const { inspection, evidence, of, lacking, madeFlaky } = sorted;
   return [
     ...inspection.doubts,
+    ...about(
+      "configuration-changed",
+      (evidence.checks ?? []).filter(({ is_dropped }) => is_dropped).map(({ command }) => `\`${command}\``),
+      (commands) => `The patch takes ${listed(commands)} out of the test command, where it would now fail.`,
+      SETTLE,
+    ),
     ...about(
       "needs-dependencies",
       idsOf(lacking),
