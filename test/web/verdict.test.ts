@@ -115,3 +115,12 @@ test("an edited test's reason leads to its line and has the old and new values; 
   await tab.press("Approve");
   await tab.headline("Accepted");
 });
+
+test("the hosts that an agent was kept from are named", async () => {
+  await using repo = tempRepo(CART);
+  await using server = await serveHere(repo);
+  const patch = repo.patch({ "src/cart.js": CART_FIX });
+  const id = await storeJudgement(server.app, patch, PASSED, READY, { refused_hosts: ["example.com:443"] });
+  await using tab = await visit(server, `/runs/${id}`);
+  await tab.sees("It was kept from example.com:443.");
+});

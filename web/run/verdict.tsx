@@ -73,6 +73,12 @@ function Card({ run, attempt, findings, points, children }: VerdictProps & { fin
       <ul className="points">
         <Stop run={run} attempt={attempt} />
         {points}
+        {run.refused_hosts.length > 0 && (
+          <Point label="Agent" tone="warn" message={`It was kept from ${run.refused_hosts.join(", ")}.`} />
+        )}
+        {run.warnings.map(({ message }) => (
+          <Point key={message} label="Agent" tone="warn" message={message} />
+        ))}
       </ul>
       {children}
     </section>

@@ -101,7 +101,8 @@ export function likeliestScope(reach: Reach, known: KnownBase): Scope | undefine
     left -= ms;
     for (const { id, file } of tests) timed.has(id) ? ids.add(id) : files.add(file);
   }
-  return ids.size + files.size > 0 ? scopeOf(suite, files, ids) : undefined;
+  const isAll = suite.tests.every(({ file }) => files.has(file));
+  return ids.size + files.size > 0 && !isAll ? scopeOf(suite, files, ids) : undefined;
 }
 
 /**
