@@ -1,4 +1,5 @@
 // The same question about the same two trees is answered from the store.
+import { posix } from "node:path";
 import { wholeSuite } from "../core/evidence.js";
 import { hashJson } from "../core/hash.js";
 import type { Proof, ProofOptions } from "../core/proof.js";
@@ -23,6 +24,8 @@ function keyOf(
   const { affected: _affected, fail_fast: _failFast, fresh: _fresh, ...rest } = options;
   const { baseline, proposed } = projects;
   return hashJson([
+    // The build names this file by a hash of its code, so a later build never repeats an earlier one's mistake.
+    posix.basename(import.meta.url),
     [
       suiteKey(baseline, patch.base),
       suiteKey(proposed, patch.patched),
