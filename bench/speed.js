@@ -26,7 +26,17 @@ function project(name, files) {
 /** A store of its own has no baseline. Installed dependencies are in the home folder, and stay. */
 function verify(cwd, store) {
   const report = "data:text/javascript,process.on('exit',()=>console.error(JSON.stringify(process.resourceUsage())))";
-  const argv = [process.execPath, "--import", report, BIN, "verify", "--json", "--db", join(scratch, `${store}.db`)];
+  const argv = [
+    process.execPath,
+    "--import",
+    report,
+    BIN,
+    "verify",
+    "--fresh",
+    "--json",
+    "--db",
+    join(scratch, `${store}.db`),
+  ];
   const { stdout, stderr, seconds } = timed(argv, { cwd, env: { ...process.env, REPOPILOT_HOME: home } });
   if (JSON.parse(stdout).verdict !== "PASS") throw new Error(`The fix was not proven: ${stdout}`);
   const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(stderr.trim().split("\n").at(-1));
