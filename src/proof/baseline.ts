@@ -2,7 +2,7 @@ import type { Suite, Trace } from "../core/evidence.js";
 import { hashJson } from "../core/hash.js";
 import { VERSION } from "../core/package.js";
 import type { Store } from "../store/store.js";
-import { gapIn } from "./gaps.js";
+import { endsPlainly, gapIn } from "./gaps.js";
 import { lookupIn, selectionOf, type TestName } from "./outcomes.js";
 import { type PreparedProject, runSuite, type SuiteOptions } from "./run-suite.js";
 import type { KnownBase } from "./selection/reach.js";
@@ -37,7 +37,7 @@ async function runAndCache(
   const { traces, ...found } = await runSuite({ ...prepared, unstableIds: [] }, tree, undefined, options);
   const suite: Suite = traces ? { ...found, is_traced: true } : found;
   // Tracing must not be what makes a runner end badly.
-  const isOdd = gapIn(suite, TOPIC) || suite.endings?.some(({ kind }) => kind === "unexplained");
+  const isOdd = !endsPlainly(suite);
   if (options?.trace && !suite.limit) {
     await keepMap(prepared, store, tree, isOdd ? [] : (traces ?? []));
     if (isOdd && (traces || !suite.complete)) return runAndCache(prepared, store, tree, { ...options, trace: false });

@@ -45,6 +45,11 @@ export function gapIn(suite: Suite, name: string): Notice | undefined {
   return undefined;
 }
 
+/** It has no gap, and its tests account for how each runner ended. */
+export function endsPlainly(suite: Suite): boolean {
+  return !gapIn(suite, "") && !suite.endings?.some(({ kind }) => kind === "unexplained");
+}
+
 /** The gaps in the suites that a verdict rests on. Control can only show a fix, so a gap there voids nothing. */
 export function gapsIn(suites: Suites): Notice[] {
   return (["baseline", "frozen", "proposed"] as const).flatMap(

@@ -117,28 +117,29 @@ export function mapProjects(projects: PreparedProjects, change: Partial<Prepared
   };
 }
 
-/** As the patch has it, if that is in the same folder. repopilot.yaml is still the base's. */
-async function patchedProject(
+/** The project as the patch has it, if that can be read and is in the same folder. repopilot.yaml is still the base's. */
+async function detectPatched(
   context: ProofContext,
   { trees, project, base, patched, files }: Patch,
   whyNarrowed?: string,
-): Promise<Project> {
-  if (!files.some(({ role }) => role === "configuration")) return project;
+): Promise<Project | undefined> {
   const scope = { ...scopeOf(files), whyNarrowed };
   const found = await detectProject(await codebaseOf(trees, patched), await configOf(context, base), scope).catch(
     ifUserError,
   );
-  return found?.folder === project.folder ? { ...project, runner: found.runner, command: found.command } : project;
+  return found?.folder === project.folder ? found : undefined;
+}
+
+async function patchedProject(context: ProofContext, patch: Patch, whyNarrowed?: string): Promise<Project> {
+  const { project, files } = patch;
+  if (!files.some(({ role }) => role === "configuration")) return project;
+  const found = await detectPatched(context, patch, whyNarrowed);
+  return found ? { ...project, runner: found.runner, command: found.command } : project;
 }
 
 /** The checks of the test command as the patch has it. If that cannot be read, they are the base's. */
-export async function checksOfPatch(
-  context: ProofContext,
-  { trees, project, base, patched, files }: Patch,
-): Promise<string[]> {
-  const codebase = await codebaseOf(trees, patched);
-  const found = await detectProject(codebase, await configOf(context, base), scopeOf(files)).catch(ifUserError);
-  return (found?.folder === project.folder ? found : project).checks;
+export async function checksOfPatch(context: ProofContext, patch: Patch): Promise<string[]> {
+  return ((await detectPatched(context, patch)) ?? patch.project).checks;
 }
 
 async function prepareProjects(context: ProofContext, patch: Patch, whyNarrowed?: string): Promise<PreparedProjects> {

@@ -2,7 +2,7 @@
 import { together } from "../core/collections.js";
 import type { Suite } from "../core/evidence.js";
 import { merged } from "../project/results/reports.js";
-import { gapIn } from "./gaps.js";
+import { endsPlainly } from "./gaps.js";
 import { lookupIn } from "./outcomes.js";
 import { runSuite, type Side, type SuiteOptions } from "./run-suite.js";
 import { includedIn, type Scope } from "./selection/scopes.js";
@@ -16,7 +16,6 @@ export function shardsAgree(baseline: Suite, scopes: readonly Scope[], parts: re
     has: includedIn(scope),
     lookup: parts[index] && lookupIn(parts[index]),
   }));
-  const endsPlainly = (part: Suite) => !gapIn(part, "") && !part.endings?.some(({ kind }) => kind === "unexplained");
   return (
     parts.every(endsPlainly) &&
     baseline.tests.every((test) => {
