@@ -44,6 +44,30 @@ test("code with a NUL is warned of, and invisible characters and stray bytes are
   ]);
 });
 
+test("a pass has the colour of its own page in the inbox and side by side", async () => {
+  await using repo = tempRepo(CART);
+  await using server = await serveHere(repo);
+  const many = Object.fromEntries(Array.from({ length: 201 }, (_, index) => [`many/${index}.js`, "\u202e\n"]));
+  const cases = [
+    ["clean.js", { "clean.js": "1\n" }, "good"],
+    ["nul.js", { "nul.js": "// \0\n" }, "warn"],
+    ["hidden.js", { "hidden.js": "a\u202eb\n" }, "warn"],
+    ["many/0.js", many, "plain"],
+  ];
+  const ids = [];
+  for (const [, files] of cases) {
+    const judgement = { ...PASSED, changed_files: Object.keys(files) };
+    ids.push(await storeJudgement(server.app, repo.patch(files), judgement, READY));
+  }
+  await using tab = await visit(server);
+  for (const [path, , tone] of cases)
+    await tab.page.locator(".listed-run", { hasText: path }).locator(`.badge.${tone}`).waitFor();
+  await tab.go(`/compare/${ids.slice(0, 3).join()}`);
+  for (const [path, , tone] of cases.slice(0, 3))
+    await tab.page.locator(".attempt", { hasText: path }).locator(`.card h2 .badge.${tone}`).waitFor();
+  expect(tab.faults).toEqual([]);
+});
+
 test("an approval shows, puts nothing else under the pointer, and can be taken back by a rejection", async () => {
   await using repo = tempRepo(CART);
   await using server = await serveHere(repo, { apply: true });

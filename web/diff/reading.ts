@@ -1,5 +1,5 @@
 // A patch as the page reads it: its files, and everything that is said about it.
-import { useQuery } from "@tanstack/react-query";
+import { skipToken, useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { request } from "../api/client.js";
 import type { Attempt } from "../api/types.js";
@@ -19,14 +19,20 @@ export function sourceOf(attempt: Attempt): PatchSource {
   return { name: `${run_id.slice(0, 8)}-${number}`, url: `/runs/${run_id}/diff?attempt=${number}`, judged: attempt };
 }
 
-export function useReading({ name, url, judged }: PatchSource) {
-  const queryFn = async () => {
-    const file = await (await request(url)).blob();
-    const text = textOf(new Uint8Array(await file.arrayBuffer()));
-    return { file, text, files: filesOf(text) };
-  };
+async function fetchDiff(url: string) {
+  const file = await (await request(url)).blob();
+  const text = textOf(new Uint8Array(await file.arrayBuffer()));
+  return { file, text, files: filesOf(text) };
+}
+
+export function useDiff(url: string | undefined) {
+  const queryFn = url ? () => fetchDiff(url) : skipToken;
   // Lines refer to each other, which a comparison with earlier data would follow for ever.
-  const query = useQuery({ queryKey: ["diff", url], queryFn, staleTime: Infinity, structuralSharing: false });
+  return useQuery({ queryKey: ["diff", url], queryFn, staleTime: Infinity, structuralSharing: false });
+}
+
+export function useReading({ name, url, judged }: PatchSource) {
+  const query = useDiff(url);
   const files = query.data?.files;
   return { name, query, files, remarks: useMemo(() => remarksOf(name, judged, files), [name, judged, files]) };
 }

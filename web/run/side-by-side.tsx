@@ -7,7 +7,7 @@ import { type PatchSource, sourceOf, useReading } from "../diff/reading.js";
 import { dollars, duration } from "../format.js";
 import { Badge, Prose } from "../parts/basics.js";
 import { VERDICTS, type Wording } from "../words.js";
-import { briefStandingOf } from "./standing.js";
+import { useListedStanding } from "./listed-standing.js";
 import { Tally } from "./verdict.js";
 
 interface ColumnProps extends Pick<Attempt, "tests"> {
@@ -56,10 +56,11 @@ export function Columns({ label, children }: { label: string; children: ReactNod
 
 export function AttemptColumn({ run, attempt, title }: { run: Run; attempt?: Attempt; title: ReactNode }) {
   const { score = null, spent, summary, reasons, note, tests = null } = attempt ?? {};
+  const standing = useListedStanding(run, attempt);
   return (
     <Column
       title={title}
-      wording={briefStandingOf(run, attempt)}
+      wording={standing}
       source={attempt && sourceOf(attempt)}
       tests={tests}
       facts={[score !== null && `score ${score}`, spent && duration(spent.seconds), spent && dollars(spent.cost_usd)]}

@@ -2,7 +2,6 @@
 import { isAccepting, VERDICT_MEANINGS } from "../../src/core/proof.js";
 import type { Presence } from "../../src/core/review.js";
 import type { Attempt, Run } from "../api/types.js";
-import { countMarked, remarksOf } from "../diff/remarks.js";
 import { counted } from "../format.js";
 import { STATUSES, STEPS, VERDICTS, type Wording } from "../words.js";
 
@@ -87,9 +86,4 @@ export function standingOf(run: Run, attempt: Attempt | undefined, findings: Fin
   if (run.fake) return { label: "Fake run", tone: "plain", meaning: "Stand-ins took every role. Nothing is proven." };
   if (attempt) return ofAttempt(run, attempt, findings);
   return { label: STEPS[run.state], tone: STATUSES[run.status].tone, meaning: UNRUN[run.state] ?? "" };
-}
-
-/** For a list, where the diffs are not read. */
-export function briefStandingOf(run: Run, attempt = run.attempts.at(-1)): Standing {
-  return standingOf(run, attempt, { marked: attempt && countMarked(attempt, remarksOf("", attempt)) });
 }

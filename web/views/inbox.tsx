@@ -10,7 +10,7 @@ import { folderName } from "../format.js";
 import { Badge, Empty, Heading, Loaded, Mark, Time } from "../parts/basics.js";
 import { Button } from "../parts/button.js";
 import { Icon } from "../parts/icon.js";
-import { briefStandingOf } from "../run/standing.js";
+import { useListedStanding } from "../run/listed-standing.js";
 import { useKept } from "../tab-state.js";
 import { STATUSES, STEPS, titleOf } from "../words.js";
 
@@ -30,7 +30,8 @@ function changesOf({ changed_files, tests }: Attempt): string {
 
 function Row({ run }: { run: Run }) {
   const [compared, setCompared] = useCompared();
-  const [attempt, standing, title] = [run.attempts.at(-1), briefStandingOf(run), firstLine(titleOf(run))];
+  const [attempt, title] = [run.attempts.at(-1), firstLine(titleOf(run))];
+  const standing = useListedStanding(run, attempt);
   const others = compared.filter((id) => id !== run.run_id);
   return (
     <li className="listed-run">
