@@ -8,18 +8,21 @@ import { BIN } from "../support/repo.js";
 
 function sections(command, name) {
   const help = command.configureHelp({ helpWidth: 110, showGlobalOptions: false }).helpInformation();
+  // Every command has this line, so the page says it once.
+  const own = help.replace(/^ +-h, --help .*\n/m, "").replace(/\nOptions:\n(?=\n|$)/, "");
   const visible = command
     .createHelp()
     .visibleCommands(command)
     .filter((each) => each.name() !== "help");
   return [
-    `## ${name}\n\n\`\`\`\n${help}\`\`\`\n`,
+    `## ${name}\n\n\`\`\`\n${own}\`\`\`\n`,
     ...visible.flatMap((each) => sections(each, `${name} ${each.name()}`)),
   ];
 }
 
 test("docs/commands.md is what --help prints", async () => {
-  const intro = "# Commands\n\nThis page is made from `--help`. `npm test -- test/cli/reference -u` makes it again.\n";
+  const intro =
+    "# Commands\n\nThis page is made from `--help`, which every command takes. `npm test -- test/cli/reference -u` makes it again.\n";
   await expect([intro, ...sections(createProgram(), "repopilot")].join("\n")).toMatchFileSnapshot(
     packagePath("docs/commands.md"),
   );

@@ -31,7 +31,7 @@ export function serviceFailure({ tool }: ChosenServer, what: string, { output }:
   return new UserError(
     "service-failed",
     redact(`${tool.label} ${what}:\n${lastLines(output, 10).slice(-2000)}`),
-    "`services` in repopilot.yaml overrides what was detected. See docs/services.md.",
+    "`services` in repopilot.yaml overrides what was detected. See docs/configuration.md.",
   );
 }
 
