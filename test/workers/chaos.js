@@ -45,6 +45,8 @@ function makeMind() {
   let trap;
   return {
     async think(name) {
+      // Another worker that was answered at once could win every run before this one takes any.
+      while (trap && trap.name !== name && trap.caught === 0) await sleep(50);
       if (trap?.name !== name) return sleep(50, "Round it.");
       trap.caught++;
       return trap.reply;
