@@ -1,9 +1,10 @@
 // The first further runs of fixed and broken tests, with a canary beside the fixed ones.
 
-import { together } from "../core/collections.js";
+import { once, together } from "../core/collections.js";
 import type { Canary, Suite } from "../core/evidence.js";
 import { runWithCanaries } from "./canaries.js";
-import { selectionOf, type TestName } from "./outcomes.js";
+import { gapIn } from "./gaps.js";
+import { lookupIn, selectionOf, type TestName } from "./outcomes.js";
 import type { PreparedProjects } from "./prepare.js";
 import { type PreparedProject, runSuite, type Side } from "./run-suite.js";
 
@@ -40,24 +41,52 @@ export async function guardedRound(base: Side, patch: Side, tests: readonly Test
 
 /**
  * The rounds for the base's failing tests, in case the patch fixes them. They run one at a time, on a core that the
- * frozen suite leaves idle, until `stop`.
+ * frozen suite leaves idle. When that has ended, the rest run at once, and only for the tests that it did fix.
  */
 export async function roundsAhead(
   projects: PreparedProjects,
   baseline: Suite,
-  frozen: string,
-  stop: AbortSignal,
+  frozen: { tree: string; suite: Promise<Suite> },
 ): Promise<Rounds | undefined> {
-  const tests = baseline.tests.filter(({ outcome }) => outcome === "failed");
-  if (tests.length === 0 || baseline.duration_ms < WORTH_RUNNING_AHEAD_MS) return undefined;
-  const sideOf = (prepared: PreparedProject, tree: string) => ({
-    prepared: { ...prepared, signal: AbortSignal.any([prepared.signal, stop]) },
+  const failing = baseline.tests.filter(({ outcome }) => outcome === "failed");
+  if (failing.length === 0 || baseline.duration_ms < WORTH_RUNNING_AHEAD_MS) return undefined;
+  const [stop, stopAll] = [new AbortController(), new AbortController()];
+  const sideOf = (prepared: PreparedProject, tree: string, { signal } = stop) => ({
+    prepared: { ...prepared, signal: AbortSignal.any([prepared.signal, signal, stopAll.signal]) },
     tree,
   });
-  const [base, patch] = [sideOf(projects.baseline, baseline.tree), sideOf(projects.frozen, frozen)];
-  const [guarded, canaries] = await guardedRound(base, patch, tests);
-  const rounds: Rounds = { ids: new Set(tests.map(({ id }) => id)), onBase: [], onPatch: [guarded], canaries };
-  while (rounds.onPatch.length < ROUNDS) rounds.onPatch.push(...(await runAgain(patch, tests, 1)));
-  while (rounds.onBase.length < ROUNDS) rounds.onBase.push(...(await runAgain(base, tests, 1)));
-  return rounds;
+  const [base, patch] = [sideOf(projects.baseline, baseline.tree), sideOf(projects.frozen, frozen.tree)];
+  let fixed: TestName[] | undefined;
+  // This one is of use either way, since a failure that the patch leaves must also be seen twice.
+  const first = once(() => runAgain(sideOf(projects.baseline, baseline.tree, stopAll), failing, 1));
+  const guarded = once(() => guardedRound(base, patch, fixed ?? failing));
+  const [onPatch, onBase] = [
+    once(() => runAgain(patch, fixed ?? failing, ROUNDS - 1)),
+    once(() => runAgain(base, fixed ?? failing, ROUNDS - 1)),
+  ];
+  const passingIn = (suite: Suite, lookup = lookupIn(suite)) =>
+    failing.filter((test) => lookup(test).outcome === "passed");
+  const inTurn = async () => {
+    await first();
+    if (fixed || passingIn((await guarded())[0]).length === 0) return;
+    if (!fixed) await onPatch();
+    if (!fixed) await onBase();
+  };
+  const turns = inTurn().catch(() => {});
+  try {
+    const suite = await frozen.suite;
+    if (gapIn(suite, "")) return undefined;
+    fixed = passingIn(suite);
+    const ids = new Set(fixed.map(({ id }) => id));
+    if (ids.size === 0) {
+      stop.abort();
+      return { ids, onBase: await first(), onPatch: [], canaries: [] };
+    }
+    const [firstOnBase, [round, canaries], ofPatch, ofBase] = await together([first(), guarded(), onPatch(), onBase()]);
+    return { ids, onBase: [...firstOnBase, ...ofBase], onPatch: [round, ...ofPatch], canaries };
+  } finally {
+    fixed ??= [];
+    stopAll.abort();
+    await turns;
+  }
 }

@@ -92,14 +92,18 @@ export async function runSuites(request: SuitesRequest): Promise<{ suites: Suite
     .map(({ path }) => path);
   const changesSupport = files.some(({ path, role }) => role === "tests" && !isCollected(project, path));
   const needsControl = hasSource && (changedTests.length > 0 || changesSupport);
-  const stop = new AbortController();
-  // Rounds that fail or are cut off are run again later, if they are needed.
-  const ahead = baseline
-    .then((suite) => (trees.proposed || scope ? undefined : roundsAhead(projects, suite, trees.frozen, stop.signal)))
+  const onFrozen = hasSource
+    ? runPatched(projects.frozen, trees.frozen, { hasBaseTests: true }).then(noted("frozen"))
+    : baseline;
+  const mayRunAhead = hasSource && !trees.proposed && !scope;
+  // Rounds that fail are run again later, if they are needed.
+  const early = baseline
+    .then((suite) => (mayRunAhead ? roundsAhead(projects, suite, { tree: trees.frozen, suite: onFrozen }) : undefined))
     .catch(() => undefined);
-  const [onBase, frozen, proposed, control] = await together([
+  const [onBase, frozen, ahead, proposed, control] = await together([
     baseline,
-    hasSource ? runPatched(projects.frozen, trees.frozen, { hasBaseTests: true }).then(noted("frozen")) : baseline,
+    onFrozen,
+    early,
     trees.proposed ? runPatched(projects.proposed, trees.proposed, {}) : undefined,
     // Which tests read a changed fixture or snapshot is not known, so then control runs them all.
     trees.control && needsControl
@@ -110,14 +114,11 @@ export async function runSuites(request: SuitesRequest): Promise<{ suites: Suite
           expected,
         )
       : undefined,
-  ]).finally(() => {
-    stop.abort();
-    return ahead;
-  });
+  ]);
   const patched = [frozen === onBase ? [] : [frozen], proposed ?? []].flat();
   const kept = scope ? narrowed(onBase, scope, patched) : onBase;
   return {
     suites: { baseline: kept, frozen: frozen === onBase ? kept : frozen, proposed, control },
-    ahead: await ahead,
+    ahead,
   };
 }

@@ -57,3 +57,13 @@ test.each([
   const beforeSuiteEnds = (ended) => vi.waitUntil(() => ended.length === 4, { timeout: 120_000 });
   expect(await proveCart(source, { baselineMs: 60_000, beforeSuiteEnds })).toEqual([verdict, [...rounds(4), "suite"]]);
 });
+
+test.each([
+  ["PASS", CART_FIX, 4],
+  // One on the base, to see its failure twice, and one that shows no fix.
+  ["NO_REGRESSION", `${CART_BUG}export const free = 0;\n`, 2],
+])("rounds that ran ahead of a suite's end are not run again: %s", async (verdict, source, count) => {
+  const beforeSuiteEnds = (ended) => vi.waitUntil(() => ended.length === 2, { timeout: 120_000 });
+  const [given, ended] = await proveCart(source, { baselineMs: 60_000, beforeSuiteEnds });
+  expect([given, ended.toSorted()]).toEqual([verdict, [...rounds(count), "suite"]]);
+});
