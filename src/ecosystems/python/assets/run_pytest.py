@@ -7,6 +7,10 @@ import os
 import sys
 import time
 
+from repopilot_bytecode import use_stored_bytecode
+
+use_stored_bytecode()
+
 # Imported before the project's folder is on the path, so that no file there can stand in for it.
 import pytest
 from repopilot_progress import Progress

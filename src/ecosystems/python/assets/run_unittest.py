@@ -12,6 +12,7 @@ import sys
 import traceback
 import unittest
 
+from repopilot_bytecode import use_stored_bytecode
 from repopilot_progress import Progress
 
 MESSAGE_LIMIT = 4000
@@ -182,5 +183,6 @@ def main(events, request, argv):
 
 
 if __name__ == "__main__":
+    use_stored_bytecode()
     with open(sys.argv[2], encoding="utf-8") as file, open(sys.argv[1], "w", encoding="utf-8") as stream:
         main(stream, json.load(file), sys.argv[3:])

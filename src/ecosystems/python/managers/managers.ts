@@ -97,6 +97,7 @@ async function recipeOf(files: TreeFiles, host: Host, installer: Installer): Pro
       // Both leave alone a version that the project has installed.
       `${install} ${plugins.join(" ")} coverage || ${install} ${plugins.join(" ")}`,
       `python ${INSIDE.assets}/python/relink.py ${install}`,
+      optional(`python ${INSIDE.assets}/python/repopilot_bytecode.py`),
       ...native.finish,
     ],
     builds: native.builds,

@@ -1,0 +1,39 @@
+// Files that are as they were at set-up are not compiled again.
+import { expect, test } from "vitest";
+import { TILL, TILL_FIX } from "../support/projects.js";
+import { outcomesOf, tempProject } from "../support/temp-project.js";
+
+const FILES = {
+  ...TILL,
+  "till/copy.py": "def where():\n    return where.__code__.co_filename\n",
+  "till/twin.py": "def where():\n    return where.__code__.co_filename\n",
+  "till/warns.py": 'PATTERN = "\\d"\n',
+  "tests/test_prices.py": `import os, sys
+
+compiled = []
+sys.addaudithook(lambda event, given: event == "compile" and compiled.append(os.path.basename(str(given[1]))))
+from till import copy, prices, twin, warns
+
+def test_rounds():
+    assert prices.total(999, 50) == 500
+
+def test_prices_are_stored():
+    assert "prices.py" not in compiled
+
+def test_a_warning_is_given_again():
+    assert "warns.py" in compiled
+
+def test_like_files_keep_their_names():
+    assert (copy.where(), twin.where()) == (copy.__file__, twin.__file__)
+`,
+};
+
+test("stored bytecode serves an unchanged file, and never a changed one", async () => {
+  await using project = await tempProject(FILES);
+  const failedIn = (suite) => outcomesOf(suite).filter((each) => !each.startsWith("passed"));
+
+  expect(failedIn(await project.suite())).toEqual(["failed tests/test_prices.py::test_rounds"]);
+  expect(failedIn(await project.suite({ "till/prices.py": TILL_FIX }))).toEqual([
+    "failed tests/test_prices.py::test_prices_are_stored",
+  ]);
+});
