@@ -28,9 +28,22 @@ function outputFolders(files: TreeFiles, { main, module, exports, bin }: Package
   return tops.filter((top) => top !== "" && !top.includes("*") && !isTracked(top));
 }
 
+/** Whether a mock, or an alias to its source, is what tests get when they import the package by its name. */
+async function isRedirected(files: TreeFiles, name: string): Promise<boolean> {
+  const own = escapeRegExp(name);
+  const mock = new RegExp(`(^|/)__mocks__/${own}\\.\\w+$`);
+  const alias = new RegExp(`[\\^"' ]${own}\\$?["'/]?[:,].*["'/]src["'/]`);
+  const settings = await textsOf(
+    files,
+    files.paths.filter((path) => /^(vite|vitest|jest)\.config\.\w+$/.test(path)),
+  );
+  return files.paths.some((path) => mock.test(path)) || settings.some(({ text }) => alias.test(text));
+}
+
 async function testsUseOutput(files: TreeFiles, manifest: PackageJson, outputs: readonly string[]): Promise<boolean> {
+  const name = manifest.name && !(await isRedirected(files, manifest.name)) ? manifest.name : "\0";
   const built = `(\\.\\.?/)*(${outputs.map(escapeRegExp).join("|")})["'/]`;
-  const itself = `(from|require\\(|import\\(?)\\s*["'](\\.\\.(/\\.\\.)*/?["']|${escapeRegExp(manifest.name ?? "\0")}["'/])`;
+  const itself = `(from|require\\(|import\\(?)\\s*["'](\\.\\.(/\\.\\.)*/?["']|${escapeRegExp(name)}["'/])`;
   const pattern = new RegExp(`["']${built}|${itself}`);
   const tests = await textsOf(
     files,
