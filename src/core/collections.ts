@@ -30,6 +30,17 @@ export function once<T>(compute: () => T): () => T {
   };
 }
 
+/** Computes the value for each key at its first use. A promise that fails is not kept. */
+export function memoized<K, T>(compute: (key: K) => Promise<T>): (key: K) => Promise<T> {
+  const values = new Map<K, Promise<T>>();
+  return (key) => {
+    const value = values.get(key) ?? compute(key);
+    if (!values.has(key)) value.catch(() => values.delete(key));
+    values.set(key, value);
+    return value;
+  };
+}
+
 export function counted<T>(items: readonly T[]): Map<T, number> {
   const counts = new Map<T, number>();
   for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);

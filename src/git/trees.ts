@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
 import { devNull } from "node:os";
 import { join } from "node:path";
-import { once } from "../core/collections.js";
+import { memoized, once } from "../core/collections.js";
 import type { Checkout } from "./checkout.js";
 import { fields, type GitOptions, git, gitText } from "./git.js";
 import { type History, readHistory } from "./history.js";
@@ -10,6 +10,9 @@ import { fetchMissingFiles, openFetchedObjects } from "./partial-clone.js";
 import { type TemporaryFolder, temporaryFolder } from "./temporary.js";
 
 export const MODE = { file: "100644", executable: "100755", link: "120000", submodule: "160000" } as const;
+
+/** Of a batch whose files stay in memory. Manifests are read again and again, and a whole project only once. */
+const MOST_KEPT_BYTES = 100_000;
 
 export interface Entry {
   mode: string;
@@ -46,7 +49,7 @@ interface TreesOptions {
 
 /** A throwaway repository that borrows the checkout's objects, so that making trees writes nothing to the user's. */
 export class Trees implements AsyncDisposable {
-  private readonly listings = new Map<string, Promise<Map<string, Entry>>>();
+  private readonly keptBlobs = new Map<string, Buffer>();
   private baseHistory?: () => Promise<History>;
   private batch?: { oids: string[]; blobs: Promise<Buffer[]> };
 
@@ -101,28 +104,22 @@ export class Trees implements AsyncDisposable {
   }
 
   /** In a partial clone, this also fetches the tree's files. */
-  async treeOf(commit: string): Promise<string> {
+  readonly treeOf = memoized(async (commit: string): Promise<string> => {
     const { checkout, gitFolder, fetched, signal } = this;
     if (fetched) await fetchMissingFiles(checkout, commit, { gitFolder, objects: fetched, signal });
     return this.gitText(["rev-parse", "--verify", `${commit}^{tree}`]);
-  }
+  });
 
   /** Every file, link and submodule, by path. */
-  list(tree: string): Promise<Map<string, Entry>> {
-    const listing =
-      this.listings.get(tree) ??
-      this.git(["ls-tree", "-r", "-z", tree]).then((output) => {
-        const entries = new Map<string, Entry>();
-        for (const line of fields(output)) {
-          const tab = line.indexOf("\t");
-          const [mode = "", , oid = ""] = line.slice(0, tab).split(" ");
-          entries.set(line.slice(tab + 1), { mode, oid });
-        }
-        return entries;
-      });
-    this.listings.set(tree, listing);
-    return listing;
-  }
+  readonly list = memoized(async (tree: string): Promise<Map<string, Entry>> => {
+    const entries = new Map<string, Entry>();
+    for (const line of fields(await this.git(["ls-tree", "-r", "-z", tree]))) {
+      const tab = line.indexOf("\t");
+      const [mode = "", , oid = ""] = line.slice(0, tab).split(" ");
+      entries.set(line.slice(tab + 1), { mode, oid });
+    }
+    return entries;
+  });
 
   /** Blobs in the order asked for, by one process. */
   async readBlobs(oids: readonly string[]): Promise<Buffer[]> {
@@ -145,7 +142,7 @@ export class Trees implements AsyncDisposable {
   /** Undefined unless the path is a regular file. */
   async read(tree: string, path: string): Promise<Buffer | undefined> {
     const entry = (await this.list(tree)).get(path);
-    return isRegular(entry) ? this.readInBatch(entry.oid) : undefined;
+    return isRegular(entry) ? (this.keptBlobs.get(entry.oid) ?? this.readInBatch(entry.oid)) : undefined;
   }
 
   async changes(from: string, to: string): Promise<Change[]> {
@@ -205,8 +202,11 @@ export class Trees implements AsyncDisposable {
       });
       this.batch = { oids, blobs };
     }
-    const index = this.batch.oids.push(oid) - 1;
-    return (await this.batch.blobs)[index];
+    const { oids, blobs } = this.batch;
+    const index = oids.push(oid) - 1;
+    const blob = (await blobs)[index];
+    if (blob && blob.buffer.byteLength <= MOST_KEPT_BYTES) this.keptBlobs.set(oid, blob);
+    return blob;
   }
 
   private async edit(tree: string, args: readonly string[], input: Uint8Array | string): Promise<string> {

@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import { realpath } from "node:fs/promises";
 import which from "which";
+import { memoized } from "../../core/collections.js";
 import { UserError } from "../../core/errors.js";
 import { packagePath } from "../../core/package.js";
 import { firstLine } from "../../core/text.js";
@@ -10,13 +11,7 @@ import { sandboxOf } from "../session.js";
 import { type Installation, startBubblewrap } from "./backend.js";
 import { featuresIn } from "./options.js";
 
-async function findInstallation(): Promise<Installation> {
-  const bwrap = await which("bwrap", { nothrow: true });
-  if (!bwrap) {
-    const hint =
-      "Install it (`sudo apt-get install bubblewrap`, `sudo dnf install bubblewrap`), or use --sandbox docker.";
-    throw new UserError("no-sandbox", "bubblewrap is not installed, and nothing runs without a sandbox.", hint);
-  }
+async function installationOf(bwrap: string): Promise<Installation> {
   const [nsenter, prlimit, taskset] = await Promise.all(
     ["nsenter", "prlimit", "taskset"].map((name) => which(name, { path: "/usr/bin:/bin", nothrow: true })),
   );
@@ -47,10 +42,18 @@ function cannotStart(output: string): UserError {
   return new UserError("no-sandbox", `bubblewrap cannot start: ${firstLine(output)}`, hint);
 }
 
-export async function openBubblewrap(): Promise<Sandbox> {
-  const installation = await findInstallation();
+const triedOnce = memoized(async (bwrap: string): Promise<Sandbox> => {
+  const installation = await installationOf(bwrap);
   const sandbox = sandboxOf("bubblewrap", (settings) => startBubblewrap(installation, settings), process.execPath);
   const { code, output } = await sandbox.run(TRIAL);
   if (code !== 0) throw cannotStart(output);
   return sandbox;
+});
+
+export async function openBubblewrap(): Promise<Sandbox> {
+  const bwrap = await which("bwrap", { nothrow: true });
+  if (bwrap) return triedOnce(bwrap);
+  const hint =
+    "Install it (`sudo apt-get install bubblewrap`, `sudo dnf install bubblewrap`), or use --sandbox docker.";
+  throw new UserError("no-sandbox", "bubblewrap is not installed, and nothing runs without a sandbox.", hint);
 }
