@@ -1,16 +1,19 @@
 // Whether `verify --affected` agrees with the published labels of real agents' patches, with no configuration.
 import { existsSync, readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { inTask, namedTests, testFilesOf } from "./support/tasks.js";
+import { parseArgs } from "node:util";
+import { inTask, namedTests, narrowingOf, testFilesOf } from "./support/tasks.js";
 import { BIN, timed } from "./support/timing.js";
 
-const USAGE = `Usage: npm run bench -- agent-patches TASKS.json PATCHES.jsonl CLONES
+const USAGE = `Usage: npm run bench -- agent-patches TASKS.json PATCHES.jsonl CLONES [--narrow]
 
   TASKS.json     a list of tasks with instance_id, repo, base_commit, test_patch and fail_to_pass
   PATCHES.jsonl  a line for each patch, with instance_id, agent, patch and resolved (true or false)
-  CLONES         a folder of clones, each named as its repository is; patches for others are passed over`;
+  CLONES         a folder of clones, each named as its repository is; patches for others are passed over
+  --narrow       make the suite only the test files that the task changes, which is what the labels rest on`;
 
-const [tasksFile, patchesFile, clones] = process.argv.slice(2);
+const { values, positionals } = parseArgs({ allowPositionals: true, options: { narrow: { type: "boolean" } } });
+const [tasksFile, patchesFile, clones] = positionals;
 if (!clones) {
   console.error(USAGE);
   process.exit(64);
@@ -35,12 +38,12 @@ for (const task of JSON.parse(readFileSync(tasksFile, "utf8"))) {
   const clone = resolve(clones, basename(task.repo));
   const own = patches.filter(({ instance_id }) => instance_id === task.instance_id);
   if (own.length === 0 || !existsSync(clone)) continue;
-  inTask(clone, task, undefined, (cwd) => {
+  inTask(clone, task, values.narrow && narrowingOf(task), (cwd) => {
     const flags = expectedIn(cwd, task).map((name) => `--expect-fix=${name}`);
     for (const { agent, patch, resolved } of own) {
       const argv = [process.execPath, BIN, "verify", "--patch", "-", "--affected", "--json", ...flags];
       const { stdout, status, seconds } = timed(argv, { cwd, input: patch });
-      const { verdict = "ERROR", reasons = [] } = JSON.parse(stdout || "{}");
+      const { verdict = "ERROR", error, reasons = [error ?? []].flat() } = JSON.parse(stdout || "{}");
       const row = { resolved, isJudged: [0, 1, 3].includes(status), agrees: (status === 0) === resolved };
       rows.push(row);
       const label = resolved ? "resolved" : "unresolved";

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { parseArgs } from "node:util";
-import { inTask, namedTests, testFilesOf } from "./support/tasks.js";
+import { inTask, namedTests, narrowingOf } from "./support/tasks.js";
 import { BIN, timed } from "./support/timing.js";
 
 const USAGE = `Usage: npm run bench -- old-commits TASKS.json CLONE... [--each N] [--skip N] [--only ID]
@@ -33,11 +33,8 @@ function tasksOf(clone) {
   return own.slice(Number(values.skip)).slice(0, Number(values.each));
 }
 
-/** Only the test command is configured, to narrow the suite. */
 function verify(clone, task) {
-  const files = testFilesOf(task);
-  const settings = files.length > 0 ? `test: pytest ${files.join(" ")}\n` : undefined;
-  return inTask(clone, task, settings, (cwd) =>
+  return inTask(clone, task, narrowingOf(task), (cwd) =>
     timed([process.execPath, BIN, "verify", "--patch", "-", "--json"], { cwd, input: task.golden_patch }),
   );
 }

@@ -9,7 +9,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { BIN, median, timed } from "./support/timing.js";
 
-const ROUNDS = 5;
+const ROUNDS = 3;
 const TESTS = Number(process.argv[2] ?? 600);
 const NOBODY = 65534;
 const scratch = mkdtempSync(join(tmpdir(), "repopilot-services-"));
@@ -73,7 +73,7 @@ def test_remainder(db):
 
 function verify() {
   const env = { ...process.env, REPOPILOT_HOME: home };
-  const { stdout, seconds } = timed([process.execPath, BIN, "verify", "--json"], { cwd, env });
+  const { stdout, seconds } = timed([process.execPath, BIN, "verify", "--json", "--fresh"], { cwd, env });
   const { verdict, tests } = JSON.parse(stdout);
   if (verdict !== "PASS" || tests.passed_count !== TESTS) throw new Error(`The fix was not proven: ${stdout}`);
   return seconds;

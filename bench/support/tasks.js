@@ -12,6 +12,12 @@ export function testFilesOf({ test_patch }) {
   return changed.filter((path) => /^(unit)?test_|_test\.py$/.test(basename(path)));
 }
 
+/** A repopilot.yaml that only narrows the suite to the task's test files. */
+export function narrowingOf(task) {
+  const files = testFilesOf(task);
+  return files.length > 0 ? `test: pytest ${files.join(" ")}\n` : undefined;
+}
+
 /** Gives `work` a checkout in which the task's tests, and `settings` as repopilot.yaml, are committed on its base. */
 export function inTask(clone, { base_commit, test_patch }, settings, work) {
   const cwd = mkdtempSync(join(tmpdir(), "repopilot-task-"));

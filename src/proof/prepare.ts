@@ -95,7 +95,12 @@ function scopeOf(files: readonly ChangedFile[]): Scope {
   return { changedPaths: files.map(({ path }) => path), changes };
 }
 
-async function studyPatch(context: ProofContext, base: string, patched: string, whyNarrowed?: string): Promise<Patch> {
+export async function studyPatch(
+  context: ProofContext,
+  base: string,
+  patched: string,
+  whyNarrowed?: string,
+): Promise<Patch> {
   const { trees, options } = context;
   const changed = await changedFiles(trees, base, patched);
   const project = await projectOf(context, base, { ...scopeOf(changed), whyNarrowed });
