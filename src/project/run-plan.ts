@@ -1,5 +1,5 @@
 // Runs a plan's steps in order, as one command.
-import { unique } from "../core/collections.js";
+import { groupBy, unique } from "../core/collections.js";
 import type { LoadError, Report, StepEnding, TestResult } from "../core/evidence.js";
 import { isWithin, joinPaths } from "../core/paths.js";
 import { inFolder } from "../core/shell.js";
@@ -37,10 +37,13 @@ export function isPlainStep({ id, file }: Pick<TestResult, "id" | "file">): bool
 
 /** A step's share of a selection: "none", or undefined if it must run whole. */
 function shareOf(schedule: Schedule, step: TestStep, selection: Selection): Selection | "none" | undefined {
-  const { ecosystems, tests } = schedule;
+  const { ecosystems, all, tests } = schedule;
   const names = tests.filter(({ kind }) => kind === "exit-code").map((each) => nameOf(schedule, each));
   const paths = selection.files.filter((file) => !names.includes(file));
-  const owners = (file: string) => ownersOf(ecosystems, tests, file);
+  const ranIn = groupBy(selection.ranIn ?? [], ([file]) => file);
+  const possible = (file: string) => ownersOf(ecosystems, tests, file);
+  const known = (file: string) => possible(file).filter((each) => ranIn.get(file)?.some(([, at]) => all[at] === each));
+  const owners = (file: string) => (known(file).length > 0 ? known(file) : possible(file));
   if (step.kind === "exit-code") {
     const mayRunThem = paths.some((file) => owners(file).includes(step));
     return mayRunThem || selection.hasPlainSteps || selection.files.includes(nameOf(schedule, step))
@@ -49,8 +52,8 @@ function shareOf(schedule: Schedule, step: TestStep, selection: Selection): Sele
   }
   const files = paths.filter((file) => owners(file).includes(step));
   // Of two runners in one folder, neither may be given the other's files.
-  if (paths.some((file) => owners(file).length === 0) || files.some((file) => owners(file).length > 1))
-    return undefined;
+  const isInDoubt = (file: string) => possible(file).length > 1 && known(file).length === 0;
+  if (paths.some((file) => possible(file).length === 0) || files.some(isInDoubt)) return undefined;
   if (files.length === 0) return "none";
   const owned = new Set(files);
   const own = (ids?: string[]) =>
@@ -60,6 +63,7 @@ function shareOf(schedule: Schedule, step: TestStep, selection: Selection): Sele
     files: files.map((file) => inStep(step, file)),
     ids: own(selection.ids),
     leftOut: own(selection.leftOut),
+    ranIn: undefined,
   };
 }
 

@@ -15,6 +15,8 @@ export interface Selection {
   canary?: string;
   /** Tests of those files that need not run. */
   leftOut?: string[];
+  /** For a file that several steps may run, the ones to run it in. */
+  ranIn?: ReadonlyArray<readonly [file: string, step: number]>;
   /** Also every step that gives only an exit code. */
   hasPlainSteps?: boolean;
 }

@@ -90,9 +90,10 @@ export async function correctedBaseline(
   if (excused.length === 0 || (earlier && failsIn(earlier))) return undefined;
   const inBaseline = lookupIn(baseline);
   const unloaded = excused.flatMap((test) => inBaseline(test).loadError ?? []);
-  const { files, ids } = selectionOf(excused);
+  const selection = selectionOf(excused);
+  const { files } = selection;
   const isWhole = unloaded.some(({ file }) => !files.includes(file) || file === prepared.project.folder);
-  if (!isWhole && failsIn(await runSuite(prepared, baseline.tree, unloaded.length > 0 ? { files } : { files, ids })))
+  if (!isWhole && failsIn(await runSuite(prepared, baseline.tree, unloaded.length > 0 ? { files } : selection)))
     return undefined;
   const fresh = await runAndCache(prepared, store, baseline.tree);
   return failsIn(fresh) ? undefined : fresh;

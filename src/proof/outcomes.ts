@@ -8,7 +8,7 @@ import type { Selection } from "../project/runner.js";
 /** What a test is known by. A file that cannot be loaded, and has no known test, stands as one test. */
 export type TestName = Pick<TestResult, "id" | "file" | "step">;
 
-export interface Observation extends Pick<TestResult, "message" | "in_setup" | "exit_code"> {
+export interface Observation extends Pick<TestResult, "message" | "in_setup" | "exit_code" | "step"> {
   outcome: Outcome | "missing";
   /** Set when the test failed only because its file could not be loaded. */
   loadError?: LoadError;
@@ -39,5 +39,10 @@ export function bareName({ id, file }: TestName): string {
 }
 
 export function selectionOf(tests: readonly TestName[]): Selection {
-  return { files: unique(tests.map(({ file }) => file)), ids: tests.map(({ id }) => id) };
+  const ranIn = tests.flatMap(({ file, step }) => (step === undefined ? [] : [[file, step] as const]));
+  return {
+    files: unique(tests.map(({ file }) => file)),
+    ids: tests.map(({ id }) => id),
+    ...(ranIn.length === tests.length && { ranIn }),
+  };
 }

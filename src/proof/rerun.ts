@@ -26,9 +26,10 @@ export interface Rerunning {
 
 export async function rerun(rerunning: Rerunning, compared: readonly Compared[]): Promise<Reruns> {
   // Failing to load is not a matter of chance.
-  const doubted = compared.filter(
-    ({ kind, between, failure }) => between && !(kind === "broken" && failure?.loadError),
-  );
+  const doubted = compared
+    .filter(({ kind, between, failure }) => between && !(kind === "broken" && failure?.loadError))
+    // Of several steps that run a test, the one in which it failed is the one to repeat.
+    .map((test) => ({ ...test, step: test.failure?.step ?? test.step }));
   const groups = [...groupBy(doubted, ({ kind, between }) => `${kind} ${between}`).values()];
   const results = await together(groups.map((tests) => rerunGroup(rerunning, tests)));
   return { reruns: results.flatMap(({ reruns }) => reruns), canaries: results.flatMap(({ canaries }) => canaries) };

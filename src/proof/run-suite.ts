@@ -160,6 +160,7 @@ export async function runTests(
     files: own(asked.files),
     ids: asked.ids && own(asked.ids),
     leftOut: asked.leftOut && own(asked.leftOut),
+    ranIn: asked.ranIn?.map(([file, step]) => [inProject(project, file) ?? file, step] as const),
   };
   const report = await project.command.run(session, chosen, {
     bail,

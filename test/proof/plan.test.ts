@@ -3,6 +3,7 @@ import { join } from "node:path";
 // A verdict covers all that the project runs, and says what it did not.
 import { expect, test } from "vitest";
 import { getEvidence } from "../../src/app/runs/runs.js";
+import { selectionOf } from "../../src/proof/outcomes.js";
 import {
   CART,
   CART_BUG,
@@ -15,7 +16,7 @@ import {
   TILL_FIX,
 } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
-import { packageJson } from "../support/temp-project.js";
+import { packageJson, tempProject } from "../support/temp-project.js";
 
 const FIX = { "src/cart.js": CART_FIX };
 const codes = (notices) => notices.map(({ code }) => code);
@@ -154,4 +155,16 @@ test("a failure in a cached baseline excuses nothing until it is seen again", as
     "FAIL",
     ["test/cart.test.js::too much off"],
   ]);
+});
+
+test("a test that several steps run is run again only in the step where it failed", async () => {
+  const tests = `import assert from "node:assert";\nimport { test } from "node:test";\nimport { total } from "../src/cart.js";
+test("rounds", () => assert.ok(process.env.MODE !== "strict" || total(999, 50) === 500));\n`;
+  const files = scripted({ ...CART, "test/cart.test.js": tests }, "node --test && MODE=strict node --test");
+  await using project = await tempProject(files);
+
+  const again = await project.suite({}, selectionOf((await project.suite()).tests));
+
+  expect(again).toMatchObject({ endings: [{ step: 1 }], tests: [{ outcome: "failed" }] });
+  expect(await project.repo.verify(FIX)).toMatchObject({ verdict: "PASS", tests: { flaky: [] } });
 });
