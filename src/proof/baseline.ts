@@ -54,22 +54,27 @@ export async function knownBase(prepared: PreparedProject, store: Store, tree: s
 }
 
 /** Runs the base's whole suite, and keeps the map from its tests to its code. */
-export function mapBaseline(prepared: PreparedProject, store: Store, tree: string, options?: SuiteOptions) {
-  return runAndCache(whole(prepared), store, tree, { ...options, trace: true });
+export function mapBaseline(prepared: PreparedProject, store: Store, tree: string): Promise<Suite> {
+  return runAndCache(whole(prepared), store, tree, { trace: true });
 }
 
-/** The base's own suite. With a scope, it is that much of it or, if that is cached, the whole. */
-export async function baselineOf(
+/** With a scope, it is that much of the base's suite or, if that is cached, the whole. */
+export async function cachedBaseline(
   prepared: PreparedProject,
   store: Store,
   tree: string,
-  options?: SuiteOptions,
-): Promise<Suite> {
-  for (const each of prepared.scope ? [whole(prepared), prepared] : [prepared]) {
-    const cached = await store.kept<Suite>(TOPIC, suiteKey(each, tree));
-    if (cached) return cached;
-  }
-  return prepared.scope ? runAndCache(prepared, store, tree, options) : mapBaseline(prepared, store, tree, options);
+): Promise<Suite | undefined> {
+  const kept = (each: PreparedProject) => store.kept<Suite>(TOPIC, suiteKey(each, tree));
+  return (await kept(whole(prepared))) ?? (prepared.scope && kept(prepared));
+}
+
+export function newBaseline(prepared: PreparedProject, store: Store, tree: string): Promise<Suite> {
+  return prepared.scope ? runAndCache(prepared, store, tree) : mapBaseline(prepared, store, tree);
+}
+
+/** The base's own suite. */
+export async function baselineOf(prepared: PreparedProject, store: Store, tree: string): Promise<Suite> {
+  return (await cachedBaseline(prepared, store, tree)) ?? newBaseline(prepared, store, tree);
 }
 
 /**

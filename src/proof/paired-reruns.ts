@@ -50,9 +50,11 @@ export async function pairedReruns(base: Trial, patch: Trial, chance: Chance): P
   await runAlone(patch.tests, FIRST_ROUNDS);
   // A test that always does otherwise alone may depend on those before it, so whole suites decide.
   const dependent = patch.tests.filter((test) => differsAlone(countOf(test)));
-  const whole = ({ prepared, tree }: Trial) =>
-    together(Array.from({ length: dependent.length > 0 ? WHOLE_SUITE_ROUNDS : 0 }, () => runSuite(prepared, tree)));
-  const inCompany = withRuns(() => none, await together([whole(base), whole(patch)]));
+  const whole = ({ prepared, tree }: Trial) => runSuite(prepared, tree);
+  const pairs = await together(
+    Array.from({ length: dependent.length > 0 ? WHOLE_SUITE_ROUNDS : 0 }, () => together([whole(base), whole(patch)])),
+  );
+  const inCompany = withRuns(() => none, [pairs.map(([ofBase]) => ofBase), pairs.map(([, ofPatch]) => ofPatch)]);
   const settled = new Set(dependent.filter((test) => agrees(inCompany(test))));
   for (const test of settled) counts.set(test.id, inCompany(test));
 

@@ -22,6 +22,7 @@ import { freeze } from "./frozen-files.js";
 import { fromProject, inProject, rolesByPath } from "./roles.js";
 import type { Scope } from "./selection/scopes.js";
 import { type IdPattern, selectable, withStableIds } from "./stable-ids.js";
+import { SuiteQueue } from "./suite-queue.js";
 import { type Expectation, LONGEST_SECONDS, SuiteClock } from "./time-limit.js";
 
 const MAX_LOG_CHARACTERS = 600_000;
@@ -176,8 +177,18 @@ export type SuiteOptions = RunOptions & Expectation;
 
 /** A file that only the patch has, or only the base, is no part of the other's scope. */
 async function scopeIn({ scope, trees }: PreparedProject, tree: string): Promise<Selection | undefined> {
+  if (!scope) return undefined;
   const listing = await trees.list(tree);
-  return scope && { ...scope, files: scope.files.filter((file) => listing.has(file)), hasPlainSteps: true };
+  return { ...scope, files: scope.files.filter((file) => listing.has(file)), hasPlainSteps: true };
+}
+
+const queues = new WeakMap<Trees, SuiteQueue>();
+
+/** Each run has its own, so that no run waits for another's suites. */
+function queueOf({ trees }: PreparedProject): SuiteQueue {
+  const queue = queues.get(trees) ?? new SuiteQueue();
+  queues.set(trees, queue);
+  return queue;
 }
 
 export async function runSuite(
@@ -189,7 +200,8 @@ export async function runSuite(
   const { project } = prepared;
   const chosen = selection ?? (await scopeIn(prepared, tree));
   const run = (session: Session) => runTests(prepared, session, chosen, options);
-  const [report, transcript] = await inSession(prepared, tree, run, new SuiteClock(options));
+  const start = () => inSession(prepared, tree, run, new SuiteClock(options));
+  const [report, transcript] = await (chosen ? start() : queueOf(prepared).run(start));
   return {
     ...(report ?? { tests: [], load_errors: [], unfinished: [] }),
     ...transcript,

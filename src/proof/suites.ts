@@ -3,7 +3,7 @@ import type { Suite, Suites } from "../core/evidence.js";
 import type { Progress } from "../core/run.js";
 import type { Trees } from "../git/trees.js";
 import type { Store } from "../store/store.js";
-import { baselineOf } from "./baseline.js";
+import { cachedBaseline, newBaseline } from "./baseline.js";
 import type { ClassifiedFile } from "./classify.js";
 import type { Patch } from "./inspection.js";
 import type { PreparedProjects } from "./prepare.js";
@@ -60,7 +60,7 @@ export interface SuitesRequest {
   whole?: Suite;
 }
 
-/** All side by side. */
+/** Side by side, as far as the cores allow. */
 export async function runSuites(request: SuitesRequest): Promise<{ suites: Suites; ahead?: Rounds }> {
   const { store, projects, patch, shards = [] } = request;
   const { project, files } = patch;
@@ -71,7 +71,11 @@ export async function runSuites(request: SuitesRequest): Promise<{ suites: Suite
     ended[name] = suite;
     return suite;
   };
-  const baseline = baselineOf(projects.baseline, store, trees.baseline).then(noted("baseline"));
+  // It takes the first turn, since the others' time limits follow it.
+  const cached = await cachedBaseline(projects.baseline, store, trees.baseline);
+  const baseline = Promise.resolve(cached ?? newBaseline(projects.baseline, store, trees.baseline)).then(
+    noted("baseline"),
+  );
   const expected: Expectation = {
     baselineMs: () => ended.baseline?.duration_ms,
     isAbandoned: () => (ended.baseline?.limit ?? ended.frozen?.limit) === "time",
