@@ -110,7 +110,7 @@ async function install(request: EnvironmentRequest, machine: Host) {
     await evict(request.cacheFolder, userEnv);
   }
   const builds = [...sealed.builds, ...(config.build ?? recipe.builds)];
-  const asked = (await recipe.askedByInstalled?.(join(place, "src", folder))) ?? [];
+  const asked = (await recipe.askedByInstalled?.(join(place, "src", folder), join(place, "env"))) ?? [];
   return {
     key: hashJson([sealedKey, history, builds, ignored]),
     keyWithoutHistory: hashJson([sealedKey, builds, ignored]),

@@ -31,8 +31,8 @@ export interface Recipe {
   path: string[];
   /** Anything besides the manifests that set-up's result depends on. */
   inputs?: unknown;
-  /** What the dependencies that set-up left in this copy of the project's folder ask of the toolchain. */
-  askedByInstalled?(folder: string): Promise<ToolRequirement[]>;
+  /** What the dependencies that set-up left in this copy of the project's folder, or in the environment, ask of the toolchain. */
+  askedByInstalled?(folder: string, environment: string): Promise<ToolRequirement[]>;
   /** Fits a fresh copy of the project's folder to the sealed build cache. It runs outside the sandbox. */
   fitToCache?(folder: string, cache: string): Promise<void>;
 }

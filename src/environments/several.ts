@@ -47,8 +47,12 @@ export function severalManagers(installations: readonly Installation[]): Package
         async fitToCache(root, cache) {
           for (const each of recipes) await each.fitToCache?.(join(root, each.folder), cache);
         },
-        askedByInstalled: async (root) =>
-          (await Promise.all(recipes.map((each) => each.askedByInstalled?.(join(root, each.folder)) ?? []))).flat(),
+        askedByInstalled: async (root, environment) =>
+          (
+            await Promise.all(
+              recipes.map((each) => each.askedByInstalled?.(join(root, each.folder), environment) ?? []),
+            )
+          ).flat(),
       };
     },
   };

@@ -5,7 +5,7 @@ import { gradleTest } from "../../../src/ecosystems/jvm/gradle/runner.js";
 import { maven } from "../../../src/ecosystems/jvm/maven/manager.js";
 import { modulesOf } from "../../../src/ecosystems/jvm/maven/pom.js";
 import { mavenTest } from "../../../src/ecosystems/jvm/maven/runner.js";
-import { jdkRequirements, mavenRequirements } from "../../../src/ecosystems/jvm/maven/toolchain.js";
+import { jdkRequirements, mavenRequirements, pluginRequirements } from "../../../src/ecosystems/jvm/maven/toolchain.js";
 import { reportOfCases } from "../../../src/ecosystems/jvm/test-classes.js";
 import { tempRepo } from "../../support/repo.js";
 import { needsProgram, outcomesOf, tempProject } from "../../support/temp-project.js";
@@ -15,6 +15,12 @@ const filesOf = (texts) => ({
   paths: Object.keys(texts),
   has: (path) => path in texts,
   text: async (path) => texts[path],
+});
+
+test("a plug-in's refusal to run names the Maven that it needs, once", () => {
+  const line =
+    "[ERROR] Failed to execute goal a.b:shop-maven-plugin:5.1.4:make (default) on project shop: The plugin a.b:shop-maven-plugin:5.1.4 requires Maven version 3.9.6 -> [Help 1]\n";
+  expect(pluginRequirements(line + line)).toEqual([{ tool: "maven", range: ">=3.9.6", source: "shop-maven-plugin" }]);
 });
 
 describe("what is configuration", () => {

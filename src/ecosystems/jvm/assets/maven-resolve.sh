@@ -20,6 +20,9 @@ fail() {
 }
 
 resolve "$@" || fail
+# Only now is it known that a plug-in wants a later Maven.
+repository=$(printf '%s\n' "$@" | sed -n 's/^-Dmaven.repo.local=//p' | tail -n 1)
+grep 'requires Maven version' "$work/log" >>"$repository/refusals.log" || true
 # A repository that lacks something must not be sealed, unless that is a module which did not build.
 if grep -Eq '\[ERROR\].*(Could not transfer|Plugin .* could not be resolved|Detected (JDK|Maven) )' "$work/log"; then fail; fi
 for artifact in $(sed -n 's/.*\[ERROR\].*Could not find artifact [^: ]*:\([^: ]*\):.*/\1/p' "$work/log"); do

@@ -2,10 +2,11 @@ import { shellLine } from "../../../core/shell.js";
 import type { DetectableManager } from "../../../environments/package-manager.js";
 import { joinToolchains, provideTool } from "../../../environments/toolchains/provide.js";
 import { seriesOf } from "../../../environments/toolchains/versions.js";
+import { readBack } from "../../../sandbox/read-back.js";
 import { INSIDE } from "../../../sandbox/sandbox.js";
 import { JDK, javaHome, SHORT_LIVED, trustOptions } from "../jdk.js";
 import { dependenciesOf, isPom, modulesOf, readPom, steeringOf, textOf } from "./pom.js";
-import { jdkRequirements, MAVEN, mavenRequirements } from "./toolchain.js";
+import { jdkRequirements, MAVEN, mavenRequirements, pluginRequirements } from "./toolchain.js";
 
 const REPOSITORY = `${INSIDE.environment}/maven`;
 export const IN_REPOSITORY = `-Dmaven.repo.local=${REPOSITORY}`;
@@ -51,6 +52,8 @@ export const maven: DetectableManager = {
       },
       offlineEnv: { MAVEN_ARGS: "--offline" },
       path: [],
+      askedByInstalled: async (_folder, environment) =>
+        pluginRequirements(String((await readBack(environment, "maven/refusals.log")) ?? "")),
     };
   },
 };

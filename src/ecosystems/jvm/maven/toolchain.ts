@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { dig } from "../../../environments/manifests.js";
-import type { Requirement, Tool } from "../../../environments/toolchains/tool.js";
+import type { Requirement, Tool, ToolRequirement } from "../../../environments/toolchains/tool.js";
 import { requirement, seriesOf } from "../../../environments/toolchains/versions.js";
 import type { TreeFiles } from "../../../git/tree-files.js";
 import { distribution, wrapperVersion } from "../distributions.js";
@@ -76,4 +76,13 @@ export async function mavenRequirements(files: TreeFiles, modules: readonly Modu
     ...ranges.flatMap(([range, source]) => requirement(rangeOf(range), source)),
     ...(wrapped ? [...requirement(`^${seriesOf(wrapped, 2)}`, WRAPPER), ...requirement(wrapped, WRAPPER, true)] : []),
   ];
+}
+
+/** What the plug-ins that refused to run say that they need. */
+export function pluginRequirements(log: string): ToolRequirement[] {
+  const refusals = log.matchAll(/The plugin \S*?([^\s:]+):[^\s:]+ requires Maven version (\S+)/g);
+  const ranges = new Map([...refusals].map(([, plugin = "", version = ""]) => [plugin, rangeOf(version)]));
+  return [...ranges].flatMap(([plugin, range]) =>
+    requirement(range, plugin).map((each) => ({ ...each, tool: MAVEN.name })),
+  );
 }
