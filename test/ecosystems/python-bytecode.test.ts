@@ -37,3 +37,16 @@ test("stored bytecode serves an unchanged file, and never a changed one", async 
     "failed tests/test_prices.py::test_prices_are_stored",
   ]);
 });
+
+test("tracing compiles the project's files, and no dependency's", async () => {
+  const tests = "import pygments.formatters.html\nimport till.prices\n\ndef test_loads():\n    pass\n";
+  await using project = await tempProject({ ...TILL, "tests/test_prices.py": tests });
+
+  const { traces } = await project.suite({}, undefined, { trace: true });
+
+  expect(
+    Object.keys(traces[0].files)
+      .filter((path) => !path.startsWith("tests/"))
+      .sort(),
+  ).toEqual(["till/__init__.py", "till/prices.py"]);
+});

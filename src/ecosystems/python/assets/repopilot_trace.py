@@ -101,7 +101,7 @@ class Tracer:
 
         def get_code(loader, name):
             path = os.path.abspath(loader.path)
-            return self.compile(loader, path) if path.startswith(self.root) else usual(loader, name)
+            return self.compile(loader, path) if self.is_own(path) else usual(loader, name)
 
         importlib.machinery.SourceFileLoader.get_code = get_code
         sys.addaudithook(self.audit)
@@ -113,6 +113,10 @@ class Tracer:
             return start_process(process)
 
         multiprocessing.process.BaseProcess.start = start
+
+    def is_own(self, path):
+        """The environment lies inside the project."""
+        return path.startswith(self.root) and "/site-packages/" not in path
 
     def place(self, path, line):
         return self.places.setdefault((path, line), len(self.places))
@@ -148,7 +152,7 @@ class Tracer:
             is_report = self.current is self.lasting and self.tests
             if isinstance(name, str) and name.endswith(".py") and not self.is_loading and not is_report:
                 path = os.path.abspath(name)
-                if path.startswith(self.root):
+                if self.is_own(path):
                     self.add(self.place(path, WHOLE_FILE))
         elif event in SPAWNING:
             self.current.add(ELSEWHERE)
