@@ -1,7 +1,7 @@
 // Sorts every test by what the suites showed of it.
 import { groupBy } from "../core/collections.js";
 import { type LoadError, type Report, type Suites, wholeSuite } from "../core/evidence.js";
-import { bareName, type Lookup, lookupIn, type Observation, type TestName } from "./outcomes.js";
+import { bareName, isStrayError, type Lookup, lookupIn, type Observation, type TestName } from "./outcomes.js";
 
 export type Kind =
   "fixed" | "broken" | "rewritten" | "removed" | "vanished" | "skipped" | "never_ran" | "pre_existing" | "unchanged";
@@ -76,7 +76,8 @@ function sort(
   if (isOfBase && held === "missing") return { kind: "vanished" };
   if (isOfBase && now === "missing") return { kind: "removed" };
   if (isOfBase && was !== "skipped" && (held === "skipped" || now === "skipped")) return { kind: "skipped" };
-  if (now !== "passed") return { kind: "unchanged" };
+  // An error that is gone may only have been silenced, so that is no fix.
+  if (now !== "passed" || isStrayError(test)) return { kind: "unchanged" };
   if (was === "failed" && held === "passed")
     return { kind: "fixed", failure: baseline, between: ["baseline", "frozen"] };
   if (!isOfBase && edits?.isInNewSource(test))

@@ -16,6 +16,9 @@ export interface Observation extends Pick<TestResult, "message" | "in_setup" | "
 
 export type Lookup = (test: TestName) => Observation;
 
+/** An error that belongs to no test is reported as one, and so is there only when it fails. */
+export const isStrayError = ({ id }: TestName) => /::\(outside any test\)( #\d+)?$/.test(id);
+
 export function lookupIn({ tests, load_errors }: Report): Lookup {
   const byId = new Map(tests.map((test) => [test.id, test]));
   const byFile = new Map<string, LoadError | undefined>();
@@ -27,7 +30,8 @@ export function lookupIn({ tests, load_errors }: Report): Lookup {
     const covers = (error: LoadError) => isWithin(file, error.file) && (error.step ?? step) === (step ?? error.step);
     if (!byFile.has(key)) byFile.set(key, load_errors.find(covers));
     const loadError = byFile.get(key);
-    return loadError ? { outcome: "failed", message: loadError.message, loadError } : { outcome: "missing" };
+    if (loadError) return { outcome: "failed", message: loadError.message, loadError };
+    return { outcome: isStrayError({ id, file }) && tests.some((test) => test.file === file) ? "passed" : "missing" };
   };
 }
 

@@ -260,3 +260,16 @@ test("an unedited test that fails only in the frozen suite is run again, and is 
   };
   expect([0, 7, 8].map(after)).toEqual(["NO_REGRESSION", "NEEDS_REVIEW", "NEEDS_REVIEW"]);
 });
+
+test.each([
+  ["that is gone is no fix, and no removed test", "F", undefined, "unchanged"],
+  ["that is new is a break", undefined, "F", "broken"],
+  ["that stays is excused", "F", "F", "pre_existing"],
+])("an error outside any test %s", (_, before, after, kind) => {
+  const id = "t.py::(outside any test)";
+  const [baseline, frozen] = [before, after].map((outcome) => {
+    const { tests, ...rest } = suite("a:P");
+    return { ...rest, tests: [...tests, ...(outcome ? [{ id, file: "t.py", outcome: OUTCOMES[outcome] }] : [])] };
+  });
+  expect(compare({ baseline, frozen }).find((test) => test.id === id).kind).toBe(kind);
+});

@@ -49,8 +49,11 @@ function crashOf(file, stderr) {
 }
 
 function recordFile(recorder, point, stderr) {
-  const { name: file, inner = [] } = point;
-  if (inner.length === 0) {
+  const { name: file, inner: points = [] } = point;
+  // A file that runs out of time gets a point that is none of its tests.
+  const inner = points.filter((each) => each.name !== "timeout!" || !hasFailed(each));
+  if (inner.length < points.length) recorder.failOutsideTests(file, "The file ran out of time.");
+  if (points.length === 0) {
     if (hasFailed(point)) return recorder.failToLoad(file, crashOf(file, stderr) || messageOf(point));
     const declaresTests = existsSync(file) && /^(\w+\.)?test\(/m.test(readFileSync(file, "utf8"));
     const own = recorder.declare(file, ["(the whole file)"]);
@@ -63,7 +66,7 @@ function recordFile(recorder, point, stderr) {
   const own = loose.length > 0 && recorder.declare(file, ["(top level)"]);
   if (loose.some(hasFailed)) recorder.fail(own, messageOf({ inner: loose }));
   else if (own) recorder.settle(own, "passed");
-  if (hasFailed(point) && !inner.some(hasFailed)) recorder.failOutsideTests(file, crashOf(file, stderr) || file);
+  if (hasFailed(point) && !points.some(hasFailed)) recorder.failOutsideTests(file, crashOf(file, stderr) || file);
 }
 
 const recorder = new Recorder();
