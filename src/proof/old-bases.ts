@@ -1,4 +1,5 @@
 // Without a lock file, a base gets today's dependencies. If it does badly on those, it gets the ones of its own time.
+import { once } from "../core/collections.js";
 import { ifUserError, messageOf } from "../core/errors.js";
 import type { Suite } from "../core/evidence.js";
 import { hasFailures } from "../core/evidence.js";
@@ -25,6 +26,8 @@ export interface DatingContext {
   progress: Progress;
   /** See `datesOf`. */
   baseDates?(): Promise<string[]>;
+  /** A recent base is taken to work on today's, so that its suite need not run first, or whole. */
+  defersDating?: boolean;
 }
 
 type Prepare = (asOf?: string) => Promise<PreparedProject>;
@@ -56,17 +59,13 @@ function mayDoBetter(today: Suite | undefined, ageMs: number): boolean {
   return ageMs > OLD_MS && hasFailures(today);
 }
 
-/** The date, if any, to resolve dependencies as of. A patch that makes today's work as well is judged on today's. */
-export async function dateOfDependencies(
-  { trees, store, progress, baseDates }: DatingContext,
-  project: Project,
-  { base, patched }: { base: string; patched?: string },
-  prepare: Prepare,
-): Promise<string | undefined> {
-  if (!project.manager?.resolvesAsOf?.(await treeFiles(trees, base, project.folder))) return undefined;
-  const dates = (await baseDates?.()) ?? [];
-  if (dates.length === 0) return undefined;
-  const key = hashJson([VERSION, base, dates, project.folder, project.command.argv]);
+/** Whether a base that `isUndated` should have its older dependencies tried after all. */
+export const needsDating = (baseline: Suite) => mayDoBetter(baseline, 0);
+
+const ageOf = (date: string) => Date.now() - Date.parse(date);
+
+/** Runs the base on today's dependencies, and then on those of each date that may do better. */
+async function choose({ store, progress }: DatingContext, base: string, dates: readonly string[], prepare: Prepare) {
   const attempt = async (asOf?: string) => {
     const prepared = await prepare(asOf).catch((error) => {
       ifUserError(error);
@@ -77,31 +76,64 @@ export async function dateOfDependencies(
     return { prepared, suite: prepared && (await baselineOf(prepared, store, base)) };
   };
 
+  const { suite: today, prepared } = await attempt();
+  let suite = today;
+  let best: Choice = { worth: worthOf(suite), setsUpToday: prepared !== undefined };
+  let isSettled = true;
+  for (const asOf of dates) {
+    if (!mayDoBetter(suite, ageOf(asOf))) continue;
+    progress(`Trying the dependencies of ${asOf.slice(0, 10)}`);
+    const then = await attempt(asOf);
+    // The registry may merely have been out of reach.
+    isSettled = then.prepared !== undefined;
+    const trouble = then.suite && (gapIn(then.suite, "dated") ?? then.suite.load_errors[0]);
+    if (trouble && worthOf(then.suite) === 0) progress(trouble.message);
+    if (worthOf(then.suite) <= best.worth) continue;
+    suite = then.suite;
+    best = { ...best, asOf, worth: worthOf(suite), gained: suite && sampleOfGain(today, suite) };
+  }
+  return { best, isFinal: Boolean(best.asOf || (isSettled && prepared)) };
+}
+
+async function worksAsWell(today: PreparedProject, patched: string, { gained = [], worth }: Choice): Promise<boolean> {
+  if (gained.length > 0) {
+    const inSample = lookupIn(await runSuite(today, patched, selectionOf(gained)));
+    if (gained.some((test) => inSample(test).outcome !== "passed")) return false;
+  }
+  return worthOf(await runSuite(today, patched)) >= worth;
+}
+
+/** Sets up with the dependencies that suit the base. A patch that makes today's work as well is judged on today's. */
+export async function prepareInItsTime(
+  context: DatingContext,
+  project: Project,
+  { base, patched }: { base: string; patched?: string },
+  prepareAsOf: Prepare,
+): Promise<PreparedProject> {
+  // Once, since a set-up that fails leaves nothing in the cache.
+  const prepareToday = once(() => prepareAsOf());
+  const prepare: Prepare = (asOf) => (asOf ? prepareAsOf(asOf) : prepareToday());
+  const { trees, store, baseDates, defersDating } = context;
+  const isUnlocked = project.manager?.resolvesAsOf?.(await treeFiles(trees, base, project.folder));
+  const dates = (isUnlocked && (await baseDates?.())) || [];
+  if (dates.length === 0) return prepare();
+  const key = hashJson([VERSION, base, dates, project.folder, project.command.argv]);
   let best = await store.notes.get<Choice>(TOPIC, key);
+  if (!best && defersDating && dates.every((date) => ageOf(date) <= OLD_MS)) {
+    const today = await prepare().catch(ifUserError);
+    if (today) return { ...today, isUndated: true };
+  }
   if (!best) {
-    const { suite: today, prepared } = await attempt();
-    let suite = today;
-    best = { worth: worthOf(suite), setsUpToday: prepared !== undefined };
-    let isSettled = true;
-    for (const asOf of dates) {
-      if (!mayDoBetter(suite, Date.now() - Date.parse(asOf))) continue;
-      progress(`Trying the dependencies of ${asOf.slice(0, 10)}`);
-      const then = await attempt(asOf);
-      // The registry may merely have been out of reach.
-      isSettled = then.prepared !== undefined;
-      const trouble = then.suite && (gapIn(then.suite, "dated") ?? then.suite.load_errors[0]);
-      if (trouble && worthOf(then.suite) === 0) progress(trouble.message);
-      if (worthOf(then.suite) <= best.worth) continue;
-      suite = then.suite;
-      best = { ...best, asOf, worth: worthOf(suite), gained: suite && sampleOfGain(today, suite) };
-    }
-    if (best.asOf || (isSettled && prepared)) await store.notes.set(TOPIC, key, best);
+    const chosen = await choose(context, base, dates, prepare);
+    if (chosen.isFinal) await store.notes.set(TOPIC, key, chosen.best);
+    best = chosen.best;
   }
-  if (!best.asOf || !patched || !best.setsUpToday) return best.asOf;
+  if (!best.asOf || !patched || !best.setsUpToday) return prepare(best.asOf);
+  const keyOfPatch = hashJson([key, patched]);
+  const known = await store.notes.get<Pick<Choice, "asOf">>(TOPIC, keyOfPatch);
+  if (known) return prepare(known.asOf);
   const today = await prepare().catch(ifUserError);
-  if (today && best.gained?.length) {
-    const inSample = lookupIn(await runSuite(today, patched, selectionOf(best.gained)));
-    if (best.gained.some((test) => inSample(test).outcome !== "passed")) return best.asOf;
-  }
-  return today && worthOf(await runSuite(today, patched)) >= best.worth ? undefined : best.asOf;
+  const asOf = today && (await worksAsWell(today, patched, best)) ? undefined : best.asOf;
+  if (today) await store.notes.set(TOPIC, keyOfPatch, { asOf });
+  return prepare(asOf);
 }

@@ -16,7 +16,7 @@ import { DEFAULT_LIMITS, type Sandbox } from "../sandbox/sandbox.js";
 import type { Store } from "../store/store.js";
 import { classify } from "./classify.js";
 import { changedTestsOf, type Patch } from "./inspection.js";
-import { type DatingContext, dateOfDependencies } from "./old-bases.js";
+import { type DatingContext, prepareInItsTime } from "./old-bases.js";
 import { inProject } from "./roles.js";
 import type { PreparedProject } from "./run-suite.js";
 
@@ -47,16 +47,15 @@ export async function projectOf(
 }
 
 /** Throws a `UserError` if set-up fails. */
-export async function prepareProject(
+export function prepareProject(
   context: ProofContext,
   project: Project,
   base: string,
   patched?: string,
 ): Promise<PreparedProject> {
-  const asOf = await dateOfDependencies(context, project, { base, patched }, (date) =>
-    prepareAsOf(context, project, { base, manifests: base, asOf: date }),
+  return prepareInItsTime(context, project, { base, patched }, (asOf) =>
+    prepareAsOf(context, project, { base, manifests: base, asOf }),
   );
-  return prepareAsOf(context, project, { base, manifests: base, asOf });
 }
 
 /** Sets up the base's code with the dependencies that `manifests` declares, so no patched code runs with the network. */

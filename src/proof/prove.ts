@@ -9,6 +9,7 @@ import { deepen } from "./deep/deep.js";
 import { runHidden } from "./hidden.js";
 import type { Patch } from "./inspection.js";
 import { changedCodeOf } from "./observe.js";
+import { needsDating } from "./old-bases.js";
 import { checksOfPatch, type PreparedProjects, type ProofContext, prepareBase, preparePatch } from "./prepare.js";
 import { observeInStages } from "./stages.js";
 import { storedProof, storeProof } from "./stored-proofs.js";
@@ -30,7 +31,7 @@ export async function runBaseline(context: ProofContext, base: string, { needsMa
 /** Judges the difference between two trees. A project that cannot be set up is `INCONCLUSIVE`. */
 export async function prove(context: ProofContext, base: string, patched: string): Promise<Proof> {
   try {
-    const { patch, projects } = await preparePatch(context, base, patched);
+    const { patch, projects } = await preparePatch({ ...context, defersDating: true }, base, patched);
     const stored = await storedProof({ ...context, patch, projects });
     if (stored) context.progress("These trees are already judged; --fresh runs the tests again");
     return stored ?? (await proveAndStore(context, patch, projects));
@@ -64,6 +65,11 @@ async function proveAndStore(context: ProofContext, patch: Patch, prepared: Prep
   ]);
   const evidence: Evidence = { ...observed.evidence, checks };
   const { suites } = evidence;
+  if (prepared.baseline.isUndated && needsDating(suites.baseline)) {
+    const dated = await preparePatch(context, base, patched);
+    if (dated.projects.baseline.environment.record.dependencies_as_of)
+      return proveAndStore(context, dated.patch, dated.projects);
+  }
   const verdict = () =>
     withEnvironment(
       judge({ evidence, compared, inspection, changedCode, options }),

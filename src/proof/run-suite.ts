@@ -37,6 +37,8 @@ export interface PreparedProject {
   limits: Limits;
   /** The user has set the time limit, which then holds as it is. */
   hasStatedTime?: boolean;
+  /** It has today's dependencies, and those of the base's time have not been weighed against them. */
+  isUndated?: boolean;
   signal: AbortSignal;
   /** What runs where the whole suite would. */
   scope?: Scope;

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { DAY_MS, datesToTry } from "../../src/environments/dates.js";
 import { CART, CART_BUG, CART_FIX, TILL, TILL_BUG, TILL_FIX } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
@@ -14,15 +14,35 @@ function oldRepo(files, date = THEN) {
   return repo;
 }
 
-test("an old npm project gets the dependencies of its time, unless the patch brings it up to date", async () => {
-  const old = 'import "uuid/v4.js";\n';
-  const engines = { node: process.versions.node.split(".")[0] };
-  await using repo = oldRepo({
-    ...CART,
-    "package.json": packageJson("node --test", { type: "module", engines, dependencies: { uuid: "*" } }),
-    "src/cart.js": old + CART_BUG,
+const OLD_IMPORT = 'import "uuid/v4.js";\n';
+const engines = { node: process.versions.node.split(".")[0] };
+const UNLOCKED = {
+  ...CART,
+  "package.json": packageJson("node --test", { type: "module", engines, dependencies: { uuid: "*" } }),
+};
+
+test("a recent base that works on today's dependencies runs no more than --affected needs", async () => {
+  const other = { "test/other.test.js": 'import { test } from "node:test";\ntest("other", () => {});\n' };
+  await using repo = oldRepo({ ...UNLOCKED, ...other }, new Date(Date.now() - 30 * DAY_MS).toISOString());
+  expect(await repo.verify({ "src/cart.js": CART_FIX }, { proof: { affected: true } })).toMatchObject({
+    verdict: "PASS",
+    not_run: [{ what: "the tests in 1 of 2 test files" }],
   });
-  expect(await repo.verify({ "src/cart.js": old + CART_FIX })).toMatchObject({
+});
+
+test("a recent base that does not load on today's is judged again on those of its time", async () => {
+  await using repo = oldRepo({ ...UNLOCKED, "src/cart.js": OLD_IMPORT + CART_BUG });
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.parse(THEN) + 30 * DAY_MS, shouldAdvanceTime: true });
+  onTestFinished(() => vi.useRealTimers());
+  expect(await repo.verify({ "src/cart.js": OLD_IMPORT + CART_FIX })).toMatchObject({
+    verdict: "PASS",
+    environment: { dependencies_as_of: THEN },
+  });
+});
+
+test("an old npm project gets the dependencies of its time, unless the patch brings it up to date", async () => {
+  await using repo = oldRepo({ ...UNLOCKED, "src/cart.js": OLD_IMPORT + CART_BUG });
+  expect(await repo.verify({ "src/cart.js": OLD_IMPORT + CART_FIX })).toMatchObject({
     verdict: "PASS",
     assurance: "ASSURANCE_PARTIAL",
     tests: { fixed: ["test/cart.test.js::rounds"] },
