@@ -3,7 +3,6 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { table } from "../dist/cli/terminal.js";
 
@@ -23,18 +22,29 @@ if (positionals.length !== 1) {
 const scratch = mkdtempSync(join(tmpdir(), "repopilot-bench-"));
 const run = (program, args, more) => execFileSync(program, args, { encoding: "utf8", maxBuffer: 2 ** 28, ...more });
 
+const envOf = (home) => ({ ...process.env, REPOPILOT_HOME: home, REPOPILOT_DATABASE_URL: "" });
+const script = (path) => join(import.meta.dirname, path);
+
 function search(folder) {
-  const env = { ...process.env, REPOPILOT_HOME: `${folder}-home`, REPOPILOT_DATABASE_URL: "" };
-  return JSON.parse(
-    run(process.execPath, [fileURLToPath(import.meta.resolve("./search/one-process.js")), folder, ...QUERIES], { env }),
-  );
+  const env = envOf(`${folder}-home`);
+  return JSON.parse(run(process.execPath, [script("search/one-process.js"), folder, ...QUERIES], { env }));
+}
+
+/** The CPU time is of the command and all that it starts, so it holds on a busy machine. */
+function timed(command, more) {
+  const start = performance.now();
+  const times = run("sh", ["-c", '"$@" >/dev/null 2>&1 && times', "sh", ...command], more).split("\n")[1];
+  const cpuMs = [...times.matchAll(/(\d+)m([\d.]+)s/g)].reduce((sum, [, m, s]) => sum + 60_000 * m + 1000 * s, 0);
+  return { ms: performance.now() - start, cpuMs };
+}
+
+function command(cwd) {
+  const env = envOf(`${cwd}-command-home`);
+  return timed([process.execPath, script("../bin/repopilot.js"), "search", QUERIES[0]], { cwd, env });
 }
 
 function bm25s(cwd, paths) {
-  const start = performance.now();
-  const script = join(import.meta.dirname, "search/bm25s_first_answer.py");
-  run(options.python, [script, QUERIES[0]], { cwd, input: paths.join("\n") });
-  return performance.now() - start;
+  return timed([options.python, script("search/bm25s_first_answer.py"), QUERIES[0]], { cwd, input: paths.join("\n") });
 }
 
 /** A repository of these files. With no history, it shows how cost grows with files alone. */
@@ -60,6 +70,7 @@ try {
   // Until git has seen a new clone's files a second later, every `git status` reads them all.
   await new Promise((done) => setTimeout(done, 1100));
   run("git", ["status"], { cwd: clone });
+  const [first, again] = [command(clone), command(clone)];
   const cold = search(clone);
   const reference = options.python && bm25s(clone, cold.paths);
   const stored = search(clone);
@@ -71,27 +82,23 @@ try {
     ),
   );
   const whole = search(repositoryOf("whole", clone, cold.paths));
-  const seconds = (ms) => `${(ms / 1000).toFixed(1)} s`;
-  const growth = (key) => `${(whole[key] / tenth[key]).toFixed(1)}×`;
+  const cost = ({ ms, cpuMs }) => `${ms.toFixed(0)} ms (${cpuMs.toFixed(0)} ms of CPU)`;
+  const ratio = (a, b) => `${(a / b).toFixed(2)}×`;
+  const beside = (theirs) =>
+    `${cost(theirs)}; ours is ${ratio(first.ms, theirs.ms)} (${ratio(first.cpuMs, theirs.cpuMs)})`;
+  const growth = (of) => ratio(of(whole), of(tenth));
+  const [cpu, warm, memory] = [(each) => each.cpuMs, (each) => each.warm.cpuMs, (each) => each.megabytes].map(growth);
   console.log(
     table([
       ["Files", String(cold.paths.length)],
-      ["First answer, empty store", `${seconds(cold.ms)} (${seconds(cold.cpuMs)} of CPU)`],
-      [
-        "bm25s, same files",
-        reference ? `${seconds(reference)}; ours is ${(cold.ms / reference).toFixed(1)}×` : "not run",
-      ],
-      ["First answer, new process", `${seconds(stored.ms)} (${seconds(stored.cpuMs)} of CPU)`],
-      ["Warm query, median", `${cold.warmMs.toFixed(0)} ms`],
-      [
-        "Query after one edit",
-        `${cold.editMs.toFixed(0)} ms, ${((100 * cold.editMs) / cold.ms).toFixed(1)}% of the first`,
-      ],
+      ["First answer, empty store", cost(first)],
+      ["bm25s, same files", reference ? beside(reference) : "not run"],
+      ["First answer, new process", cost(again)],
+      ["Warm query, median", cost(cold.warm)],
+      ["Warm query that must parse its files", cost(cold.unseen)],
+      ["Query after one edit", cost(cold.edit)],
       ["Peak memory", `${cold.megabytes.toFixed(0)} MB indexing, ${stored.megabytes.toFixed(0)} MB searching`],
-      [
-        "At ten times the files",
-        `CPU ${growth("cpuMs")}, warm query ${growth("warmMs")}, memory ${growth("megabytes")}`,
-      ],
+      ["At ten times the files", `CPU ${cpu}, warm query ${warm}, memory ${memory}`],
     ]),
   );
 } finally {

@@ -15,12 +15,12 @@ function countWords(text) {
 export function plainBm25(trees) {
   let known = new Map();
   return async (files, query) => {
-    const unknown = files.map(({ oid }) => oid).filter((oid) => !known.has(oid));
+    const unknown = files.map(({ blob }) => blob.oid).filter((oid) => !known.has(oid));
     for (const [at, bytes] of (await trees.readBlobs(unknown)).entries()) {
       known.set(unknown[at], countWords(bytes.toString()));
     }
-    known = new Map(files.map(({ oid }) => [oid, known.get(oid)]));
-    const documents = files.map(({ path, oid }) => ({ path, score: 0, ...known.get(oid) }));
+    known = new Map(files.map(({ blob: { oid } }) => [oid, known.get(oid)]));
+    const documents = files.map(({ path, blob }) => ({ path, score: 0, ...known.get(blob.oid) }));
     const average = documents.reduce((sum, { length }) => sum + length, 0) / documents.length;
     for (const [word, times] of countWords(query).counts) {
       const holders = documents.filter(({ counts }) => counts.has(word));

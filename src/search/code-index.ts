@@ -1,36 +1,36 @@
 import { once, together } from "../core/collections.js";
 import { isRegular } from "../git/trees.js";
 import { languageOf } from "../syntax/parse.js";
-import type { Chunk, Digest } from "./digest.js";
-import { gatherDigests, type Indexing, type Wanted, wanted } from "./digests.js";
+import type { Chunking } from "./chunks.js";
+import type { Digest } from "./digest.js";
+import { gather, type Indexing, type Wanted, wanted } from "./gather.js";
 import { type History, historyOf } from "./history.js";
-import { endsOf, type ImportGraph, importGraph, moduleOf } from "./import-graph.js";
+import { endsOf, moduleOf } from "./import-graph.js";
 import type { IndexedFile } from "./indexed-file.js";
-import { eachPosting } from "./postings.js";
+import { holds } from "./postings.js";
 import { roleOf, whyLeftOut } from "./roles.js";
 import { termsIn } from "./terms.js";
 
-export interface Place {
-  file: IndexedFile;
-  chunk: Chunk;
-}
-
-/** One tree and the history behind it, ready to be searched. It never changes, and needs no git to rank. */
+/** One tree and the history behind it. Its files are ranked without git and without a parser. */
 export interface CodeIndex {
   files: IndexedFile[];
-  /** The files whose role is `source`, and how many terms and chunks they hold. */
+  sections: number;
+  /** The files whose role is `source`, and how many terms and sections they hold. */
   source: IndexedFile[];
   sourceLength: number;
-  sourceChunks: number;
+  sourceSections: number;
+  /** How many of them hold a term. */
+  sourceHolders(term: number): number;
   byPathTerm(): Map<number, IndexedFile[]>;
   /** Files by every end of their paths, and code by every end of its modules' names. */
   byPathEnd(): Map<string, IndexedFile[]>;
   byModuleEnd(): Map<string, IndexedFile[]>;
-  imports(): ImportGraph;
   history: History;
+  /** Both by the blob's key. `chunkings` grows as files are parsed. */
   digests: Map<string, Digest>;
+  chunkings: Map<string, Chunking>;
   /** How many blobs had to be read to build it. */
-  parsed: number;
+  read: number;
   skipped: Record<string, number>;
 }
 
@@ -49,29 +49,21 @@ function tableBy<K>(files: readonly IndexedFile[], keysOf: (path: string) => K[]
 function tablesOf(files: readonly IndexedFile[]) {
   const source = files.filter(({ role }) => role === "source");
   const modules = files.filter(({ path }) => languageOf(path) && !path.endsWith("_test.go"));
-  // With a slash in front, a whole path has an end that no other path shares.
-  const byModuleEnd = once(() => tableBy(modules, (path) => endsOf(`/${moduleOf(path)}`)));
+  const holders = new Map<number, number>();
   return {
     source,
     sourceLength: source.reduce((sum, { length }) => sum + length, 0),
-    sourceChunks: source.reduce((sum, { chunks }) => sum + chunks.length, 0),
+    sourceSections: source.reduce((sum, { sections }) => sum + sections.length, 0),
+    sourceHolders(term: number) {
+      const count = holders.get(term) ?? source.filter(({ postings }) => holds(postings, term)).length;
+      holders.set(term, count);
+      return count;
+    },
     byPathTerm: once(() => tableBy(files, (path) => termsIn(path.replace(/(?<=[^/])\.\w+$/, "")))),
+    // With a slash in front, a whole path has an end that no other path shares.
     byPathEnd: once(() => tableBy(files, (path) => endsOf(`/${path}`))),
-    byModuleEnd,
-    imports: once(() => importGraph(files, byModuleEnd())),
+    byModuleEnd: once(() => tableBy(modules, (path) => endsOf(`/${moduleOf(path)}`))),
   };
-}
-
-/** The chunks of these files that hold a term. */
-export function placesWith(files: readonly IndexedFile[], term: number): Place[] {
-  const places: Place[] = [];
-  for (const file of files) {
-    eachPosting(file.postings, term, (at) => {
-      const chunk = file.chunks[at];
-      if (chunk) places.push({ file, chunk });
-    });
-  }
-  return places;
 }
 
 /** `head` is the commit whose history counts. `earlier` is any other index: what it shares is not loaded again. */
@@ -90,18 +82,26 @@ export async function buildIndex(
     if (cause) skip(cause);
     else blobs.set(path, wanted(entry.oid, languageOf(path)));
   }
-  const [{ digests, parsed }, history] = await together([
-    gatherDigests(indexing, [...blobs.values()], earlier?.digests),
+  const [{ readings: digests, unread, read }, history] = await together([
+    gather(indexing, "digest", [...blobs.values()], earlier?.digests),
     historyOf(indexing, head, earlier?.history),
   ]);
 
   const files: IndexedFile[] = [];
-  for (const [path, { key, oid }] of blobs) {
-    const digest = digests.get(key);
-    if (digest?.skipped) skip(digest.skipped);
-    if (!digest || digest.chunks.length === 0) continue;
-    const length = digest.chunks.reduce((sum, chunk) => sum + chunk.length, 0);
-    files.push({ ...digest, id: files.length, path, oid, role: roleOf(path), length });
+  const chunkings = new Map<string, Chunking>();
+  let firstSection = 0;
+  for (const [path, blob] of blobs) {
+    const digest = digests.get(blob.key);
+    const cause = digest?.skipped ?? unread.get(blob.key);
+    if (cause) skip(cause);
+    if (!digest || digest.sections.length === 0) continue;
+    const { sections, postings, pairs } = digest;
+    const length = sections.reduce((sum, each) => sum + each, 0);
+    // Not spread: objects of one shape are read several times faster.
+    files.push({ id: files.length, path, blob, role: roleOf(path), sections, postings, pairs, length, firstSection });
+    firstSection += sections.length;
+    const chunking = earlier?.chunkings.get(blob.key);
+    if (chunking) chunkings.set(blob.key, chunking);
   }
-  return { files, ...tablesOf(files), history, digests, parsed, skipped };
+  return { files, sections: firstSection, ...tablesOf(files), history, digests, chunkings, read, skipped };
 }

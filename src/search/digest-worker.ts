@@ -1,5 +1,7 @@
 import { on } from "node:events";
 import { parentPort } from "node:worker_threads";
-import { digestEach } from "./digesters.js";
+import { readEach } from "./readers.js";
 
-if (parentPort) for await (const [blobs] of on(parentPort, "message")) parentPort.postMessage(await digestEach(blobs));
+if (parentPort) {
+  for await (const [{ kind, blobs }] of on(parentPort, "message")) parentPort.postMessage(await readEach(kind, blobs));
+}

@@ -1,4 +1,5 @@
 // Turns places into exact text, within a budget.
+import { unique } from "../core/collections.js";
 import type { Excerpt } from "../core/plan.js";
 import { escapeRegExp } from "../core/text.js";
 import type { Trees } from "../git/trees.js";
@@ -35,12 +36,12 @@ const sizeOf = (excerpts: readonly Excerpt[]) => excerpts.reduce((sum, { text })
 /** Takes the candidates in order while they fit. One that covers earlier ones takes the place of the first of them. */
 export async function packExcerpts(trees: Trees, candidates: readonly Candidate[], tokens: number): Promise<Excerpt[]> {
   const budget = tokens * CHARACTERS_IN_A_TOKEN;
-  const files = [...new Set(candidates.map(({ file }) => file))];
-  const contents = await trees.readBlobs(files.map(({ oid }) => oid));
-  const linesOf = new Map(contents.map((bytes, at) => [files[at], editableText(bytes).split("\n")]));
+  const oids = unique(candidates.map(({ file }) => file.blob.oid));
+  const contents = await trees.readBlobs(oids);
+  const linesOf = new Map(contents.map((bytes, at) => [oids[at], editableText(bytes).split("\n")]));
   let packed: Excerpt[] = [];
   for (const candidate of candidates) {
-    const excerpt = excerptOf(candidate, linesOf.get(candidate.file) ?? [], budget / 3);
+    const excerpt = excerptOf(candidate, linesOf.get(candidate.file.blob.oid) ?? [], budget / 3);
     const { mustHold } = candidate;
     if (mustHold && !new RegExp(`(?<!\\w)${escapeRegExp(mustHold)}(?!\\w)`).test(excerpt.text)) continue;
     if (excerpt.text === "" || packed.some((earlier) => covers(earlier, excerpt))) continue;

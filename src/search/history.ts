@@ -1,7 +1,7 @@
 // Earlier commits: what each said, and which files it touched.
 import { redact } from "../core/secrets.js";
 import { git, gitText, ifRefused } from "../git/git.js";
-import type { Indexing } from "./digests.js";
+import type { Indexing } from "./gather.js";
 import { type Postings, postingsOf } from "./postings.js";
 import { termsIn } from "./terms.js";
 

@@ -1,13 +1,8 @@
 // Resolves imports by the ends of paths, which needs no build settings and holds for every language here.
 import { posix } from "node:path";
+import { unique } from "../core/collections.js";
 import { tidyPath } from "../core/paths.js";
-import type { IndexedFile } from "./indexed-file.js";
-
-/** Both by file ID. */
-export interface ImportGraph {
-  imported: IndexedFile[][];
-  importers: IndexedFile[][];
-}
+import type { IndexedFile, ParsedFile } from "./indexed-file.js";
 
 const FOLDER_MODULE = /(^|\/)(__init__|index|mod)$/;
 const CODE_EXTENSION = /\.([cm]?[jt]sx?|pyi?|rs|java|cs|rb|php)$/;
@@ -40,7 +35,7 @@ function sharedLength(a: string, b: string): number {
   return length;
 }
 
-export function importGraph(files: readonly IndexedFile[], modules: ReadonlyMap<string, IndexedFile[]>): ImportGraph {
+export function importedBy(file: ParsedFile, modules: ReadonlyMap<string, IndexedFile[]>): IndexedFile[] {
   const resolve = (name: string, from: string): IndexedFile[] => {
     const found =
       readingsOf(name, from)
@@ -50,10 +45,5 @@ export function importGraph(files: readonly IndexedFile[], modules: ReadonlyMap<
     const nearness = ({ path }: IndexedFile) => sharedLength(path, from) - path.length / 1000;
     return [found.reduce((best, file) => (nearness(file) > nearness(best) ? file : best))];
   };
-  const imported = files.map((file) =>
-    [...new Set(file.imports.flatMap((name) => resolve(name, file.path)))].filter((other) => other !== file),
-  );
-  const importers = files.map((): IndexedFile[] => []);
-  for (const file of files) for (const target of imported[file.id] ?? []) importers[target.id]?.push(file);
-  return { imported, importers };
+  return unique(file.imports.flatMap((name) => resolve(name, file.path))).filter(({ id }) => id !== file.id);
 }

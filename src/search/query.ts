@@ -10,11 +10,16 @@ export interface QueryTerm {
   inTitle: boolean;
 }
 
+interface Phrase {
+  text: string;
+  words: number[];
+}
+
 export interface Query {
   /** The heaviest first. */
   terms: QueryTerm[];
   /** Words that follow one another, by their pair term. */
-  pairs: Map<number, string>;
+  pairs: Map<number, Phrase>;
   /** Whole identifiers in their own letter case, with their weights. */
   names: Map<string, number>;
   /** Without the hidden comments of a report's template. */
@@ -49,8 +54,8 @@ function weigher<T>([all, title, prose]: T[][]): (item: T) => number {
   return (item) => damped(inAll.get(item)) + damped(inProse.get(item)) + (inTitle.has(item) ? TITLE_WEIGHT : 0);
 }
 
-function pairsIn(text: string): Map<number, string> {
-  const pairs = new Map<number, string>();
+function pairsIn(text: string): Map<number, Phrase> {
+  const pairs = new Map<number, Phrase>();
   for (const line of text.split("\n")) {
     const words = spellingsIn(line).flatMap((spelling) =>
       identifierOf(spelling).words.map((word) => ({ word, spelling })),
@@ -59,7 +64,7 @@ function pairsIn(text: string): Map<number, string> {
       const first = words[at - 1];
       if (!first || pairs.size >= MAX_PAIRS || (isStopWord(first.spelling) && isStopWord(second.spelling))) continue;
       const phrase = first.spelling === second.spelling ? first.spelling : `${first.spelling} ${second.spelling}`;
-      pairs.set(pairOf(first.word, second.word), phrase);
+      pairs.set(pairOf(first.word, second.word), { text: phrase, words: [first.word, second.word] });
     }
   }
   return pairs;

@@ -1,6 +1,5 @@
 // Finds the files, modules, frames and tests that a text points at.
-import type { CodeIndex, Place } from "./code-index.js";
-import { ownName } from "./digest.js";
+import type { CodeIndex } from "./code-index.js";
 import { endsOf } from "./import-graph.js";
 import type { IndexedFile } from "./indexed-file.js";
 import { spellingsIn } from "./terms.js";
@@ -30,27 +29,25 @@ export function modulesIn(index: CodeIndex, text: string): IndexedFile[][] {
   });
 }
 
-function placeAt(file: IndexedFile, line: number): Place[] {
-  const chunk = file.chunks.findLast(({ first_line, end_line }) => first_line <= line && line <= end_line);
-  return chunk ? [{ file, chunk }] : [];
+export interface Frame {
+  file: IndexedFile;
+  line: number;
 }
 
 /** The frames that lie in this repository, the innermost first. */
-export function framesIn(index: CodeIndex, text: string): Place[] {
+export function framesIn(index: CodeIndex, text: string): Frame[] {
   const frames = [...text.matchAll(FRAME)].flatMap(([, path = "", line]) => {
     const [file, another] = filesCalled(index, path);
-    return file && !another ? placeAt(file, Number(line)) : [];
+    return file && !another ? [{ file, line: Number(line) }] : [];
   });
   const ordered = frames[0]?.file.path.endsWith(".py") ? frames.reverse() : frames;
-  return [...new Map(ordered.map((place) => [place.chunk, place])).values()];
+  return [...new Map(ordered.map((frame) => [`${frame.file.id}:${frame.line}`, frame])).values()];
 }
 
-/** Tests named by an ID such as `tests/test_cart.py::test_total`. One that is no symbol stands as its file's start. */
-export function testsNamedIn(index: CodeIndex, text: string): Place[] {
+/** Tests named by an ID such as `tests/test_cart.py::test_total`. */
+export function testsNamedIn(index: CodeIndex, text: string): { file: IndexedFile; name?: string }[] {
   return [...text.matchAll(new RegExp(`(${PATH})::(.{1,300})`, "g"))].flatMap(([, path = "", title = ""]) => {
     const [file] = filesCalled(index, path);
-    const names = spellingsIn(title.replace(/\[.*/, ""));
-    const chunk = file?.chunks.findLast((each) => ownName(each) === names.at(-1)) ?? file?.chunks[0];
-    return file && chunk ? [{ file, chunk }] : [];
+    return file ? [{ file, name: spellingsIn(title.replace(/\[.*/, "")).at(-1) }] : [];
   });
 }

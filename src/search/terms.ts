@@ -32,17 +32,32 @@ export function nameTerm(name: string): number {
   return hash(`=${name}`);
 }
 
+const folded = (name: string) => name.replaceAll("_", "").toLowerCase();
+
+/** The term that `parse_header` shares with `ParseHeader`. */
+export function looseNameTerm(name: string): number {
+  return hash(`~${folded(name)}`);
+}
+
+export function declaredTerms(name: string): number[] {
+  return [nameTerm(name), looseNameTerm(name)];
+}
+
 export function spellingsIn(text: string): string[] {
   return text.match(IDENTIFIER) ?? [];
+}
+
+export function readIdentifier(spelling: string): Identifier {
+  const parts = (spelling.match(WORD) ?? []).map((word) => word.toLowerCase());
+  const whole = folded(spelling);
+  const words = parts.filter((word) => !/^[a-z]$/.test(word)).map((word) => hash(stemmer(word)));
+  return { words, terms: whole === (parts[0] ?? "") ? words : [...words, hash(stemmer(whole))] };
 }
 
 export function identifierOf(spelling: string): Identifier {
   const known = remembered.get(spelling);
   if (known) return known;
-  const parts = (spelling.match(WORD) ?? []).map((word) => word.toLowerCase());
-  const whole = spelling.replaceAll("_", "").toLowerCase();
-  const words = parts.filter((word) => !/^[a-z]$/.test(word)).map((word) => hash(stemmer(word)));
-  const identifier = { words, terms: whole === (parts[0] ?? "") ? words : [...words, hash(stemmer(whole))] };
+  const identifier = readIdentifier(spelling);
   if (remembered.size >= MAX_REMEMBERED) remembered.clear();
   // A copy, since a slice would keep the whole file that it came from in memory.
   remembered.set(Buffer.from(spelling).toString(), identifier);
@@ -50,5 +65,8 @@ export function identifierOf(spelling: string): Identifier {
 }
 
 export function termsIn(text: string): number[] {
-  return spellingsIn(text).flatMap((spelling) => identifierOf(spelling).terms);
+  const terms: number[] = [];
+  // `flatMap` takes several times as long.
+  for (const spelling of spellingsIn(text)) for (const term of identifierOf(spelling).terms) terms.push(term);
+  return terms;
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { currentIndex } from "../../src/app/search/warm-index.js";
+import { currentIndex, openParser } from "../../src/app/search/warm-index.js";
+import { importedBy } from "../../src/search/import-graph.js";
 import { searchable } from "./shop.js";
 
 /** Each file's text, and what it must be found to import. */
@@ -31,8 +32,10 @@ test("imports resolve to the repository's own files, and to the nearest of sever
   const entries = Object.entries(FILES);
   await using shop = await searchable(Object.fromEntries(entries.map(([path, [text]]) => [path, `${text}\n`])));
   const { index } = await currentIndex(shop.app);
+  await using parser = openParser(shop.app, index);
+  const files = await parser.parse(index.files);
 
-  const found = index.files.map(({ id, path }) => [path, index.imports().imported[id].map((file) => file.path)]);
+  const found = files.map((file) => [file.path, importedBy(file, index.byModuleEnd()).map(({ path }) => path)]);
 
   expect(Object.fromEntries(found)).toEqual(Object.fromEntries(entries.map(([path, [, ...to]]) => [path, to])));
 });

@@ -14,7 +14,7 @@ describe.for(ENGINES)("on %s", (engine) => {
     const traceback = 'Traceback:\n  File "/srv/main.py", line 6\n  File "C:\\app\\shop\\money.py", line 11\nOSError';
     const clues = [
       ["`round_half_even` is wrong", "shop/money.py round_half_even", "defines round_half_even"],
-      ["roundHalfEven", "shop/money.py round_half_even", "matches roundHalfEven"],
+      ["roundHalfEven", "shop/money.py round_half_even", "defines round_half_even"],
       ["It says: cannot share between nobody", "shop/money.py split_evenly", "has the phrase"],
       ["auth is broken", "shop/auth/login.py validate", "path is named like"],
       ["see mail.py", "shop/mail.py deliver", "is mentioned"],
@@ -121,6 +121,25 @@ test("a name alone finds its definition, ahead of a file that everything else po
   expect((await shop.names("deliver"))[0]).toBe("shop/mail.py deliver");
 });
 
+test("a constant is looked up where it is set", async () => {
+  const uses = "def limit_rate():\n    return LIMIT * LIMIT\n";
+  await using shop = await searchable({ "rates.py": `${uses}\nLIMIT = other.thing\n`, "limit.py": uses });
+
+  const [best] = (await shop.search("LIMIT")).results;
+
+  expect(best).toMatchObject({ path: "rates.py", start_line: 4, reasons: expect.arrayContaining(["defines LIMIT"]) });
+});
+
+test("a search parses only the files that could make its list, and a warm one parses more as it needs them", async () => {
+  await using shop = await searchable();
+  shop.repo.write({ "new.py": "def okapi(): pass\n" });
+
+  expect(await shop.names("deliver")).toEqual(["shop/mail.py deliver"]);
+  expect(await shop.names("okapi")).toEqual(["new.py okapi"]);
+  expect(await shop.names("validate")).toEqual(["shop/auth/login.py validate"]);
+  expect(await indexRepository(shop.app, { embeddings: false })).toMatchObject({ files: 7, parsed: 4 });
+});
+
 test("a repository with no commit, and a shallow clone, can be searched", async () => {
   await using shop = await searchable();
   shop.repo.commit({ "shop/tax.py": "def levy(): pass\n" });
@@ -138,7 +157,7 @@ test("a large repository is parsed in threads, and an interrupted index keeps wh
   const files = Object.fromEntries(Array.from({ length: 24 }, (_, n) => [`m${n}.py`, `${filler}def f${n}(): pass\n`]));
   await using shop = await searchable(files);
   const stop = new AbortController();
-  const progress = (message) => /\] [1-9]/.test(message) && stop.abort();
+  const progress = (message) => /^Parsing.*\] [1-9]/.test(message) && stop.abort();
 
   const interrupted = indexRepository({ ...shop.app, progress, signal: stop.signal }, { embeddings: false });
   await expect(interrupted).rejects.toThrow(/abort/i);

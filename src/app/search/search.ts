@@ -5,12 +5,14 @@ import type { IndexReport, Retriever, SearchAnswer, SymbolKind } from "../../cor
 import type { RunSpec } from "../../core/run.js";
 import { openCheckout } from "../../git/checkout.js";
 import { Trees } from "../../git/trees.js";
-import type { CodeIndex, Place } from "../../search/code-index.js";
-import { embedIndex } from "../../search/embeddings/vectors.js";
+import type { CodeIndex } from "../../search/code-index.js";
+import { embedFiles } from "../../search/embeddings/vectors.js";
+import type { KnownFile, Place } from "../../search/indexed-file.js";
+import { parseFiles, parserOf } from "../../search/parsing.js";
 import { rankFor, retrieverOf } from "../../search/retriever.js";
 import type { App } from "../app.js";
 import { openEmbedding } from "./embeddings.js";
-import { currentIndex, indexingOf, indexOfTree, indexOfWorkingTree } from "./warm-index.js";
+import { currentIndex, indexingOf, indexOfTree, indexOfWorkingTree, openParser } from "./warm-index.js";
 
 /** These matter only when REPOPILOT_EMBEDDINGS_URL names an endpoint. */
 interface EndpointGrants {
@@ -54,8 +56,10 @@ function filterOf(root: string, { files }: CodeIndex, { paths = [], kinds = [] }
   const wanted = new Set(kinds.flatMap((kind) => [kind, `async_${kind}`]));
   const message = `No indexed file is in ${paths.join(", ")}.`;
   const unmatched = { code: "no-such-path", message, hint: "A path starts from the repository's root." };
+  const within = ({ id }: KnownFile) => inPaths[id] === true;
   return {
-    allows: ({ file, chunk }: Place) => inPaths[file.id] === true && (wanted.size === 0 || wanted.has(chunk.kind)),
+    within,
+    allows: ({ file, chunk }: Place) => within(file) && (wanted.size === 0 || wanted.has(chunk.kind)),
     warnings: paths.length > 0 && !inPaths.includes(true) ? [unmatched] : [],
   };
 }
@@ -68,10 +72,16 @@ export async function searchCode(app: App, request: SearchRequest): Promise<Sear
     throw new UserError("bad-usage", `The limit is ${limit}.`, "It must be a whole number, 1 or more.");
   }
   const { root, index } = await currentIndex(app);
-  const filter = filterOf(root, index, request);
-  const searching = { index, embedding: () => openEmbedding(app, grantsOf(request)), signal: app.signal };
-  const { ranking, warnings } = await rankFor(searching, query, filter.allows);
-  const results = ranking.best({ limit, oneEachFile, allows: filter.allows }).map((place) => ({
+  const { within, allows, warnings: ofFilter } = filterOf(root, index, request);
+  await using parser = openParser(app, index);
+  const searching = {
+    index,
+    parse: parser.parse,
+    embedding: () => openEmbedding(app, grantsOf(request)),
+    signal: app.signal,
+  };
+  const { ranking, warnings } = await rankFor(searching, query, allows);
+  const results = (await ranking.best({ limit, oneEachFile, within, allows })).map((place) => ({
     path: place.file.path,
     symbol: place.chunk.name,
     kind: place.chunk.kind,
@@ -80,7 +90,7 @@ export async function searchCode(app: App, request: SearchRequest): Promise<Sear
     score: Number(place.score.toPrecision(4)),
     reasons: ranking.reasonsFor(place),
   }));
-  return { results, warnings: [...filter.warnings, ...warnings] };
+  return { results, warnings: [...ofFilter, ...warnings] };
 }
 
 /** Indexes the checkout in `app.folder` as it is now, and embeds what has no vector yet. */
@@ -88,11 +98,13 @@ export async function indexRepository(app: App, options: IndexOptions = {}): Pro
   const embedding = options.embeddings === false ? undefined : openEmbedding(app, grantsOf(options));
   await using trees = await Trees.open(await openCheckout(app.folder), app.temporaryRoot);
   const index = await indexOfWorkingTree(app, trees);
-  const chunks = index.files.flatMap((file) => file.chunks);
-  const embedded = embedding && (await embedIndex(index, embedding, indexingOf(app, trees)));
+  const indexing = indexingOf(app, trees);
+  const { files, read } = await parseFiles(index, index.files, indexing);
+  const chunks = files.flatMap((file) => file.chunks);
+  const embedded = embedding && (await embedFiles(files, embedding, indexing));
   return {
     files: index.files.length,
-    parsed: index.parsed,
+    parsed: Math.max(index.read, read),
     symbols: chunks.filter(({ name }) => name !== "").length,
     chunks: chunks.length,
     commits: index.history.commits.length,
@@ -108,5 +120,6 @@ export async function openRetriever(
   { base, grants }: Pick<RunSpec, "base" | "grants">,
 ): Promise<Retriever> {
   const index = await indexOfTree(app, trees, { tree, head: base.commit });
-  return retrieverOf({ index, embedding: () => openEmbedding(app, grants), signal: app.signal }, trees);
+  const parse = parserOf(index, indexingOf(app, trees));
+  return retrieverOf({ index, parse, embedding: () => openEmbedding(app, grants), signal: app.signal }, trees);
 }

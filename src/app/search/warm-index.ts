@@ -4,7 +4,8 @@ import { Trees } from "../../git/trees.js";
 import { workingState } from "../../git/working-state.js";
 import { snapshotWorkingTree } from "../../git/working-tree.js";
 import { buildIndex, type CodeIndex } from "../../search/code-index.js";
-import type { Indexing } from "../../search/digests.js";
+import type { BlobSource, Indexing } from "../../search/gather.js";
+import { type Parse, parseFiles, parserOf } from "../../search/parsing.js";
 import { SearchEntries } from "../../store/search-entries.js";
 import type { Store } from "../../store/store.js";
 import type { App } from "../app.js";
@@ -21,23 +22,21 @@ const MAX_CHECKOUTS = 4;
 /** By the checkout's root, the last built last. */
 const warmByStore = new WeakMap<Store, Map<string, Warm>>();
 
-export function indexingOf({ store, progress, signal }: App, trees: Trees): Indexing {
+export function indexingOf<Source extends BlobSource>(
+  { store, progress, signal }: App,
+  trees: Source,
+): Indexing<Source> {
   return { trees, entries: new SearchEntries(store), progress, signal };
 }
 
-export async function indexOfTree(
-  app: App,
-  trees: Trees,
-  target: { tree: string; head?: string },
-  current?: Warm["current"],
-): Promise<CodeIndex> {
+export async function indexOfTree(app: App, trees: Trees, target: { tree: string; head?: string }): Promise<CodeIndex> {
   const warm = warmByStore.get(app.store) ?? new Map<string, Warm>();
   warmByStore.set(app.store, warm);
   const { root } = trees.checkout;
   await markIndexUsed(app);
   const index = await buildIndex(indexingOf(app, trees), target, warm.get(root)?.index);
   warm.delete(root);
-  warm.set(root, { index, current });
+  warm.set(root, { index });
   for (const oldest of [...warm.keys()].slice(0, -MAX_CHECKOUTS)) warm.delete(oldest);
   return index;
 }
@@ -45,7 +44,17 @@ export async function indexOfTree(
 export async function indexOfWorkingTree(app: App, trees: Trees): Promise<CodeIndex> {
   // Taken first: an edit made during the snapshot then shows as a change next time.
   const { head, fingerprint } = await workingState(trees.checkout.root);
-  return indexOfTree(app, trees, { tree: await snapshotWorkingTree(trees), head }, { folder: app.folder, fingerprint });
+  const tree = await snapshotWorkingTree(trees);
+  const index = await indexOfTree(app, trees, { tree, head });
+  // An uncommitted file's blob goes when `trees` does, so it cannot wait until it is needed.
+  const changed = head && new Set((await trees.changes(head, tree)).map(({ path }) => path));
+  await parseFiles(
+    index,
+    index.files.filter(({ path }) => !changed || changed.has(path)),
+    indexingOf(app, trees),
+  );
+  warmByStore.get(app.store)?.set(trees.checkout.root, { index, current: { folder: app.folder, fingerprint } });
+  return index;
 }
 
 /** The checkout in `app.folder` as it is now. */
@@ -59,4 +68,21 @@ export async function currentIndex(app: App): Promise<{ root: string; index: Cod
   }
   await using trees = await Trees.open(await openCheckout(app.folder), app.temporaryRoot);
   return { root: trees.checkout.root, index: await indexOfWorkingTree(app, trees) };
+}
+
+/** For an index of the checkout in `app.folder`. It starts git only for a file that the store has not parsed. */
+export function openParser(app: App, index: CodeIndex): { parse: Parse } & AsyncDisposable {
+  let opened: Promise<Trees> | undefined;
+  const trees = () => {
+    opened ??= openCheckout(app.folder).then((checkout) => Trees.open(checkout, app.temporaryRoot));
+    return opened;
+  };
+  const source: BlobSource = {
+    gitText: async (...args) => (await trees()).gitText(...args),
+    readBlobs: async (oids) => (await trees()).readBlobs(oids),
+  };
+  return {
+    parse: parserOf(index, indexingOf(app, source)),
+    [Symbol.asyncDispose]: async () => (await opened)?.[Symbol.asyncDispose](),
+  };
 }

@@ -1,14 +1,13 @@
-import type { CodeIndex, Place } from "../code-index.js";
-import type { Chunk } from "../digest.js";
-import type { IndexedFile } from "../indexed-file.js";
+import type { CodeIndex } from "../code-index.js";
+import type { IndexedFile, ParsedFile, Place } from "../indexed-file.js";
 
 /** What one signal makes of a query. */
 export interface Signal {
   /** By file ID. 1 is as good as the best source file. */
   files: Float64Array;
-  /** Tells the chunks of one file apart. 1 is as good as the best chunk. */
-  chunk?(place: Place, at: number): number;
-  /** Asked only of a file that it scored. Undefined if it has nothing to say of this chunk. */
+  /** Tells the chunks of one file apart. 1 is about as good as the best chunk of any file. */
+  chunks?(file: ParsedFile): ArrayLike<number>;
+  /** Asked only of a file that it scored, unless it has `chunks`. Undefined if it has nothing to say of this chunk. */
   reason(place: Place): string | undefined;
 }
 
@@ -30,21 +29,19 @@ export function raise(scores: Float64Array, at: number, least: number): void {
   scores[at] = Math.max(scores[at] ?? 0, least);
 }
 
-export function highest(scores: Iterable<number>): number {
+export function highest(scores: Float64Array): number {
   let most = 0;
-  for (const score of scores) if (score > most) most = score;
+  for (let at = 0; at < scores.length; at++) if ((scores[at] ?? 0) > most) most = scores[at] ?? 0;
   return most;
 }
 
-/** Scales to the best source file, unless another file is more than twice as good: that one then gets 2. */
+/** Scales in place to the best source file, unless another file is more than twice as good: that one then gets 2. */
 export function scaled({ source }: CodeIndex, scores: Float64Array): Float64Array {
-  const unit = Math.max(highest(source.map(({ id }) => scores[id] ?? 0)), highest(scores) / 2) || 1;
-  return scores.map((score) => score / unit);
-}
-
-export function scaledChunks(scores: ReadonlyMap<Chunk, number>): (place: Place) => number {
-  const unit = highest(scores.values()) || 1;
-  return ({ chunk }) => (scores.get(chunk) ?? 0) / unit;
+  let unit = highest(scores) / 2;
+  if (unit === 0) return scores;
+  for (const { id } of source) if ((scores[id] ?? 0) > unit) unit = scores[id] ?? 0;
+  for (let id = 0; id < scores.length; id++) scores[id] = (scores[id] ?? 0) / unit;
+  return scores;
 }
 
 export function countSource(files: readonly IndexedFile[]): number {

@@ -1,24 +1,20 @@
-// BM25 over whole files and over their chunks, in one pass. Rarity and average length are those of the source files.
+// BM25 over whole files, over their sections and over a parsed file's chunks. Average lengths are the source's.
 import { unique } from "../../core/collections.js";
-import type { CodeIndex, Place } from "../code-index.js";
-import { eachPosting } from "../postings.js";
-import type { Query, QueryTerm } from "../query.js";
+import type { CodeIndex } from "../code-index.js";
+import type { IndexedFile, Place } from "../indexed-file.js";
+import type { Match } from "../matches.js";
+import { countHolders, eachPosting } from "../postings.js";
 import { add, highest, rarity, type Signal, saturated, scaled } from "./signal.js";
-
-export interface WordSignals {
-  /** The title's words anywhere in the file. */
-  title: Signal;
-  /** All the words, within the file's best few chunks. */
-  words: Signal;
-  rarities: Map<number, number>;
-}
 
 const WORDS_NAMED = 5;
 
 /** The best, half of the second and a third of the third. */
-function bestFew(scores: Float64Array): number {
-  let [first, second, third] = [0, 0, 0];
-  for (const score of scores) {
+function bestFew(scores: Float64Array, { firstSection, sections }: IndexedFile): number {
+  let first = 0;
+  let second = 0;
+  let third = 0;
+  for (let at = firstSection; at < firstSection + sections.length; at++) {
+    const score = scores[at] ?? 0;
     if (score <= third) continue;
     third = Math.min(second, score);
     second = Math.max(second, Math.min(first, score));
@@ -27,61 +23,62 @@ function bestFew(scores: Float64Array): number {
   return first + second / 2 + third / 3;
 }
 
-function matchedWords({ file, chunk }: Place, terms: readonly QueryTerm[]): string | undefined {
+function matchedWords({ file, chunk }: Place, matches: readonly Match[]): string | undefined {
   const matched: string[] = [];
-  for (const { term, spelling } of terms) {
+  for (const { term, spelling } of matches) {
     eachPosting(file.postings, term, (at) => file.chunks[at] === chunk && matched.push(spelling));
   }
   return matched.length > 0 ? `matches ${unique(matched).slice(0, WORDS_NAMED).join(", ")}` : undefined;
 }
 
-export function wordSignals(index: CodeIndex, query: Query): WordSignals {
-  const { files, source, sourceLength, sourceChunks } = index;
-  const [fileLength, chunkLength] = [sourceLength / source.length || 1, sourceLength / sourceChunks || 1];
-  const titleScores = new Float64Array(files.length);
-  const chunkScores = files.map(({ chunks }) => new Float64Array(chunks.length));
-  // A hit is three numbers (file, chunk, count): a long query has too many of them for an object each.
-  const tallies = query.terms.map((term) => ({ ...term, files: 0, chunks: 0, hits: [] as number[] }));
-  // File by file, which keeps each one's postings in the processor's cache.
-  for (const file of files) {
-    const isSource = Number(file.role === "source");
-    for (const tally of tallies) {
-      const before = tally.hits.length;
-      eachPosting(file.postings, tally.term, (at, count) => tally.hits.push(file.id, at, count));
-      tally.chunks += (isSource * (tally.hits.length - before)) / 3;
-      tally.files += tally.hits.length > before ? isSource : 0;
-    }
+/** All the words, within the file's best few sections. */
+export function sectionSignal(index: CodeIndex, matches: readonly Match[]): Signal {
+  const averageLength = index.sourceLength / index.sourceSections || 1;
+  const scoreOf = (count = 0, length = 0) => saturated(count, length / averageLength, 1.2, 0.6);
+  const sections = new Float64Array(index.sections);
+  for (const { weight, amongSections, hits } of matches) {
+    const worth = weight * amongSections;
+    for (let at = 0; at < hits.length; at += 3)
+      add(sections, hits[at] ?? 0, worth * scoreOf(hits[at + 2], hits[at + 1]));
   }
-
-  const rarities = new Map(tallies.map((tally) => [tally.term, rarity(tally.files, source.length)]));
-  for (const { term, weight, inTitle, chunks, hits } of tallies) {
-    const worth = weight * rarity(chunks, sourceChunks);
-    let inFile = 0;
-    for (let hit = 0; hit < hits.length; hit += 3) {
-      const id = hits[hit] ?? 0;
-      const at = hits[hit + 1] ?? 0;
-      const count = hits[hit + 2] ?? 0;
-      const file = files[id];
-      const scores = chunkScores[id];
-      if (!file || !scores) continue;
-      add(scores, at, worth * saturated(count, (file.chunks[at]?.length ?? 0) / chunkLength, 1.2, 0.6));
-      inFile += count;
-      if (hits[hit + 3] === id) continue;
-      if (inTitle) add(titleScores, id, (rarities.get(term) ?? 0) * saturated(inFile, file.length / fileLength));
-      inFile = 0;
-    }
-  }
-
-  const bestChunk = highest(chunkScores.map(highest)) || 1;
-  const worthOf = ({ term, weight }: QueryTerm) => weight * (rarities.get(term) ?? 0);
-  const telling = query.terms.toSorted((a, b) => worthOf(b) - worthOf(a));
+  const best = highest(sections) || 1;
+  const telling = matches.toSorted((a, b) => b.weight * b.amongFiles - a.weight * a.amongFiles);
   return {
-    rarities,
-    title: { files: scaled(index, titleScores), reason: () => undefined },
-    words: {
-      files: scaled(index, Float64Array.from(chunkScores, bestFew)),
-      chunk: ({ file }, at) => (chunkScores[file.id]?.[at] ?? 0) / bestChunk,
-      reason: (place) => matchedWords(place, telling),
+    files: scaled(index, new Float64Array(index.files.map((file) => bestFew(sections, file)))),
+    chunks({ chunks, postings }) {
+      const scores = new Float64Array(chunks.length);
+      for (const { term, weight, amongSections } of matches) {
+        const worth = (weight * amongSections) / best;
+        eachPosting(postings, term, (at, count) => add(scores, at, worth * scoreOf(count, chunks[at]?.length)));
+      }
+      return scores;
     },
+    reason: (place) => matchedWords(place, telling),
   };
+}
+
+function inWholeFiles(index: CodeIndex, matches: readonly Match[], weightOf: (match: Match) => number): Signal {
+  const averageLength = index.sourceLength / index.source.length || 1;
+  const scores = new Float64Array(index.files.length);
+  for (const match of matches) {
+    const worth = weightOf(match) * match.amongFiles;
+    match.holders.forEach(({ id, length }, at) => {
+      add(scores, id, worth * saturated(match.counts[at] ?? 0, length / averageLength));
+    });
+  }
+  return { files: scaled(index, scores), reason: () => undefined };
+}
+
+export function titleSignal(index: CodeIndex, matches: readonly Match[]): Signal {
+  return inWholeFiles(index, matches, ({ inTitle }) => Number(inTitle));
+}
+
+/** All the words, anywhere in the file. One that many commit messages use says little of any one task. */
+export function fileSignal(index: CodeIndex, matches: readonly Match[]): Signal {
+  const { postings, commits } = index.history;
+  return inWholeFiles(
+    index,
+    matches,
+    ({ term, weight }) => weight * rarity(countHolders(postings, term), commits.length),
+  );
 }
