@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { fileScores, WEIGHTS } from "../../src/search/scores.js";
+import { fileScores, ROLE_WEIGHTS, WEIGHTS } from "../../src/search/scores.js";
 import { SHOP, searchable } from "./shop.js";
 
 test.for(Object.keys(WEIGHTS))("on an equal %s signal, source outranks tests, examples and text", (signal) => {
-  const files = ["source", "test", "aside", "text"].map((role) => ({ role }));
+  const files = Object.keys(ROLE_WEIGHTS).map((role) => ({ role }));
   const [source, ...others] = fileScores({ files }, [[signal, { files: files.map(() => 1) }]]);
 
   expect(source).toBeGreaterThan(Math.max(...others));

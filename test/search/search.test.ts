@@ -121,6 +121,14 @@ test("a name alone finds its definition, ahead of a file that everything else po
   expect((await shop.names("deliver"))[0]).toBe("shop/mail.py deliver");
 });
 
+test("a method that is looked up with its class comes before that class and its constructor", async () => {
+  const reader = "class Reader {\n  Reader(Reader other) {}\n  int peek() {}\n}\n";
+  const rivals = ["A", "B", "C"].map((name) => [`${name}.java`, `class ${name} {\n  int peek() {}\n}\n`]);
+  await using shop = await searchable({ "Reader.java": reader, ...Object.fromEntries(rivals) });
+
+  expect((await shop.names("Reader.peek"))[0]).toBe("Reader.java Reader.peek");
+});
+
 test("a constant is looked up where it is set", async () => {
   const uses = "def limit_rate():\n    return LIMIT * LIMIT\n";
   await using shop = await searchable({ "rates.py": `${uses}\nLIMIT = other.thing\n`, "limit.py": uses });

@@ -24,19 +24,16 @@ interface Declared {
   worth: number;
 }
 
-function definedIn(
-  { chunks, postings }: ParsedFile,
-  declared: readonly Declared[],
-  query: Query,
-): Map<Chunk, Declared> {
+function definedIn({ chunks, postings }: ParsedFile, declared: readonly Declared[]): Map<Chunk, Declared> {
   const found = new Map<Chunk, Declared>();
   for (const each of declared) {
     eachPosting(postings, each.term, (at) => {
       const chunk = chunks[at];
       if (!chunk || found.has(chunk)) return;
-      // Of all the methods called `save`, that of a class which is named too.
-      const factor = query.names.has(chunk.name.split(".").at(-2) ?? "") ? 2 : 1;
-      found.set(chunk, { ...each, worth: factor * each.worth });
+      // Of all the methods called `save`, that of a class which is named too. A constructor only repeats that name.
+      const owner = chunk.name.split(".").at(-2) ?? "";
+      const ofOwner = owner === each.name ? undefined : declared.find(({ name }) => name === owner);
+      found.set(chunk, { ...each, worth: each.worth + (ofOwner ? each.worth + ofOwner.worth : 0) });
     });
   }
   return found;
@@ -66,16 +63,17 @@ export function nameSignals(index: CodeIndex, query: Query, matches: readonly Ma
     const ofUse = shareOf(worth, match.holders);
     for (const { id } of match.holders) add(uses, id, ofUse);
   }
+  const factor = isLookUp ? LOOK_UP_FACTOR : 1;
   const unit = highest(definitions) || 1;
   return {
     definitions: {
-      files: scaled(index, definitions).map((score) => (isLookUp ? LOOK_UP_FACTOR * score : score)),
+      files: scaled(index, definitions).map((score) => factor * score),
       chunks(file) {
-        const found = definedIn(file, declared, query);
-        return file.chunks.map((chunk) => Math.sqrt((found.get(chunk)?.worth ?? 0) / unit));
+        const found = definedIn(file, declared);
+        return file.chunks.map((chunk) => factor * Math.sqrt((found.get(chunk)?.worth ?? 0) / unit));
       },
       reason({ file, chunk }) {
-        const found = definedIn(file, declared, query).get(chunk);
+        const found = definedIn(file, declared).get(chunk);
         return found && `defines ${ownName(chunk) || found.name}`;
       },
     },
