@@ -10,7 +10,8 @@ import { changedFiles } from "../dist/patch/changed-files.js";
 import { compareBehaviour } from "../dist/proof/deep/behaviour/behaviour.js";
 import { scopeReaching } from "../dist/proof/deep/reaching.js";
 import { revertsOf } from "../dist/proof/deep/reverts.js";
-import { prepareProject, projectOf } from "../dist/proof/prepare.js";
+import { projectOf } from "../dist/proof/detect.js";
+import { prepareProject } from "../dist/proof/prepare.js";
 import { rolesByPath } from "../dist/proof/roles.js";
 
 const USAGE = `Usage: npm run bench -- behaviour CLONE... [--refactors] [--last N] [--skip N] [--commits A,B] [--results FILE]

@@ -1,21 +1,17 @@
 // Sets a project up, for the base and for a patch that changes its dependencies or its test command.
 
-import type { Config } from "../core/config.js";
-import { ifUserError, UserError } from "../core/errors.js";
+import { UserError } from "../core/errors.js";
 import type { Suites } from "../core/evidence.js";
 import type { ProofOptions } from "../core/proof.js";
 import type { Progress } from "../core/run.js";
 import { firstLine } from "../core/text.js";
-import { codebaseOf, isKnownCode } from "../ecosystems/ecosystems.js";
 import { prepareEnvironment } from "../environments/environment.js";
 import type { Trees } from "../git/trees.js";
-import { bothTexts, type ChangedFile, changedFiles } from "../patch/changed-files.js";
-import type { Scope } from "../project/find.js";
-import { detectProject, type Project, readConfig } from "../project/project.js";
+import type { Project } from "../project/project.js";
 import { DEFAULT_LIMITS, type Sandbox } from "../sandbox/sandbox.js";
 import type { Store } from "../store/store.js";
-import { classify } from "./classify.js";
-import { changedTestsOf, type Patch } from "./inspection.js";
+import { patchedProject, projectOf, studyPatch } from "./detect.js";
+import type { Patch } from "./inspection.js";
 import { type DatingContext, prepareInItsTime } from "./old-bases.js";
 import { inProject } from "./roles.js";
 import type { PreparedProject } from "./run-suite.js";
@@ -31,19 +27,6 @@ export interface ProofContext extends DatingContext {
   options: ProofOptions;
   progress: Progress;
   signal: AbortSignal;
-}
-
-async function configOf({ trees, options }: Pick<ProofContext, "trees" | "options">, base: string): Promise<Config> {
-  const config = await readConfig(trees, base);
-  return { ...config, test: options.test_command ?? config.test };
-}
-
-export async function projectOf(
-  context: Pick<ProofContext, "trees" | "options">,
-  base: string,
-  scope?: Scope,
-): Promise<Project> {
-  return detectProject(await codebaseOf(context.trees, base), await configOf(context, base), scope);
 }
 
 /** Throws a `UserError` if set-up fails. */
@@ -84,30 +67,6 @@ async function prepareAsOf(
   };
 }
 
-function scopeOf(files: readonly ChangedFile[]): Scope {
-  const changes = files
-    .filter(({ path }) => isKnownCode(path))
-    .map((file) => {
-      const [before, after] = bothTexts(file);
-      return { path: file.path, before, after };
-    });
-  return { changedPaths: files.map(({ path }) => path), changes };
-}
-
-export async function studyPatch(
-  context: ProofContext,
-  base: string,
-  patched: string,
-  whyNarrowed?: string,
-): Promise<Patch> {
-  const { trees, options } = context;
-  const changed = await changedFiles(trees, base, patched);
-  const project = await projectOf(context, base, { ...scopeOf(changed), whyNarrowed });
-  const files = await classify(trees, project, patched, changed);
-  const installs = options.allow_new_dependencies && files.some(({ dependencies }) => dependencies.length > 0);
-  return { trees, project, base, patched, files, tests: await changedTestsOf(files), installs };
-}
-
 /** What each suite runs on. */
 export type PreparedProjects = Record<keyof Suites, PreparedProject>;
 
@@ -119,31 +78,6 @@ export function mapProjects(projects: PreparedProjects, change: Partial<Prepared
     proposed: { ...projects.proposed, ...change },
     control: { ...projects.control, ...change },
   };
-}
-
-/** The project as the patch has it, if that can be read and is in the same folder. repopilot.yaml is still the base's. */
-async function detectPatched(
-  context: ProofContext,
-  { trees, project, base, patched, files }: Patch,
-  whyNarrowed?: string,
-): Promise<Project | undefined> {
-  const scope = { ...scopeOf(files), whyNarrowed };
-  const found = await detectProject(await codebaseOf(trees, patched), await configOf(context, base), scope).catch(
-    ifUserError,
-  );
-  return found?.folder === project.folder ? found : undefined;
-}
-
-async function patchedProject(context: ProofContext, patch: Patch, whyNarrowed?: string): Promise<Project> {
-  const { project, files } = patch;
-  if (!files.some(({ role }) => role === "configuration")) return project;
-  const found = await detectPatched(context, patch, whyNarrowed);
-  return found ? { ...project, runner: found.runner, command: found.command } : project;
-}
-
-/** The checks of the test command as the patch has it. If that cannot be read, they are the base's. */
-export async function checksOfPatch(context: ProofContext, patch: Patch): Promise<string[]> {
-  return ((await detectPatched(context, patch)) ?? patch.project).checks;
 }
 
 async function prepareProjects(context: ProofContext, patch: Patch, whyNarrowed?: string): Promise<PreparedProjects> {

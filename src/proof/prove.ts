@@ -6,11 +6,12 @@ import { isAccepting, type Judgement, type Proof, withoutTests } from "../core/p
 import { baselineOf, knownBase, mapBaseline } from "./baseline.js";
 import { runChecks } from "./checks.js";
 import { deepen } from "./deep/deep.js";
+import { checksOfPatch } from "./detect.js";
 import { runHidden } from "./hidden.js";
 import type { Patch } from "./inspection.js";
 import { changedCodeOf } from "./observe.js";
 import { needsDating } from "./old-bases.js";
-import { checksOfPatch, type PreparedProjects, type ProofContext, prepareBase, preparePatch } from "./prepare.js";
+import { type PreparedProjects, type ProofContext, prepareBase, preparePatch } from "./prepare.js";
 import { observeInStages } from "./stages.js";
 import { storedProof, storeProof } from "./stored-proofs.js";
 import { withEnvironment } from "./verdict/environment.js";

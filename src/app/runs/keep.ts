@@ -7,7 +7,7 @@ import { type Evidence, wholeSuite } from "../../core/evidence.js";
 import { plural } from "../../core/text.js";
 import { treeFiles } from "../../git/tree-files.js";
 import { testFilesFor } from "../../proof/deep/behaviour/as-tests.js";
-import { projectOf } from "../../proof/prepare.js";
+import { projectOf } from "../../proof/detect.js";
 import type { App } from "../app.js";
 import { attemptOf, findRun } from "./runs.js";
 import { openTrees, treeOfBase } from "./workspace.js";
