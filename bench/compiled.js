@@ -2,8 +2,9 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { loadavg, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { BIN, timed } from "./support/timing.js";
+import { BIN, median, timed } from "./support/timing.js";
 
+const ROUNDS = 3;
 const [FILES, TESTS_IN_EACH, STEPS_IN_A_TEST] = [4, 10, 20_000_000];
 const scratch = mkdtempSync(join(tmpdir(), "repopilot-compiled-"));
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
@@ -78,10 +79,13 @@ function measure(name) {
   edit("(n + 1) / 2");
   const cold = verify("PASS");
   own();
-  edit("(1 + n) / 2");
-  const [bare, fix] = [own(), verify("PASS")];
-  edit("(n + 0) / 2");
-  const refactor = verify("NO_REGRESSION");
+  const rounds = times(ROUNDS, (round) => {
+    edit(`(n + ${round + 1} - ${round}) / 2`);
+    const [bare, fix] = [own(), verify("PASS")];
+    edit(`(n + ${round} - ${round}) / 2`);
+    return [bare, fix, verify("NO_REGRESSION")];
+  });
+  const [bare, fix, refactor] = times(3, (column) => median(rounds.map((round) => round[column])));
   const beside = (seconds) => `${seconds.toFixed(1)} s, ${(seconds / bare).toFixed(2)}×`;
   console.log(
     `${name}: its own incremental command takes ${bare.toFixed(1)} s, at a load of ${loadavg()[0].toFixed(1)}`,

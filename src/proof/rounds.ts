@@ -10,8 +10,8 @@ import { type PreparedProject, runSuite, type Side } from "./run-suite.js";
 
 /** Of a fixed test, on each side. */
 export const ROUNDS = 2;
-/** A shorter suite would end before the rounds do. */
-const WORTH_RUNNING_AHEAD_MS = 5000;
+/** A shorter suite would end before the first round does. */
+const WORTH_RUNNING_AHEAD_MS = 2000;
 
 export interface Rounds {
   ids: ReadonlySet<string>;

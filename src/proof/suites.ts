@@ -99,9 +99,10 @@ export async function runSuites(request: SuitesRequest): Promise<{ suites: Suite
   const onFrozen = hasSource
     ? runPatched(projects.frozen, trees.frozen, { hasBaseTests: true }).then(noted("frozen"))
     : baseline;
-  const mayRunAhead = hasSource && !trees.proposed && !scope;
+  const mayRunAhead = hasSource && !trees.proposed && !request.whole;
   // Rounds that fail are run again later, if they are needed.
   const early = baseline
+    .then((suite) => (scope ? narrowed(suite, scope, []) : suite))
     .then((suite) => (mayRunAhead ? roundsAhead(projects, suite, { tree: trees.frozen, suite: onFrozen }) : undefined))
     .catch(() => undefined);
   const [onBase, frozen, ahead, proposed, control] = await together([
