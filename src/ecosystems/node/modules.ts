@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import { folderOf, isNamed, joinPaths } from "../../core/paths.js";
 import { type TreeFiles, textsOf } from "../../git/tree-files.js";
 import { ANY_FILE, type Modules } from "../../project/ecosystem.js";
+import { aliasesIn } from "./aliases.js";
 import { declaredIn, readPackageJson } from "./managers/package-json.js";
 
 const ENDING = /(\.d)?\.([cm]?[jt]sx?|vue|svelte)$/;
@@ -19,7 +20,7 @@ function namesOf(path: string): string[] {
   return [stem, ...(posix.basename(stem) === "index" ? [folderOf(path)] : []), `*/${posix.basename(stem)}`];
 }
 
-/** An import that names neither a file of the repository nor a published package may be an alias, or built from any. */
+/** An import that names neither a file of the repository nor a published package may be a runner's alias, or built from any. */
 export async function nodeModules(files: TreeFiles): Promise<Modules> {
   const manifests = (
     await textsOf(
@@ -37,14 +38,23 @@ export async function nodeModules(files: TreeFiles): Promise<Modules> {
       .map(([name]) => name),
   );
   const stems = new Set(files.paths.map(withoutEnding));
+  const described = new Set(files.paths.filter((path) => /\.d\.[cm]?ts$/.test(path)).flatMap(namesOf));
+  const aliasesOf = await aliasesIn(files);
+  // A folder's package.json may name any file as its main one.
+  const isKnown = (path: string) =>
+    [path, `${path}.json`, joinPaths(path, "index")].some((stem) => stems.has(stem)) &&
+    !files.has(joinPaths(path, "package.json"));
   const resolve = (from: string, specifier: string): string[] => {
-    if (!specifier.startsWith("."))
-      return isBuiltin(specifier) || published.has(packageOf(specifier)) ? [] : [ANY_FILE];
-    const path = withoutEnding(joinPaths(folderOf(from), specifier.replace(/\?.*/, "")));
-    // A folder's package.json may name any file as its main one.
-    const hasManifest = files.has(joinPaths(path, "package.json"));
-    const isKnown = stems.has(path) || stems.has(`${path}.json`) || stems.has(joinPaths(path, "index"));
-    return isKnown && !hasManifest ? [path] : [path, ANY_FILE];
+    const plain = specifier.replace(/\?.*/, "");
+    if (specifier.startsWith(".")) {
+      const path = withoutEnding(joinPaths(folderOf(from), plain));
+      return isKnown(path) ? [path] : [path, ANY_FILE];
+    }
+    // Declarations only describe a build, which may be made from any file.
+    const aliased = aliasesOf(plain)
+      .map(withoutEnding)
+      .filter((path) => isKnown(path) && !described.has(path));
+    return aliased.length > 0 || isBuiltin(specifier) || published.has(packageOf(specifier)) ? aliased : [ANY_FILE];
   };
   return {
     namesOf,
