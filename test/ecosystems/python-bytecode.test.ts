@@ -38,6 +38,29 @@ test("stored bytecode serves an unchanged file, and never a changed one", async 
   ]);
 });
 
+test("an unchanged test file is not rewritten again, and its assertions still show their values", async () => {
+  const tests = `import conftest
+
+def test_sum():
+    two = 2
+    assert two + two == 5
+
+def test_is_stored():
+    assert "test_prices.py" not in conftest.compiled
+`;
+  const conftest = FILES["tests/test_prices.py"].split("from till")[0];
+  const files = { ...TILL, "tests/conftest.py": conftest, "tests/test_prices.py": tests };
+  // Projects with the same manifests share one set-up, which would have another's tests.
+  await using project = await tempProject({ ...files, "requirements.txt": "# Rewritten\n" });
+
+  expect((await project.suite()).tests).toMatchObject([
+    { outcome: "failed", message: expect.stringContaining("assert (2 + 2) == 5") },
+    { outcome: "passed" },
+  ]);
+  const edited = await project.suite({ "tests/test_prices.py": tests.replace("5", "4") });
+  expect(edited.tests.map(({ outcome }) => outcome)).toEqual(["passed", "failed"]);
+});
+
 test("tracing compiles the project's files, and no dependency's", async () => {
   const tests = "import pygments.formatters.html\nimport till.prices\n\ndef test_loads():\n    pass\n";
   await using project = await tempProject({ ...TILL, "tests/test_prices.py": tests });

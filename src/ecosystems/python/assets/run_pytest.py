@@ -7,7 +7,7 @@ import os
 import sys
 import time
 
-from repopilot_bytecode import use_stored_bytecode
+from repopilot_bytecode import use_stored_assertions, use_stored_bytecode
 
 use_stored_bytecode()
 
@@ -225,6 +225,7 @@ if __name__ == "__main__":
     plugins = ([Selector(selection)] if selection else []) + ([OneProcess()] if selection or meter else [])
     tracing = Tracing(request["trace"]) if request.get("trace") and sys.version_info >= (3, 8) else None
     plugins += [tracing] if tracing else []
+    use_stored_assertions()
     sys.path[0] = ROOT
     # A src layout that has no packaging is found there, after everything else.
     if os.path.isdir("src"):
