@@ -1,5 +1,4 @@
 // What --affected, --fail-fast and a warm whole proof cost on real commits, and whether --affected misses a planted fault.
-import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
@@ -7,104 +6,100 @@ import { parseArgs } from "node:util";
 import { openApp } from "../dist/app/app.js";
 import { proofOptions } from "../dist/app/proofs/requests.js";
 import { openTrees, proofContextOf } from "../dist/app/runs/workspace.js";
-import { studyPatch } from "../dist/proof/detect.js";
-import { changedCodeOf } from "../dist/proof/observe.js";
-import { preparePatch } from "../dist/proof/prepare.js";
+import { prepareBase } from "../dist/proof/prepare.js";
 import { runBaseline } from "../dist/proof/prove.js";
 import { runSuite } from "../dist/proof/run-suite.js";
+import { patchesAfter } from "./selection/commits.js";
 import { withFault } from "./selection/faults.js";
 import { rivalOf } from "./selection/rivals.js";
-import { BIN, median, timed } from "./support/timing.js";
+import { verifier } from "./selection/verifier.js";
+import { median } from "./support/timing.js";
 
-const USAGE = `Usage: npm run bench -- selection CLONE... [--last N] [--rivals]
+const USAGE = `Usage: npm run bench -- selection CLONE... [--base REV] [--count N] [--rivals] [--long]
 
-  --last N  the newest N commits of each clone that change source code and no configuration (default 20)
-  --rivals  also time pytest-testmon and \`vitest related\` on the projects that they serve`;
-/** The bare suite and a whole proof are timed at every such commit, since neighbours differ little. */
-const WHOLE_EVERY = 5;
+  --base REV  what the later commits are applied to, each by itself (default HEAD~100)
+  --count N   how many of them (default 20)
+  --rivals    also time pytest-testmon and \`vitest related\` on the projects that they serve
+  --long      for a serial suite of many minutes: run it only for the baseline and, beside that, to time it`;
+/** A whole proof is timed at every such commit. */
+const WHOLE_EVERY = 7;
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { last: { type: "string", default: "20" }, rivals: { type: "boolean" } },
+  options: {
+    base: { type: "string", default: "HEAD~100" },
+    count: { type: "string", default: "20" },
+    rivals: { type: "boolean" },
+    long: { type: "boolean" },
+  },
 });
 if (positionals.length === 0) {
   console.error(USAGE);
   process.exit(64);
 }
 
-const git = (cwd, ...args) =>
-  String(execFileSync("git", args, { cwd }))
-    .trim()
-    .split("\n");
-
-/** Undefined for a commit that is not to be measured. */
-async function study(app, trees, commit) {
-  const [parent] = git(app.folder, "rev-parse", `${commit}^`);
-  const [base, tree] = await Promise.all([parent, commit].map((each) => trees.treeOf(each)));
-  trees.setBase(parent);
-  const context = await proofContextOf(app, trees, { base: { commit: parent }, proof: proofOptions() });
-  const patch = await studyPatch(context, base, tree);
-  const code = await changedCodeOf(patch);
-  const isPlain = code.length > 0 && !patch.files.some(({ role }) => role === "configuration");
-  return isPlain ? { context, parent, patch, code } : undefined;
-}
-
-function verifier(app, db, { parent, patch }, bare) {
-  return async (patched, ...flags) => {
-    const argv = [process.execPath, BIN, "verify", "--patch", "-", "--base", parent, "--json", "--db", db, ...flags];
-    const input = await patch.trees.diff(patch.base, patched);
-    const { stdout, stderr, seconds } = timed(argv, { cwd: app.folder, input });
-    const { verdict, not_run } = JSON.parse(stdout);
-    const left = not_run.find(({ why }) => why.includes("--"))?.what ?? /^Running every test, (.*)/m.exec(stderr)?.[1];
-    return { verdict, left, seconds, ratio: seconds / bare };
-  };
+/** `isCaught` is whether the whole suite catches it, and is left out where that is not known. */
+async function tryFault(verify, { commit, patch, code }) {
+  const faulty = await withFault(patch, code, commit);
+  if (!faulty) return undefined;
+  const diff = await patch.trees.diff(patch.base, faulty);
+  const quick = await verify(diff, ["--affected", "--fail-fast"], values.long);
+  if (quick.verdict === "FAIL") return { ...quick, isCaught: true };
+  return values.long ? quick : { ...quick, isCaught: (await verify(diff, [])).verdict === "FAIL" };
 }
 
 async function* measure(folder, scratch) {
   const db = join(scratch, "store.db");
   const app = await openApp({ folder, db });
   const trees = await openTrees(app);
-  let [count, bare, rival] = [0];
-  for (const commit of git(folder, "log", "--no-merges", "--min-parents=1", "-400", "--format=%H")) {
-    if (count === Number(values.last)) break;
-    const subject = await study(app, trees, commit);
-    if (!subject) continue;
-    const { context, patch, code } = subject;
-    const { base, patched } = patch;
-    const { proposed } = (await preparePatch(context, base, patched)).projects;
-    await runBaseline(context, base, { needsMap: true });
-    const isWhole = count++ % WHOLE_EVERY === 0;
-    if (isWhole) bare = (await runSuite(proposed, patched)).duration_ms / 1000;
-    const verify = verifier(app, db, subject, bare);
-    const row = { commit: commit.slice(0, 8), bare, affected: await verify(patched, "--affected") };
-    if (isWhole) Object.assign(row, { whole: await verify(patched, "--fresh"), again: await verify(patched) });
-    if (values.rivals) rival ??= rivalOf(patch.project.runner.name, join(scratch, "rival"));
-    if (rival) row.rival = { ratio: (await rival(proposed, patch)) / bare };
-    const faulty = await withFault(patch, code, commit);
-    const quick = faulty && (await verify(faulty, "--affected", "--fail-fast"));
-    const isCaught = quick && (quick.verdict === "FAIL" || (await verify(faulty)).verdict === "FAIL");
-    yield { ...row, quick, isCaught };
+  const base = (await trees.gitText(["rev-parse", values.base])).trim();
+  const tree = await trees.treeOf(base);
+  trees.setBase(base);
+  const context = await proofContextOf(app, trees, { base: { commit: base }, proof: proofOptions() });
+  const prepared = await prepareBase(context, tree);
+  const baseline = runBaseline(context, tree, { needsMap: true });
+  if (!values.long) await baseline;
+  const [{ duration_ms, tests }] = await Promise.all([runSuite(prepared, tree), baseline]);
+  const bare = duration_ms / 1000;
+  console.log(`${basename(folder)} at ${base.slice(0, 8)}: ${tests.length} tests in ${bare.toFixed(0)} s`);
+  const verify = verifier({ folder, db, base, bare });
+  const rival = values.rivals && (await rivalOf(prepared, tree, join(scratch, "rival")));
+  let count = 0;
+  for await (const subject of patchesAfter(context, base)) {
+    const diff = await trees.diff(tree, subject.patch.patched);
+    const row = { commit: subject.commit.slice(0, 8), affected: await verify(diff, ["--affected"], true) };
+    // It depends on a commit that the base lacks.
+    if (row.affected.verdict === "FAIL") continue;
+    if (count % WHOLE_EVERY === 0 && !values.long) row.whole = await verify(diff, ["--fresh"]);
+    if (row.whole) row.again = await verify(diff, []);
+    if (rival) row.rival = { ratio: (await rival(subject.patch)) / bare };
+    yield { ...row, fault: await tryFault(verify, subject) };
+    if (++count === Number(values.count)) break;
   }
   for (const each of [trees, app]) await each[Symbol.asyncDispose]();
 }
 
 function summarise(rows) {
-  const middle = (some, field, unit = "ratio") => median(some.map((row) => row[field][unit])).toFixed(2);
-  const [caught, whole, rivalled] = ["isCaught", "whole", "rival"].map((field) => rows.filter((row) => row[field]));
-  const found = caught.filter(({ quick }) => quick.verdict === "FAIL");
+  const all = (field) => rows.flatMap((row) => row[field] ?? []);
+  const middle = (some, unit = "ratio") => median(some.map((each) => each[unit] ?? Infinity)).toFixed(2);
+  const narrow = rows.filter(({ affected }) => !affected.widened);
+  const caught = all("fault").filter(({ isCaught }) => isCaught);
+  const found = caught.filter(({ verdict }) => verdict === "FAIL");
+  const unknown = all("fault").filter(({ isCaught }) => isCaught === undefined);
   return [
-    `${rows.length} commits, with a median suite of ${median(rows.map(({ bare }) => bare)).toFixed(0)} s`,
-    `--affected: ${middle(rows, "affected")}×`,
-    rivalled.length > 0 && `where it has a rival: ${middle(rivalled, "affected")}× to ${middle(rivalled, "rival")}×`,
-    `--affected --fail-fast: ${found.length} of the ${caught.length} faults that the suite catches, in ${middle(found, "quick")}×`,
-    `a whole proof: ${middle(whole, "whole")}×, and again in ${middle(whole, "again", "seconds")} s`,
+    `${rows.length} commits, of which ${rows.length - narrow.length} widen to the whole suite`,
+    `--affected: ${middle(all("affected"))}× with those as the slowest, and ${middle(narrow.map(({ affected }) => affected))}× without`,
+    all("rival").length > 0 && `its rival: ${middle(all("rival"))}×`,
+    `--affected --fail-fast: ${found.length} of the ${caught.length} faults that the suite catches, in ${middle(found)}×`,
+    unknown.length > 0 && `${unknown.length} more faults were not tried on the whole suite`,
+    all("whole").length > 0 && `a whole proof: ${middle(all("whole"))}×, and again in ${middle(all("again"), "seconds")} s`,
   ]
     .filter(Boolean)
     .join("\n  ");
 }
 
 const rounded = (_, value) => (typeof value === "number" ? Number(value.toFixed(2)) : value);
-const all = [];
+const everyRow = [];
 for (const folder of positionals.map((each) => resolve(each))) {
   const [scratch, rows] = [mkdtempSync(join(tmpdir(), "repopilot-selection-")), []];
   for await (const row of measure(folder, scratch)) {
@@ -113,6 +108,6 @@ for (const folder of positionals.map((each) => resolve(each))) {
   }
   rmSync(scratch, { recursive: true });
   console.log(`${basename(folder)}: ${summarise(rows)}`);
-  all.push(...rows);
+  everyRow.push(...rows);
 }
-console.log(`In all: ${summarise(all)}`);
+console.log(`In all: ${summarise(everyRow)}`);

@@ -1,6 +1,6 @@
 // What users would otherwise pick to run fewer tests. Each runs in the project's own environment and sandbox.
 import { execFileSync } from "node:child_process";
-import { mkdirSync } from "node:fs";
+import { cpSync, mkdirSync } from "node:fs";
 import { join, posix } from "node:path";
 import { writeCopy } from "../../dist/git/copy.js";
 import { temporaryFolder } from "../../dist/git/temporary.js";
@@ -8,7 +8,7 @@ import { INSIDE } from "../../dist/sandbox/sandbox.js";
 
 const KEPT = "/repopilot/rival";
 
-/** `folder` keeps the rival's own data from commit to commit. */
+/** `folder` keeps the rival's own data. */
 async function secondsOf({ trees, project, environment, sandbox, limits }, tree, folder, argv, env = {}) {
   const temporary = await temporaryFolder(trees.folder);
   const copy = join(temporary.path, "src");
@@ -33,24 +33,31 @@ async function secondsOf({ trees, project, environment, sandbox, limits }, tree,
 }
 
 const RIVALS = {
-  pytest(folder) {
+  async pytest(prepared, base, folder) {
     execFileSync("uv", ["pip", "install", "-q", "--no-deps", "--target", join(folder, "lib"), "pytest-testmon==2.1.3"]);
     const argv = ["python", "-m", "pytest", "-q", "--testmon-forceselect"];
-    const env = { PYTHONPATH: `${KEPT}/lib`, TESTMON_DATAFILE: `${KEPT}/data`, PYTHONHASHSEED: "0" };
-    return async (prepared, { base, patched }) => {
-      // This brings its own map up to the base.
-      await secondsOf(prepared, base, folder, argv, env);
-      return secondsOf(prepared, patched, folder, argv, env);
+    const run = (tree, data) =>
+      secondsOf(prepared, tree, folder, argv, {
+        PYTHONPATH: `${KEPT}/lib`,
+        TESTMON_DATAFILE: `${KEPT}/${data}/map`,
+        PYTHONHASHSEED: "0",
+      });
+    mkdirSync(join(folder, "base"));
+    await run(base, "base");
+    return ({ patched }) => {
+      // Each patch starts from the base's map, which a run would change.
+      cpSync(join(folder, "base"), join(folder, patched), { recursive: true });
+      return run(patched, patched);
     };
   },
   vitest:
-    (folder) =>
-    (prepared, { patched, files }) =>
+    (prepared, _base, folder) =>
+    ({ patched, files }) =>
       secondsOf(prepared, patched, folder, ["vitest", "related", "--run", ...files.map(({ path }) => path)]),
 };
 
-/** Gives the seconds that this runner's rival takes for a patch. Undefined if it has none. */
-export function rivalOf(runner, folder) {
+/** A function that gives the seconds that this runner's rival takes for a patch. Undefined if it has none. */
+export function rivalOf(prepared, base, folder) {
   mkdirSync(folder, { recursive: true });
-  return RIVALS[runner]?.(folder);
+  return RIVALS[prepared.project.runner.name]?.(prepared, base, folder);
 }

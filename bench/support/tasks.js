@@ -7,9 +7,10 @@ import { basename, join } from "node:path";
 export const namedTests = ({ fail_to_pass }) =>
   typeof fail_to_pass === "string" ? JSON.parse(fail_to_pass) : fail_to_pass;
 
-export function testFilesOf({ test_patch }) {
-  const changed = [...test_patch.matchAll(/^\+\+\+ b\/(.*\.py)$/gm)].map(([, path]) => path);
-  return changed.filter((path) => /^(unit)?test_|_test\.py$/.test(basename(path)));
+export function testFilesOf(task) {
+  const changed = [...task.test_patch.matchAll(/^\+\+\+ b\/(.*\.py)$/gm)].map(([, path]) => path);
+  const isNamed = (path) => namedTests(task).some((name) => name.startsWith(`${path}::`));
+  return changed.filter((path) => isNamed(path) || /^(unit)?test_|_test\.py$/.test(basename(path)));
 }
 
 /** A repopilot.yaml that only narrows the suite to the task's test files. */

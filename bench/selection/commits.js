@@ -1,0 +1,32 @@
+// Real commits as patches of one base, like pull requests to one branch, so that one baseline serves them all.
+import { changedFiles } from "../../dist/patch/changed-files.js";
+import { studyPatch } from "../../dist/proof/detect.js";
+import { changedCodeOf } from "../../dist/proof/observe.js";
+import { isDocument } from "../../dist/proof/selection/import-graph.js";
+
+/** Undefined if it does not apply. A document is taken whole, since nearly every change of a changelog conflicts. */
+async function picked(trees, base, commit) {
+  const [before, after] = await Promise.all([`${commit}^`, commit].map((each) => trees.treeOf(each)));
+  const documents = (await changedFiles(trees, before, after)).filter(({ path }) => isDocument(path));
+  const withDocuments = (tree) =>
+    trees.withEntries(
+      tree,
+      documents.map((file) => [file.path, file.after]),
+    );
+  const rest = await trees.diff(await withDocuments(before), after);
+  return trees.apply(base, rest).then(withDocuments, () => undefined);
+}
+
+/** The commits after the base, oldest first, that apply to it and that change source code and no configuration. */
+export async function* patchesAfter(context, baseCommit) {
+  const { trees } = context;
+  const base = await trees.treeOf(baseCommit);
+  const log = await trees.gitText(["rev-list", "--reverse", "--no-merges", "--min-parents=1", `${baseCommit}..HEAD`]);
+  for (const commit of log.trim().split("\n")) {
+    const patched = await picked(trees, base, commit);
+    if (!patched) continue;
+    const patch = await studyPatch(context, base, patched);
+    const code = await changedCodeOf(patch);
+    if (code.length > 0 && !patch.files.some(({ role }) => role === "configuration")) yield { commit, patch, code };
+  }
+}
