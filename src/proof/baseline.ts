@@ -17,7 +17,7 @@ export function suiteKey({ project, environment, sandbox, limits, scope }: Prepa
   return hashJson([VERSION, tree, environment.keyWithoutHistory, project.folder, steps, sandbox.name, limits, scope]);
 }
 
-const whole = (prepared: PreparedProject) => ({ ...prepared, scope: undefined });
+export const whole = (prepared: PreparedProject) => ({ ...prepared, scope: undefined });
 
 /** Only a complete one is cached, and with its IDs as the runner gave them. */
 export async function cacheBaseline(prepared: PreparedProject, store: Store, suite: Suite): Promise<void> {

@@ -4,7 +4,7 @@ import { wholeSuite } from "../core/evidence.js";
 import { hashJson } from "../core/hash.js";
 import type { Proof, ProofOptions } from "../core/proof.js";
 import type { Store } from "../store/store.js";
-import { cacheBaseline, suiteKey } from "./baseline.js";
+import { cacheBaseline, suiteKey, whole } from "./baseline.js";
 import type { Patch } from "./inspection.js";
 import type { PreparedProjects } from "./prepare.js";
 
@@ -27,8 +27,8 @@ function keyOf(
     // The build names this file by a hash of its code, so a later build never repeats an earlier one's mistake.
     posix.basename(import.meta.url),
     [
-      suiteKey(baseline, patch.base),
-      suiteKey(proposed, patch.patched),
+      suiteKey(whole(baseline), patch.base),
+      suiteKey(whole(proposed), patch.patched),
       baseline.environment.key,
       proposed.environment.key,
     ],

@@ -159,6 +159,8 @@ test("with no baseline, --affected follows imports and runs only those files on 
   const fixed = await repo.verify({ "src/cart.js": CART_FIX }, AFFECTED);
   expect(fixed).toMatchObject({ verdict: "PASS", not_run: [{ what: "the tests in 1 of 2 test files" }] });
   expect((await suitesOf(repo, fixed)).baseline.tests).toHaveLength(3);
+  expect((await repo.verify({ "src/cart.js": CART_FIX }, AFFECTED)).evidence_sha256).toBe(fixed.evidence_sha256);
+  expect((await repo.verify({ "src/cart.js": CART_FIX })).not_run).toEqual([]);
 
   const unplaced = await repo.verify({ "src/cart.js": CART_FIX, "src/extra.js": "export const n = 1;\n" }, AFFECTED);
   expect([unplaced.verdict, unplaced.not_run]).toEqual(["PASS", []]);
