@@ -44,6 +44,7 @@ export interface BehaviourRules {
   anyType: RegExp;
   /** The values that mean "nothing". */
   missing: readonly Value[];
+  infinity: Value;
 
   /**
    * Source files, changed so that running them appends `{target, call}` lines to the file that `REPOPILOT_CALLS`
@@ -55,6 +56,8 @@ export interface BehaviourRules {
    * `src/proof/deep/behaviour/evaluate.ts`.
    */
   evaluator: readonly string[];
+  /** A statement, for this file, that tells the evaluator that a call has come to this place. */
+  probe(place: number, path: string): string;
 
   sourceOf(value: Value): string;
   /** The statement that gives a value a name. */

@@ -29,7 +29,7 @@ export interface Argument {
 }
 
 export interface Call {
-  /** The code that names a function or a constructor, or the name of a member of `on`. */
+  /** The code that names a function or a constructor, or the name of a member of `on`. Empty to call `on` itself. */
   callee: string;
   on?: Value;
   imports?: ImportedName[];

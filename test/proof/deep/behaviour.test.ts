@@ -159,3 +159,39 @@ test("first", () => { const queue = new Queue(2); queue.push("a"); queue.push("b
   expect(kept.tests.fixed).toHaveLength(numbers.length);
   expect((await repo.cli("keep", "last")).stderr).toContain("shows no difference");
 });
+
+test("--deep follows nested conditions to a changed line, and rebuilds a class that a test declares", async () => {
+  const source = `class Form:
+    def __init__(self):
+        pass
+
+    def labels(self):
+        return [name for name in dir(self) if name.startswith("field_")]
+
+
+def fee(cents: int, country: str, card: str, days: int):
+    if country == "Norway":
+        if card == "debit":
+            if days == 731:
+                if cents == 4099:
+                    return 1
+    return 0
+`;
+  const tests = `from till.forms import Form, fee
+
+
+def test_all():
+    class Order(Form):
+        field_a = 1
+
+    assert Order().labels() == ["field_a"]
+    assert fee(1, "Peru", "cash", 2) == 0
+`;
+  await using repo = tempRepo({ ...GREEN_TILL, "till/forms.py": source, "tests/test_forms.py": tests });
+  const patched = source.replace("return 1", "return 2").replace('"field_")', '"field_") and getattr(self, name)');
+  const changes = { "till/forms.py": patched };
+  const said = (await repo.verify(changes, DEEP)).differences.map((each) => describeDifference(each));
+  expect(said).toContain('`fee(4099, "Norway", "debit", 731)` returned `1`, now returns `2`');
+  expect(said.join("\n")).toMatch(/`type\('Order', \(Form,\), \{"field_\w*": .*\}\)\(\).labels\(\)` returned `\['field_\w*'\]`, now returns `\[\]`/);
+  expect((await verifyKept(repo, changes)).verdict).toBe("PASS");
+});

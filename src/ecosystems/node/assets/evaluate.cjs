@@ -172,11 +172,14 @@ const clock = () => process.cpuUsage().user / 1e6 + performance.now() / 20_000;
 
 async function main({ programs, seconds, repeats }) {
   const shared = newLoader();
+  const places = new Set();
+  globalThis.repopilotReach = (place) => places.add(place);
   const deadline = clock() + seconds;
   for (const [index, program] of programs.entries()) {
     for (let run = 0; run < (repeats || 1); run++) {
+      places.clear();
       const answer = await answerTo(program, repeats ? newLoader() : shared).catch(() => undefined);
-      if (answer) fs.writeSync(answers, `${JSON.stringify({ ...answer, index })}\n`);
+      if (answer) fs.writeSync(answers, `${JSON.stringify({ ...answer, index, places: [...places] })}\n`);
     }
     if (clock() > deadline) break;
   }

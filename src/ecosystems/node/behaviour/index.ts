@@ -12,6 +12,7 @@ export const nodeBehaviour: BehaviourRules = {
   patternsIn: (node) => nodesOf(node, ["regex_pattern"]).map(({ text }) => text),
   recording,
   evaluator: ["node", assetPath("evaluate.cjs")],
+  probe: (place, path) => `;(globalThis${/\.[cm]?tsx?$/.test(path) ? " as any" : ""}).repopilotReach?.(${place});`,
   sourceOf,
   binding: (name, source) => `const ${name} = ${source}`,
   testsFor,

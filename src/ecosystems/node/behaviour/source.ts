@@ -4,7 +4,7 @@ import { isCode, isMapping, type Value } from "../../../project/values.js";
 
 const UNDEFINED = { code: "undefined" };
 
-export const nodeTypes: Pick<BehaviourRules, "types" | "anyType" | "missing"> = {
+export const nodeTypes: Pick<BehaviourRules, "types" | "anyType" | "missing" | "infinity"> = {
   types: [
     [/\bstring\b(?!\[)/, "a"],
     [/\bnumber\b(?!\[)/, 1],
@@ -18,6 +18,7 @@ export const nodeTypes: Pick<BehaviourRules, "types" | "anyType" | "missing"> = 
   ],
   anyType: /^(any|unknown|[A-Z])$/,
   missing: [null, UNDEFINED],
+  infinity: { code: "Infinity" },
 };
 
 function keyOf(key: Value): string {

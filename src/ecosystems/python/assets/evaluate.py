@@ -3,6 +3,7 @@
 src/proof/deep/behaviour/evaluate.ts is the other end.
 """
 
+import builtins
 import collections.abc
 import contextlib
 import functools
@@ -80,7 +81,8 @@ def parts_of(it, code):
                 text = show(it)
                 if " at 0x" not in text:
                     yield "%s(%s)" % (show.__name__, code), lambda: text
-        for name in dir(it) if is_own(getattr(sys.modules.get(type(it).__module__), "__file__", None)) else ():
+        files = (getattr(sys.modules.get(each.__module__), "__file__", None) for each in type(it).__mro__)
+        for name in dir(it) if any(map(is_own, files)) else ():
             is_stored = name in getattr(it, "__dict__", ()) or inspect.isdatadescriptor(getattr(type(it), name, None))
             if is_stored and not name.startswith("_"):
                 yield "%s.%s" % (code, name), functools.partial(getattr, it, name)
@@ -123,7 +125,8 @@ def views_of(code, compute):
 
 
 def scope_of(program):
-    return {each["name"]: getattr(importlib.import_module(each["from"]), each["name"]) for each in program["imports"]}
+    names = {each["name"]: getattr(importlib.import_module(each["from"]), each["name"]) for each in program["imports"]}
+    return dict(names, __name__="__main__")
 
 
 def answer_to(program, scope):
@@ -159,13 +162,17 @@ def give_up(*_):
 
 
 def main(request, answers):
+    places = set()
+    builtins.repopilot_reach = places.add
+
     def write(index, answer):
         answers.write(json.dumps(dict(answer, index=index)) + "\n")
         answers.flush()
 
     def run(index, program, scope):
         with contextlib.suppress(NoAnswer, Exception):
-            write(index, answer_to(program, scope))
+            places.clear()
+            write(index, dict(answer_to(program, scope), places=list(places)))
 
     spent, unloadable = collections.Counter(), {}
     share = 2 * request["seconds"] / len({json.dumps(each["imports"]) for each in request["programs"]})

@@ -34,7 +34,7 @@ class History:
 
 
 writer = Writer(lambda it: id(it) in objects and objects[id(it)].recipe)
-Role = collections.namedtuple("Role", "is_own is_constructor is_method target")
+Role = collections.namedtuple("Role", "is_own is_constructor is_method is_test_class target")
 
 
 def role_of(frame):
@@ -46,7 +46,9 @@ def role_of(frame):
         is_method = code.co_argcount > 0 and code.co_varnames[0] == "self"
         target = not code.co_name.startswith("<") and targets.get((code.co_filename, code.co_firstlineno))
         is_own = module.split(".")[0] in packages and not is_test
-        role = Role(is_own, is_method and code.co_name == "__init__" and not is_test, is_method, target), code
+        is_constructor = is_method and code.co_name == "__init__" and not is_test
+        is_test_class = is_test and not code.co_flags & inspect.CO_OPTIMIZED and code.co_name != "<module>"
+        role = Role(is_own, is_constructor, is_method, is_test_class, target), code
         roles[id(code)] = role
     return role[0]
 
@@ -97,11 +99,11 @@ def call_in(frame):
         return {"callee": name, "on": writer.value(values.get("cls", place)), "args": args}
     it = values["self"]
     if name == "__init__":
-        return writer.value(it) if id(it) in objects else call_of(nearest_class(type(it)), args)
+        return writer.value(it) if id(it) in objects else writer.construction(type(it), args)
     try:
         call = {"callee": name, "on": writer.value(it)}
     except Unwritable:
-        call = {"callee": name, "on": call_of(nearest_class(type(it)), [])}
+        call = {"callee": name, "on": writer.construction(type(it), [])}
     history = objects.get(id(it))
     earlier = history.calls[:-1][-MOST_EARLIER_CALLS:] if history else []
     call["earlier"] = [{"callee": callee, "args": writer.arguments(each)} for callee, each in earlier]
@@ -163,6 +165,12 @@ def on_method_from_outside(frame):
             write(target, frame)
 
 
+def trace_class_body(frame, event, _argument):
+    if event == "return":
+        writer.note_class_body(frame.f_locals)
+    return trace_class_body
+
+
 def trace(frame, _event, _argument):
     role = role_of(frame)
     try:
@@ -174,6 +182,7 @@ def trace(frame, _event, _argument):
         pass  # The tests must go on as they would without us.
     if role.target and is_due(role.target):
         on_target(frame, *role.target)
+    return trace_class_body if role.is_test_class else None
 
 
 def watch(module, lines):

@@ -1,6 +1,7 @@
 """Writes live values and calls down as data. src/project/values.ts has the shapes."""
 
 import ast
+import contextlib
 import enum
 import inspect
 import io
@@ -9,7 +10,7 @@ import re
 import sys
 import types
 
-MOST_DEPTH = 7
+MOST_DEPTH = 9
 MOST_ITEMS = 12
 LONGEST_TEXT = 1500
 TEST_MODULE = re.compile(r"(^|\.)(tests?|test_\w*|\w*_tests?|conftest|__main__)(\.|$)")
@@ -57,6 +58,33 @@ class Writer:
 
     def __init__(self, recipe_of):
         self.recipe_of = recipe_of
+        self.class_bodies = {}
+
+    def note_class_body(self, names):
+        """Kept as the body left them, since a metaclass may take declared fields out."""
+        self.class_bodies[names.get("__module__"), names.get("__qualname__")] = dict(names)
+
+    def class_of(self, cls, depth):
+        """A test's own class is made anew from the project's classes and the data that it declares, without its methods."""
+        if reference(cls):
+            return reference(cls)
+        declared = {}
+        for each in reversed(cls.__mro__):
+            declared.update({} if reference(each) else self.class_bodies.get((each.__module__, each.__qualname__), {}))
+        entries = []
+        for name, each in declared.items():
+            if not name.startswith("__") and not inspect.isroutine(each) and not isinstance(each, property):
+                with contextlib.suppress(Unwritable):
+                    entries.append([name, self.value(each, depth + 1)])
+        base = reference(nearest_class(cls))
+        if not entries:
+            return base
+        parts = [{"code": repr(cls.__name__)}, dict(base, code="(%s,)" % base["code"]), {"entries": entries[:MOST_ITEMS]}]
+        return {"callee": "type", "args": [{"value": each} for each in parts]}
+
+    def construction(self, cls, args, depth=0):
+        made = self.class_of(cls, depth)
+        return call_of(nearest_class(cls), args) if "code" in made else {"callee": "", "on": made, "args": args}
 
     def value(self, it, depth=0):
         kind = type(it)
@@ -81,7 +109,7 @@ class Writer:
             pairs = list(it.items())[:MOST_ITEMS]
             return {"entries": [[self.value(key, depth + 1), self.value(each, depth + 1)] for key, each in pairs]}
         if isinstance(it, type):
-            return reference(nearest_class(it))
+            return self.class_of(it, depth)
         if isinstance(it, enum.Enum) and reference(kind) and it.name:
             return dict(reference(kind), code="%s.%s" % (kind.__qualname__, it.name))
         if inspect.isroutine(it):
@@ -96,7 +124,7 @@ class Writer:
             return call_of(re.compile, self.positional([it.pattern, it.flags], depth))
         recipe = self.recipe_of(it)
         if recipe:
-            return call_of(nearest_class(kind), self.arguments(recipe, depth))
+            return self.construction(kind, self.arguments(recipe, depth), depth)
         if nearest_class(kind) is object:
             return call_of(types.SimpleNamespace, self.named(getattr(it, "__dict__", {}), depth))
         module = sys.modules[nearest_class(kind).__module__]

@@ -46,6 +46,7 @@ export const pythonBehaviour: BehaviourRules = {
     return changed;
   },
   evaluator: ["python", `${INSIDE.assets}/python/evaluate.py`],
+  probe: (place) => `repopilot_reach(${place})`,
   sourceOf,
   binding: (name, source) => `${name} = ${source}`,
   testsFor,

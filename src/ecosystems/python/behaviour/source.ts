@@ -4,7 +4,7 @@ import { type Call, isCode, isMapping, type Value } from "../../../project/value
 
 const converted = (callee: string, value: Value, type: string): Call => ({ callee, args: [{ value, type }] });
 
-export const pythonTypes: Pick<BehaviourRules, "types" | "anyType" | "missing"> = {
+export const pythonTypes: Pick<BehaviourRules, "types" | "anyType" | "missing" | "infinity"> = {
   types: [
     [/\b(str|Text|AnyStr)\b/, "a"],
     [/\bbytes\b/, converted("bytes", "a", "str")],
@@ -19,6 +19,7 @@ export const pythonTypes: Pick<BehaviourRules, "types" | "anyType" | "missing"> 
   ],
   anyType: /^(\w+\.)?(Any|object)\b|\| (\w+\.)?Any\b/,
   missing: [null],
+  infinity: { code: 'float("inf")' },
 };
 
 function bytesOf(text: string): string {
@@ -48,8 +49,6 @@ export function sourceOf(value: Value): string {
   const passed = args
     ?.filter(({ isOmitted }) => !isOmitted)
     .map(({ name, isNamed, value }) => `${isNamed ? `${name}=` : ""}${sourceOf(value)}`);
-  return (
-    literalOf(value) ??
-    `${on === undefined ? "" : `${sourceOf(on)}.`}${callee}${passed ? `(${passed.join(", ")})` : ""}`
-  );
+  const callable = on === undefined ? callee : [sourceOf(on), callee].filter(Boolean).join(".");
+  return literalOf(value) ?? `${callable}${passed ? `(${passed.join(", ")})` : ""}`;
 }

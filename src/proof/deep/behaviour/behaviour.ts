@@ -1,6 +1,6 @@
 // Concrete inputs on which the old and the new code disagree.
 import { isUtf8 } from "node:buffer";
-import { groupBy } from "../../../core/collections.js";
+import { evenSample, groupBy } from "../../../core/collections.js";
 import { type Comparison, DIFFERENCE_KINDS, type Difference } from "../../../core/deep-findings.js";
 import { redact } from "../../../core/secrets.js";
 import { firstLine } from "../../../core/text.js";
@@ -17,10 +17,11 @@ import { rolesByPath } from "../../roles.js";
 import type { Side } from "../../run-suite.js";
 import { onBothSides } from "./evaluate.js";
 import { mentionsChange } from "./hints.js";
+import { withProbes } from "./probes.js";
 import { recordCalls } from "./record.js";
 import { type Replayed, replay } from "./replay.js";
-import { type Subject, search } from "./search.js";
-import { type ChangedFunction, changedFunctions } from "./targets.js";
+import { type Finding, type Subject, search } from "./search.js";
+import { type ChangedFunction, changedFunctions, type SourceFile } from "./targets.js";
 import { usualFor } from "./usual.js";
 
 const MOST_FUNCTIONS = 40;
@@ -45,11 +46,6 @@ export interface Compared {
 
 const rulesOf = (path: string) => ecosystemOf(ecosystems, path)?.behaviour;
 
-function evenSample<T>(items: readonly T[], most: number): T[] {
-  const step = Math.ceil(items.length / most);
-  return items.filter((_, index) => index % step === 0);
-}
-
 /** The made-up call is for a function that no test calls itself. */
 function seedsOf({ example, isDirect, hints }: ChangedFunction, recorded: readonly Call[]): Call[] {
   const seeds = [...groupBy(recorded, (call) => mentionsChange(call, hints)).values()].flatMap((calls) =>
@@ -58,13 +54,17 @@ function seedsOf({ example, isDirect, hints }: ChangedFunction, recorded: readon
   return example && isDirect && !seeds.some(({ callee }) => callee === example.callee) ? [...seeds, example] : seeds;
 }
 
+function changedSources(rules: BehaviourRules, { changed }: BehaviourRequest): SourceFile[] {
+  return changed
+    .filter(({ path, newBytes }) => rulesOf(path) === rules && newBytes && isUtf8(newBytes))
+    .map((file) => ({ path: file.path, before: bothTexts(file)[0], after: bothTexts(file)[1] }));
+}
+
 async function subjectsOf(rules: BehaviourRules, request: BehaviourRequest): Promise<Subject[]> {
   const { prepared, tree } = request.after;
   const [files, roleOf] = [await treeFiles(prepared.trees, tree), rolesByPath(prepared.project)];
   const sources = files.paths.filter((path) => rulesOf(path) === rules && roleOf(path) === "source");
-  const changed = request.changed
-    .filter(({ path, newBytes }) => rulesOf(path) === rules && newBytes && isUtf8(newBytes))
-    .map((file) => ({ path: file.path, before: bothTexts(file)[0], after: bothTexts(file)[1] }));
+  const changed = changedSources(rules, request);
   const usersOf = async (words: string[]) => {
     const grep = ["grep", "-lzwF", ...words.flatMap((word) => ["-e", word]), tree];
     const found = fields((await prepared.trees.git(grep).catch(ifRefused)) ?? Buffer.of());
@@ -107,11 +107,18 @@ function comparisonOf(subject: Subject, replayed: readonly Replayed[]): Comparis
   return { ...place, status: "not_called", why: firstLine(redact(why)) };
 }
 
+/** Only the search runs code with probes. What it finds is replayed on the code as it is. */
+async function findingsIn(rules: BehaviourRules, request: BehaviourRequest, subjects: Subject[]): Promise<Finding[]> {
+  const { prepared, tree } = request.after;
+  const { files, changed } = await withProbes(rules, changedSources(rules, request));
+  const sides = { ...request, after: { prepared, tree: await prepared.trees.withFiles(tree, files) } };
+  const goal = { subjects, changedPlaces: changed, seconds: request.seconds };
+  return onBothSides(rules, sides, (before, after) => search({ rules, before, after }, goal));
+}
+
 async function compareIn(rules: BehaviourRules, request: BehaviourRequest) {
   const subjects = await subjectsOf(rules, request);
-  const findings = subjects.some(({ seeds }) => seeds.length > 0)
-    ? await onBothSides(rules, request, (before, after) => search({ rules, before, after }, subjects, request.seconds))
-    : [];
+  const findings = subjects.some(({ seeds }) => seeds.length > 0) ? await findingsIn(rules, request, subjects) : [];
   const replayed =
     findings.length > 0
       ? await onBothSides(rules, request, (before, after) => replay({ rules, before, after }, findings))

@@ -38,6 +38,8 @@ const answerSchema = z.object({
   views: z.record(z.string(), viewSchema).default({}),
   /** Why the call could not even begin. */
   unavailable: z.string().optional(),
+  /** The probes that it passed. */
+  places: z.array(z.int()).optional(),
 });
 
 export type View = z.infer<typeof viewSchema>;

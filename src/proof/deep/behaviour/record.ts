@@ -7,8 +7,13 @@ import { type Call, callSchema } from "../../../project/values.js";
 import { INSIDE } from "../../../sandbox/sandbox.js";
 import { inSession, type PreparedProject, runTests } from "../../run-suite.js";
 
-/** A longer line is no input that a person would read, and could nest deeper than the stack allows. */
-const LONGEST_LINE = 6000;
+/** A longer line is no input that a person would read, even without its omitted arguments. */
+const LONGEST_LINE = 20_000;
+/** A line that nests much deeper would overflow the stack. */
+const MOST_DEPTH = 100;
+
+const nestsWithin = (depth: number, data: unknown): boolean =>
+  typeof data !== "object" || !data || (depth > 0 && Object.values(data).every((each) => nestsWithin(depth - 1, each)));
 
 const sampleSchema = z.object({ target: z.int(), call: callSchema });
 
@@ -37,5 +42,6 @@ export async function recordCalls(
   });
   return [...new Set(text?.split("\n"))]
     .filter(({ length }) => length <= LONGEST_LINE)
-    .flatMap((line) => sampleSchema.safeParse(jsonOf(line)).data ?? []);
+    .map(jsonOf)
+    .flatMap((data) => (nestsWithin(MOST_DEPTH, data) && sampleSchema.safeParse(data).data) || []);
 }

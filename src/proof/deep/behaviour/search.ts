@@ -3,6 +3,7 @@ import { groupBy, together } from "../../../core/collections.js";
 import { DIFFERENCE_KINDS } from "../../../core/deep-findings.js";
 import type { BehaviourRules } from "../../../project/behaviour.js";
 import type { Call } from "../../../project/values.js";
+import { Corpus } from "./corpus.js";
 import { type Disagreement, disagreementOf, obstacleIn, signatureOf } from "./disagreement.js";
 import type { Evaluate, Program } from "./evaluate.js";
 import { programOf, textOf } from "./programs.js";
@@ -11,7 +12,7 @@ import type { ChangedFunction } from "./targets.js";
 import { variedCalls } from "./vary.js";
 
 /** How many varied calls each round shares among the functions that have shown no difference yet. */
-const ROUNDS = [1000, 2500, 4000];
+const ROUNDS = [600, 1200, 1800, 2400, 3000];
 const MOST_PER_FUNCTION = 3;
 const MOST_FINDINGS = 20;
 const SHRINK_ROUNDS = 6;
@@ -41,6 +42,13 @@ export interface Evaluators {
   after: Evaluate;
 }
 
+export interface Goal {
+  subjects: readonly Subject[];
+  /** The probes of the statements that the patch changes. */
+  changedPlaces: ReadonlySet<number>;
+  seconds: number;
+}
+
 const bySize = (a: Trial, b: Trial) => a.size - b.size;
 
 function trialOf(rules: BehaviourRules, subject: Subject, call: Call): Trial {
@@ -64,8 +72,14 @@ function interleaved<T>(lists: readonly T[][]): T[] {
 }
 
 /** Counts each subject's calls, and notes what stood in the way of those that have none. */
-async function explore(evaluators: Evaluators, subjects: readonly Subject[], seconds: number): Promise<Finding[]> {
+async function explore(evaluators: Evaluators, { subjects, changedPlaces, seconds }: Goal): Promise<Finding[]> {
   const { rules } = evaluators;
+  const corpora = new Map(subjects.map((subject) => [subject, new Corpus()]));
+  const originsOf = (subject: Subject) => ({
+    ...subject,
+    atChange: corpora.get(subject)?.callsAt((place) => changedPlaces.has(place)) ?? [],
+    anywhere: corpora.get(subject)?.callsAt(() => true) ?? [],
+  });
   const tried = new Set<string>();
   const isNew = ({ subject, program }: Trial) =>
     tried.size < tried.add(`${subjects.indexOf(subject)} ${textOf(program)}`).size;
@@ -75,7 +89,7 @@ async function explore(evaluators: Evaluators, subjects: readonly Subject[], sec
     if (open.length === 0) break;
     const share = Math.ceil(count / open.length);
     const trials = open.map((subject) =>
-      [...subject.seeds, ...variedCalls(rules, subject.seeds, subject.hints, share, round)]
+      [...subject.seeds, ...variedCalls(rules, originsOf(subject), share, round)]
         .map((call) => trialOf(rules, subject, call))
         .filter(isNew),
     );
@@ -87,8 +101,9 @@ async function explore(evaluators: Evaluators, subjects: readonly Subject[], sec
       const obstacle = was.unavailable ?? (obstacleIn(was) && obstacleIn(now));
       if (obstacle) trial.subject.obstacle ??= obstacle;
       else trial.subject.calls++;
-      if (!disagreement) continue;
       const isUsual = trial.subject.isUsual(trial.call);
+      if (!obstacle && isUsual) corpora.get(trial.subject)?.add(trial.call, now.places ?? []);
+      if (!disagreement) continue;
       // Code may stumble over a kind of value that nobody passes to it.
       if (isUsual) findings.push({ ...trial, ...disagreement });
       else if (!disagreement.after.isAccidental) unusual.push({ ...trial, ...disagreement });
@@ -136,6 +151,6 @@ async function shrunk(evaluators: Evaluators, findings: readonly Finding[]): Pro
   return smallest;
 }
 
-export async function search(evaluators: Evaluators, subjects: readonly Subject[], seconds: number) {
-  return shrunk(evaluators, representatives(await explore(evaluators, subjects, seconds)));
+export async function search(evaluators: Evaluators, goal: Goal) {
+  return shrunk(evaluators, representatives(await explore(evaluators, goal)));
 }

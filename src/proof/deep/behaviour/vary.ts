@@ -2,7 +2,7 @@
 import fc, { type Arbitrary } from "fast-check";
 import { groupBy } from "../../../core/collections.js";
 import { type BehaviourRules, examplesOf } from "../../../project/behaviour.js";
-import { type Call, isCall, isMapping, type Part, partsOf, type Value } from "../../../project/values.js";
+import { type Call, isCall, isCode, isMapping, type Part, partsOf, type Value } from "../../../project/values.js";
 import { type Hints, mentionsChange } from "./hints.js";
 import { isMissing, passedIn, placeOf } from "./usual.js";
 import { textVariations } from "./vary-text.js";
@@ -52,7 +52,12 @@ function variationsFor(rules: BehaviourRules, seeds: readonly Call[], hints: Hin
     if (typeof value === "string") return ofText(value);
     if (typeof value === "boolean") return fc.constant(!value);
     if (typeof value === "number")
-      return weighted([3, number], [2, near([value, value * 10])], [1, fc.integer({ min: -99, max: 999 })]);
+      return weighted<Value>(
+        [12, number],
+        [8, near([value, value * 10])],
+        [4, fc.integer({ min: -99, max: 999 })],
+        [1, fc.constant(rules.infinity)],
+      );
     if (Array.isArray(value))
       return ofItems(value, weighted([2, among(value)], [1, anything], [1, among(rules.missing)]));
     return isMapping(value) ? ofItems(value.entries, entry).map((entries) => ({ entries })) : undefined;
@@ -69,10 +74,12 @@ function variationsFor(rules: BehaviourRules, seeds: readonly Call[], hints: Hin
         place,
         seen((each) => placeOf(each) === place),
       );
+    const literals = [...nearby.texts, ...nearby.numbers].filter((each) => typeof each === typeof value);
     const fractions = typeof value === "number" && (!declared || declared.includes(0.5));
     const ofDeclared = among(declared ?? [])?.chain((each) => weighted([1, fc.constant(each)], [1, ofSameKind(each)]));
     return weighted<Value>(
       [12, ofSameKind(value)],
+      [4, among(literals)],
       [2, fractions ? among([value + 0.5, value / 3]) : undefined],
       [isLoose ? 12 : 2, among(peersOf.get(place) ?? [])],
       [isLoose ? 12 : 2, declared ? ofDeclared : anything],
@@ -82,12 +89,22 @@ function variationsFor(rules: BehaviourRules, seeds: readonly Call[], hints: Hin
   };
 }
 
-/** Calls that differ from a seed in one, two or three places. There must be a seed. The same `round` gives the same calls. */
-export function variedCalls(rules: BehaviourRules, seeds: readonly Call[], hints: Hints, count: number, round: number) {
+export interface Origins {
+  seeds: readonly Call[];
+  hints: Hints;
+  /** Calls that have run a changed statement, and any statement, with a list for each statement. */
+  atChange: readonly Call[][];
+  anywhere: readonly Call[][];
+}
+
+/** Calls that differ from an earlier one in up to three places. There must be a seed. A `round` always gives the same. */
+export function variedCalls(rules: BehaviourRules, origins: Origins, count: number, round: number) {
+  const { seeds, hints, atChange, anywhere } = origins;
   const variationsOf = variationsFor(rules, seeds, hints);
   const weightOf = ({ value, argument }: Part<Value>) => {
     if (argument?.name && hints.changed.names.includes(argument.name)) return 12;
     if (argument?.isOmitted) return hints.nearby.names.includes(argument.name ?? "") ? 3 : 1;
+    if (argument && !argument.name && isCode(value)) return 1;
     // A receiver, or an earlier call, is varied through its own arguments.
     return argument ? 6 : isCall(value) ? 0 : 2;
   };
@@ -100,7 +117,11 @@ export function variedCalls(rules: BehaviourRules, seeds: readonly Call[], hints
   // Each function on the way to the changed one gets its share, however seldom the suite calls it.
   const byCallee = [...groupBy(seeds, ({ callee }) => callee).values()].map(evenly);
   const telling = evenly(seeds.filter((seed) => mentionsChange(seed, hints)));
-  const once = weighted([byCallee.length, telling], ...byCallee.map((each) => [1, each] as const));
+  const ofSeed = weighted([byCallee.length, telling], ...byCallee.map((each) => [1, each] as const));
+  // The fewer calls have come to a statement, the more there is left to find around it.
+  const rarely = (calls: Call[]) => [Math.ceil(100 / calls.length ** 2), among(calls)?.chain(varied)] as const;
+  const byPlace = (lists: readonly Call[][]) => (lists.length > 0 ? weighted(...lists.map(rarely)) : undefined);
+  const once = weighted([3, ofSeed], [4, byPlace(atChange)], [3, byPlace(anywhere)]);
   const calls = weighted([5, once], [4, once.chain(varied)], [1, once.chain(varied).chain(varied)]);
   return fc.sample(fc.noBias(calls), { numRuns: count, seed: round });
 }
