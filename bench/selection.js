@@ -92,7 +92,8 @@ function summarise(rows) {
     all("rival").length > 0 && `its rival: ${middle(all("rival"))}×`,
     `--affected --fail-fast: ${found.length} of the ${caught.length} faults that the suite catches, in ${middle(found)}×`,
     unknown.length > 0 && `${unknown.length} more faults were not tried on the whole suite`,
-    all("whole").length > 0 && `a whole proof: ${middle(all("whole"))}×, and again in ${middle(all("again"), "seconds")} s`,
+    all("whole").length > 0 &&
+      `a whole proof: ${middle(all("whole"))}×, and again in ${middle(all("again"), "seconds")} s`,
   ]
     .filter(Boolean)
     .join("\n  ");

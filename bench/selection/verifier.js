@@ -22,6 +22,12 @@ export function verifier({ folder, db, base, bare }) {
     if (child.killed) return { widened };
     const seconds = (performance.now() - started) / 1000;
     const { verdict, not_run = [] } = JSON.parse(stdout);
-    return { verdict, widened, left: not_run.find(({ why }) => why.includes("--"))?.what, seconds, ratio: seconds / bare };
+    return {
+      verdict,
+      widened,
+      left: not_run.find(({ why }) => why.includes("--"))?.what,
+      seconds,
+      ratio: seconds / bare,
+    };
   };
 }

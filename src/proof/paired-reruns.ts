@@ -1,5 +1,5 @@
 // Runs broken tests again on both sides at once, so that a busy machine bears on both alike.
-import { together } from "../core/collections.js";
+import { evenSample, together } from "../core/collections.js";
 import type { PairedRuns, Rerun, Suite } from "../core/evidence.js";
 import { lookupIn, type TestName } from "./outcomes.js";
 import { runAgain, type Trial } from "./rounds.js";
@@ -10,6 +10,7 @@ const FIRST_ROUNDS = 3;
 /** While a test stays undecided. With all of them, a coin that the patch tosses is missed in 1 proof of 300. */
 const FURTHER_ROUNDS = [5, 8, 8];
 const WHOLE_SUITE_ROUNDS = 2;
+const SAMPLE_SIZE = 20;
 
 interface Chance {
   /** The patch or the tests' files use chance or the clock, so a few like results show little. */
@@ -20,7 +21,7 @@ interface Chance {
 const agrees = (paired: PairedRuns) => paired.failed_on_base === 0 && paired.failed_on_patch === paired.rounds;
 const differsAlone = (paired: PairedRuns) => paired.failed_on_patch === 0 || paired.failed_on_base === paired.rounds;
 
-export async function pairedReruns(base: Trial, patch: Trial, chance: Chance): Promise<Rerun[]> {
+async function pairedReruns(base: Trial, patch: Trial, chance: Chance): Promise<Rerun[]> {
   const none = { rounds: 0, failed_on_base: 0, failed_on_patch: 0, adds_chance: chance.isAdded };
   const onBase = new Set(base.tests.map(({ id }) => id));
   const original = lookupIn(base.first);
@@ -80,4 +81,16 @@ export async function pairedReruns(base: Trial, patch: Trial, chance: Chance): P
       ...(onBase.has(test.id) && { paired }),
     };
   });
+}
+
+/** Of many tests, a sample runs first. If none of it wavers, the verdict is settled and the rest are not run again. */
+export async function sampledReruns(base: Trial, patch: Trial, chance: Chance): Promise<Rerun[]> {
+  const sample = new Set(evenSample(patch.tests, SAMPLE_SIZE).map(({ id }) => id));
+  const rerunWhere = (isInSample: boolean) => {
+    const only = (trial: Trial) => ({ ...trial, tests: trial.tests.filter(({ id }) => sample.has(id) === isInSample) });
+    return pairedReruns(only(base), only(patch), chance);
+  };
+  const first = await rerunWhere(true);
+  const isSettled = first.every(({ steady_on_base, steady_on_patch }) => steady_on_base && steady_on_patch);
+  return isSettled ? first : [...first, ...(await rerunWhere(false))];
 }

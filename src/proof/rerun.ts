@@ -6,7 +6,7 @@ import { addsChance, usesChance } from "./code/chance.js";
 import type { Compared } from "./compare.js";
 import type { Patch } from "./inspection.js";
 import { lookupIn, selectionOf, type TestName } from "./outcomes.js";
-import { pairedReruns } from "./paired-reruns.js";
+import { sampledReruns } from "./paired-reruns.js";
 import type { PreparedProjects } from "./prepare.js";
 import { guardedRound, ROUNDS, type Rounds, runAgain, type Trial } from "./rounds.js";
 import { runSuite } from "./run-suite.js";
@@ -71,7 +71,7 @@ async function rerunGroup(rerunning: Rerunning, tests: readonly Compared[]): Pro
   };
   if (tests[0]?.kind !== "fixed") {
     const chance = { isUsed: await mayBeLuck(rerunning.patch, tests), isAdded: rerunning.patch.files.some(addsChance) };
-    return { reruns: await pairedReruns(base, patch, chance), canaries: [] };
+    return { reruns: await sampledReruns(base, patch, chance), canaries: [] };
   }
 
   const rounds = await firstRounds(base, patch, ahead);

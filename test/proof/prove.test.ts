@@ -118,6 +118,15 @@ test("of many tests that toss a coin, none fails the patch and none passes it", 
   expect(["NO_REGRESSION", "NEEDS_REVIEW"]).toContain(verdict);
 });
 
+test("of many broken tests, only a sample runs again, and all are named", async () => {
+  const many = `${CART_GREEN_TESTS}for (let n = 1; n <= 60; n++) test(\`free \${n}\`, () => assert.equal(total(n, 100), 0));\n`;
+  await using repo = tempRepo({ ...CART, "test/cart.test.js": many });
+  const { verdict, tests, run_id } = await repo.verify({ "src/cart.js": "export const total = () => -1;\n" });
+  expect([verdict, tests.broken.filter((id) => id.includes("free ")).length]).toEqual(["FAIL", 60]);
+  await using app = await repo.app();
+  expect((await getEvidence(app, run_id)).reruns.length).toBeLessThanOrEqual(20);
+});
+
 test("a check that the patch breaks fails it, and one that was failing is only named", async () => {
   await using repo = tempRepo({ ...CART, "repopilot.yaml": "checks: ['! grep -rn debugger src']\n" });
   const attempt = await repo.verify(
