@@ -1,4 +1,5 @@
 // What --affected, --fail-fast and a warm whole proof cost on real commits, and whether --affected misses a planted fault.
+import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
@@ -9,7 +10,7 @@ import { openTrees, proofContextOf } from "../dist/app/runs/workspace.js";
 import { prepareBase } from "../dist/proof/prepare.js";
 import { runBaseline } from "../dist/proof/prove.js";
 import { runSuite } from "../dist/proof/run-suite.js";
-import { patchesAfter } from "./selection/commits.js";
+import { patchesOf } from "./selection/commits.js";
 import { withFault } from "./selection/faults.js";
 import { rivalOf } from "./selection/rivals.js";
 import { verifier } from "./selection/verifier.js";
@@ -20,7 +21,7 @@ const USAGE = `Usage: npm run bench -- selection CLONE... [--base REV] [--count 
   --base REV  what the later commits are applied to, each by itself (default HEAD~100)
   --count N   how many of them (default 20)
   --rivals    also time pytest-testmon and \`vitest related\` on the projects that they serve
-  --long      for a serial suite of many minutes: run it only for the baseline and, beside that, to time it`;
+  --long      for a suite of minutes: run all of it only for the baseline, and once to time it`;
 /** A whole proof is timed at every such commit. */
 const WHOLE_EVERY = 7;
 
@@ -52,20 +53,23 @@ async function* measure(folder, scratch) {
   const db = join(scratch, "store.db");
   const app = await openApp({ folder, db });
   const trees = await openTrees(app);
-  const base = (await trees.gitText(["rev-parse", values.base])).trim();
+  const git = (...args) => execFileSync("git", args, { cwd: folder, encoding: "utf8" }).trim();
+  const base = git("rev-parse", values.base);
+  const commits = git("rev-list", "--reverse", "--no-merges", "--min-parents=1", `${base}..HEAD`).split("\n");
   const tree = await trees.treeOf(base);
   trees.setBase(base);
   const context = await proofContextOf(app, trees, { base: { commit: base }, proof: proofOptions() });
   const prepared = await prepareBase(context, tree);
   const baseline = runBaseline(context, tree, { needsMap: true });
-  if (!values.long) await baseline;
+  // A serial suite leaves a core for the other.
+  if (!values.long || prepared.project.runner.name !== "pytest") await baseline;
   const [{ duration_ms, tests }] = await Promise.all([runSuite(prepared, tree), baseline]);
   const bare = duration_ms / 1000;
   console.log(`${basename(folder)} at ${base.slice(0, 8)}: ${tests.length} tests in ${bare.toFixed(0)} s`);
   const verify = verifier({ folder, db, base, bare });
   const rival = values.rivals && (await rivalOf(prepared, tree, join(scratch, "rival")));
   let count = 0;
-  for await (const subject of patchesAfter(context, base)) {
+  for await (const subject of patchesOf(context, tree, commits)) {
     const diff = await trees.diff(tree, subject.patch.patched);
     const row = { commit: subject.commit.slice(0, 8), affected: await verify(diff, ["--affected"], true) };
     // It depends on a commit that the base lacks.

@@ -17,12 +17,10 @@ async function picked(trees, base, commit) {
   return trees.apply(base, rest).then(withDocuments, () => undefined);
 }
 
-/** The commits after the base, oldest first, that apply to it and that change source code and no configuration. */
-export async function* patchesAfter(context, baseCommit) {
+/** The commits that apply to the base's tree, and that change source code and no configuration. */
+export async function* patchesOf(context, base, commits) {
   const { trees } = context;
-  const base = await trees.treeOf(baseCommit);
-  const log = await trees.gitText(["rev-list", "--reverse", "--no-merges", "--min-parents=1", `${baseCommit}..HEAD`]);
-  for (const commit of log.trim().split("\n")) {
+  for (const commit of commits) {
     const patched = await picked(trees, base, commit);
     if (!patched) continue;
     const patch = await studyPatch(context, base, patched);

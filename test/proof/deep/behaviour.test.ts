@@ -192,6 +192,8 @@ def test_all():
   const changes = { "till/forms.py": patched };
   const said = (await repo.verify(changes, DEEP)).differences.map((each) => describeDifference(each));
   expect(said).toContain('`fee(4099, "Norway", "debit", 731)` returned `1`, now returns `2`');
-  expect(said.join("\n")).toMatch(/`type\('Order', \(Form,\), \{"field_\w*": .*\}\)\(\).labels\(\)` returned `\['field_\w*'\]`, now returns `\[\]`/);
+  expect(said.join("\n")).toMatch(
+    /`type\('Order', \(Form,\), \{"field_\w*": .*\}\)\(\).labels\(\)` returned `\['field_\w*'\]`, now returns `\[\]`/,
+  );
   expect((await verifyKept(repo, changes)).verdict).toBe("PASS");
 });
