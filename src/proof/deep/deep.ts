@@ -13,12 +13,12 @@ import type { KnownBase } from "../selection/reach.js";
 import { Budget } from "./budget.js";
 import { type Mutant, mutantsOf } from "./mutants.js";
 import { isNoticed, type Witnesses } from "./noticing.js";
-import { measureReach, scopeReaching } from "./reaching.js";
+import { measureReach, scopesOf } from "./reaching.js";
 import { type Revert, revertsOf } from "./reverts.js";
 
 const DEFAULT_BUDGET_SECONDS = 300;
 /** Unless a budget is given, mutants get as long as the suite takes, or this. */
-const LEAST_MUTANT_SECONDS = 20;
+const LEAST_MUTANT_SECONDS = 15;
 const LEAST_VARYING_SECONDS = 4;
 
 export interface DeepRequest {
@@ -82,7 +82,7 @@ export async function deepen(request: DeepRequest): Promise<Depth> {
     ...request.prepared,
     limits: { ...limits, seconds: Math.min(limits.seconds, 30 + 5 * suiteSeconds) },
   };
-  const scope = await scopeReaching(patch, request.known);
+  const scopes = await scopesOf(patch, request.known, whole);
 
   progress("Calling the changed functions on both sides");
   // Loaded here, since fast-check takes longer to load than a small proof takes.
@@ -92,7 +92,7 @@ export async function deepen(request: DeepRequest): Promise<Depth> {
       before: { prepared: budget.bound(request.preparedBase), tree: patch.base },
       after: { prepared: budget.bound(request.prepared), tree: patch.patched },
       changed: patch.files.filter(({ path }) => reverts.some(({ range }) => range.path === path)),
-      selection: scope,
+      selection: scopes.recorded,
       seconds: Math.max(LEAST_VARYING_SECONDS, seconds ? seconds / 10 : suiteSeconds / 4),
     }),
   );
@@ -105,7 +105,7 @@ export async function deepen(request: DeepRequest): Promise<Depth> {
       tests: judgement.tests,
       reverts,
     };
-    const { witnesses, unrun } = (await budget.run(() => measureReach(measuring, scope))) ?? {};
+    const { witnesses, unrun } = (await budget.run(() => measureReach(measuring, scopes))) ?? {};
     const hunks = reverts.map(({ range, content }) => ({ path: range.path, content: () => content }));
     const reverted = await tryEdits(request, { prepared, witnesses, budget }, "Reverting each hunk alone", hunks);
     const rangesWhere = (noticed: boolean | undefined) =>

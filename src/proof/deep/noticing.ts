@@ -6,25 +6,31 @@ import { lookupIn, selectionOf } from "../outcomes.js";
 import { inSession, type PreparedProject, runTests } from "../run-suite.js";
 import { includedIn, type Scope } from "../selection/scopes.js";
 
-/** The tests that pass steadily with the patch, and so can notice something. */
+/** The tests that can notice something. */
 export interface Witnesses {
-  tests: TestResult[];
-  /** Those of them that the patch fixes. They run first. */
-  fixed: TestResult[];
-  /** Left out for the whole suite. */
-  scope?: Scope;
+  /** In the order in which they run, the quickest first. The whole suite has no selection. */
+  groups: { tests: TestResult[]; selection?: Selection }[];
   /** False if the first failure could be one that has nothing to do with the edit. */
   bail: boolean;
 }
 
-export function witnessesOf(whole: Suite, { flaky, fixed, pre_existing }: TestSummary, scope?: Scope): Witnesses {
-  const [unsteady, fixedIds] = [new Set(flaky), new Set(fixed)];
+/** The tests that pass steadily with the patch. */
+export function steadyIn(whole: Suite, { flaky }: TestSummary, scope?: Scope): TestResult[] {
+  const unsteady = new Set(flaky);
   const passing = whole.tests.filter(({ id, outcome }) => outcome === "passed" && !unsteady.has(id));
+  return scope ? passing.filter(includedIn(scope)) : passing;
+}
+
+/** The tests that the patch fixes, and then each scope's. An undefined scope is the whole suite. */
+export function witnessesOf(whole: Suite, summary: TestSummary, scopes: readonly (Scope | undefined)[]): Witnesses {
+  const fixedIds = new Set(summary.fixed);
+  const fixed = steadyIn(whole, summary).filter(({ id }) => fixedIds.has(id));
   return {
-    tests: scope ? passing.filter(includedIn(scope)) : passing,
-    fixed: passing.filter(({ id }) => fixedIds.has(id)),
-    scope,
-    bail: pre_existing.length + flaky.length === 0,
+    groups: [
+      ...(fixed.length > 0 ? [{ tests: fixed, selection: selectionOf(fixed) }] : []),
+      ...scopes.map((scope) => ({ tests: steadyIn(whole, summary, scope), selection: scope })),
+    ],
+    bail: summary.pre_existing.length + summary.flaky.length === 0,
   };
 }
 
@@ -34,13 +40,12 @@ export function allPass(tests: readonly TestResult[], report: Report | undefined
 }
 
 /** Whether a witness no longer passes in this tree. Code that cannot compile is noticed too. */
-export async function isNoticed(prepared: PreparedProject, witnesses: Witnesses, tree: string): Promise<boolean> {
-  const { tests, fixed, scope, bail } = witnesses;
+export async function isNoticed(prepared: PreparedProject, { groups, bail }: Witnesses, tree: string) {
   // In one copy, so that the edit is compiled once.
   const [noticed] = await inSession(prepared, tree, async (session) => {
-    const loses = async (wanted: TestResult[], selection?: Selection) =>
-      !allPass(wanted, await runTests(prepared, session, selection, { bail }));
-    return (fixed.length > 0 && (await loses(fixed, selectionOf(fixed)))) || loses(tests, scope);
+    for (const { tests, selection } of groups)
+      if (!allPass(tests, await runTests(prepared, session, selection, { bail }))) return true;
+    return false;
   });
   return noticed;
 }

@@ -73,8 +73,8 @@ export function affectedScope(
   return isAll || scope.files.length > MOST_FILES ? "the patch reaches them all, or nearly" : scope;
 }
 
-/** The tests that are likeliest to break, in a small share of the suite's time. Undefined if none fits. */
-export function likeliestScope(reach: Reach, known: KnownBase): Scope | undefined {
+/** The tests that are likeliest to break, in a share of the suite's time. Undefined if none fits. */
+export function likeliestScope(reach: Reach, known: KnownBase, share = LIKELIEST_SHARE): Scope | undefined {
   const { suite } = known;
   if (!suite) return undefined;
   const time = timerOf(known);
@@ -93,7 +93,7 @@ export function likeliestScope(reach: Reach, known: KnownBase): Scope | undefine
   );
   const ids = new Set<string>();
   const files = new Set<string>();
-  let left = suite.duration_ms * LIKELIEST_SHARE;
+  let left = suite.duration_ms * share;
   for (const { tests, ms } of units.sort((a, b) => a.distance - b.distance || a.ms - b.ms)) {
     const isFirst = ids.size + files.size === 0;
     const mostForFirst = suite.duration_ms * (timed.size > 0 ? 0.25 : 0.9);

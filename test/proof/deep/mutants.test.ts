@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { mutantsOf } from "../../../src/proof/deep/mutants.js";
 import { languageOf, withSyntax } from "../../../src/syntax/parse.js";
-import { GREEN_CART } from "../../support/projects.js";
+import { GREEN_CART, GREEN_TILL } from "../../support/projects.js";
 import { tempRepo } from "../../support/repo.js";
 
 const SAMPLES = {
@@ -67,4 +67,24 @@ test("--deep lists the mutants that no test notices, and counts the others", asy
     surviving_mutants: [{ path: "src/cart.js", line: 2, original: "cents > 0", replacement: "cents >= 0" }],
     mutants: { total: 3, tried: 3 },
   });
+});
+
+test("what the nearest tests of a long suite miss, the others are still asked about", async () => {
+  const testOf = (body) => `import time\nfrom till.fees import fee\n\n\ndef test_fee():\n    ${body}\n`;
+  await using repo = tempRepo({
+    ...GREEN_TILL,
+    "till/fees.py": "def fee(cents):\n    return 2 if cents else 0\n",
+    "tests/test_fees.py": testOf("assert fee(0) == 0"),
+    "tests/test_orders.py": testOf("time.sleep(2.5)\n    assert fee(500) == 2"),
+  });
+  // What runs on import reaches every test.
+  const changes = {
+    "till/fees.py": "print()\n\n\ndef fee(cents):\n    if cents > 0:\n        return 2\n    return 0\n",
+  };
+  const attempt = await repo.verify(changes, { proof: { deep_seconds: 200 } });
+  expect(attempt).toMatchObject({ unrun: [], mutants: { total: 5, tried: 5 } });
+  expect(attempt.surviving_mutants.map(({ original, replacement }) => [original, replacement])).toEqual([
+    ["print()", ""],
+    ["cents > 0", "cents > 1"],
+  ]);
 });

@@ -103,7 +103,9 @@ function comparisonOf(subject: Subject, replayed: readonly Replayed[]): Comparis
   if (calls > 0) return { ...place, status: "same" };
   const why =
     subject.obstacle ??
-    (seeds.length > 0 ? "it gave no answer in time" : "no test calls it with arguments that can be written down");
+    (seeds.length > 0
+      ? "it gave no answer in time"
+      : "no test was seen to call it with arguments that can be written down");
   return { ...place, status: "not_called", why: firstLine(redact(why)) };
 }
 
