@@ -1,8 +1,8 @@
 // Whether `verify --affected` agrees with the published labels of real agents' patches, with no configuration.
-import { existsSync, readFileSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { inTask, namedTests, narrowingOf, testFilesOf } from "./support/tasks.js";
+import { inTask, namedTests, narrowingOf, patchedTasks, testFilesOf } from "./support/tasks.js";
 import { BIN, timed } from "./support/timing.js";
 
 const USAGE = `Usage: npm run bench -- agent-patches TASKS.json PATCHES.jsonl CLONES [--narrow]
@@ -29,18 +29,11 @@ function expectedIn(cwd, task) {
   });
 }
 
-const patches = readFileSync(patchesFile, "utf8")
-  .trim()
-  .split("\n")
-  .map((line) => JSON.parse(line));
 const rows = [];
-for (const task of JSON.parse(readFileSync(tasksFile, "utf8"))) {
-  const clone = resolve(clones, basename(task.repo));
-  const own = patches.filter(({ instance_id }) => instance_id === task.instance_id);
-  if (own.length === 0 || !existsSync(clone)) continue;
-  inTask(clone, task, values.narrow && narrowingOf(task), (cwd) => {
+for (const { task, clone, patches } of patchedTasks(tasksFile, patchesFile, clones)) {
+  await inTask(clone, task, values.narrow && narrowingOf(task), (cwd) => {
     const flags = expectedIn(cwd, task).map((name) => `--expect-fix=${name}`);
-    for (const { agent, patch, resolved } of own) {
+    for (const { agent, patch, resolved } of patches) {
       const argv = [process.execPath, BIN, "verify", "--patch", "-", "--affected", "--json", ...flags];
       const { stdout, status, seconds } = timed(argv, { cwd, input: patch });
       const { verdict = "ERROR", error, reasons = [error ?? []].flat() } = JSON.parse(stdout || "{}");

@@ -8,7 +8,7 @@ import { openTrees, proofContextOf } from "../dist/app/runs/workspace.js";
 import { describeComparisons, describeDifference } from "../dist/core/deep-findings.js";
 import { changedFiles } from "../dist/patch/changed-files.js";
 import { compareBehaviour } from "../dist/proof/deep/behaviour/behaviour.js";
-import { scopeReaching } from "../dist/proof/deep/reaching.js";
+import { scopesOf } from "../dist/proof/deep/reaching.js";
 import { revertsOf } from "../dist/proof/deep/reverts.js";
 import { projectOf } from "../dist/proof/detect.js";
 import { prepareProject } from "../dist/proof/prepare.js";
@@ -82,7 +82,7 @@ async function measure(clone) {
     if (!patch || skipped++ < Number(values.skip)) continue;
     const started = performance.now();
     const files = patch.changed.map((file) => ({ ...file, role: "source" }));
-    const selection = await scopeReaching({ ...prepared, ...patch, files }, { traces: [], isMapped: false });
+    const { recorded: selection } = await scopesOf({ ...prepared, ...patch, files }, { traces: [], isMapped: false });
     const [before, after] = [patch.base, patch.patched].map((each) => ({ prepared, tree: each }));
     const found = await compareBehaviour({ before, after, changed: patch.changed, selection, seconds: 4 });
     const seconds = Math.round((performance.now() - started) / 1000);

@@ -1,51 +1,83 @@
 // On real commits: whether each mutant that --deep lists does survive the whole suite, and what all of --deep costs.
-// Usage: mutants.js CLONE COMMIT...
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { parseArgs } from "node:util";
 import { openApp } from "../dist/app/app.js";
 import { verify } from "../dist/app/proofs/verify.js";
-import { openTrees, proofContextOf } from "../dist/app/runs/workspace.js";
 import { describeMutant } from "../dist/core/deep-findings.js";
 import { mutantsOf } from "../dist/proof/deep/mutants.js";
 import { lookupIn } from "../dist/proof/outcomes.js";
 import { prepareBase } from "../dist/proof/prepare.js";
 import { runBaseline } from "../dist/proof/prove.js";
 import { runSuite } from "../dist/proof/run-suite.js";
+import { runMutmut } from "./mutants/mutmut.js";
+import { openHistory } from "./support/commits.js";
 import { median } from "./support/timing.js";
 
-const [folder, ...commits] = process.argv.slice(2);
+const USAGE = `Usage: npm run bench -- mutants CLONE [--base REV] [--count N] [--mutmut N]
 
-/** The proof is warm: the baseline has run before the clock starts. */
-async function measure(app, trees, commit) {
-  const [base, patched] = await Promise.all([`${commit}^`, commit].map((revision) => trees.treeOf(revision)));
-  trees.setBase((await trees.gitText(["rev-parse", `${commit}^`])).trim());
-  const context = await proofContextOf(app, trees, { base: { commit: `${commit}^` }, proof: {} });
-  await runBaseline(context, base, { needsMap: true });
-  const prepared = await prepareBase(context, base);
-  const bare = await runSuite(prepared, patched);
-  const started = performance.now();
-  const request = { patch: await trees.diff(base, patched), base: `${commit}^`, proof: { deep: true, fresh: true } };
-  const { verdict, mutants, surviving_mutants = [] } = (await verify(app, request)).attempt;
-  const cost = Number(((performance.now() - started) / bare.duration_ms).toFixed(1));
-  const killed = [];
-  for (const survivor of surviving_mutants) {
-    const { path, line, original, replacement } = survivor;
-    const all = await mutantsOf(path, String(await trees.read(patched, path)), [line]);
-    const { content } = all.find((each) => each.original === original && each.replacement === replacement);
-    const now = lookupIn(await runSuite(prepared, await trees.withFiles(patched, new Map([[path, content()]]))));
-    if (bare.tests.some((test) => test.outcome === "passed" && now(test).outcome !== "passed")) killed.push(survivor);
-  }
-  const survivors = surviving_mutants.map((each) => describeMutant(each));
-  return { commit, verdict, bare: bare.duration_ms / 1000, cost, ...mutants, survivors, killed };
+  --base REV  what the later commits are applied to, each by itself (default HEAD~100)
+  --count N   how many of them (default 10)
+  --mutmut N  also run mutmut on the first N of them that have mutants`;
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    base: { type: "string", default: "HEAD~100" },
+    count: { type: "string", default: "10" },
+    mutmut: { type: "string", default: "0" },
+  },
+});
+if (positionals.length !== 1) {
+  console.error(USAGE);
+  process.exit(64);
 }
 
-const app = await openApp({ folder });
+const [folder, scratch] = [resolve(positionals[0]), mkdtempSync(join(tmpdir(), "repopilot-mutants-"))];
+const app = await openApp({ folder, db: join(scratch, "store.db") });
+const { base, tree, context, patches } = await openHistory(app, folder, values.base);
+const { trees } = context;
+const prepared = await prepareBase(context, tree);
+// The proofs are warm: the baseline has run before the clock starts.
+await runBaseline(context, tree, { needsMap: true });
+const bare = await runSuite(prepared, tree);
+const failing = bare.tests.filter(({ outcome }) => outcome === "failed");
+console.log(`${bare.tests.length} tests in ${(bare.duration_ms / 1000).toFixed(0)} s`);
+
+/** The tests that newly fail in the whole suite with a listed survivor. */
+async function killersOf(patched, { path, line, original, replacement }) {
+  const all = await mutantsOf(path, String(await trees.read(patched, path)), [line]);
+  const { content } = all.find((each) => each.original === original && each.replacement === replacement);
+  const suite = await runSuite(prepared, await trees.withFiles(patched, new Map([[path, content()]])));
+  const isNew = (test) => test.outcome === "failed" && lookupIn(bare)(test).outcome !== "failed";
+  return suite.complete ? suite.tests.filter(isNew).map(({ id }) => id) : ["(the suite did not end)"];
+}
+
 const rows = [];
-for (const commit of commits) {
-  const trees = await openTrees(app);
-  rows.push(await measure(app, trees, commit));
-  console.log(JSON.stringify(rows.at(-1)));
-  await trees[Symbol.asyncDispose]();
+for await (const subject of patches) {
+  const { commit, patch } = subject;
+  const request = { patch: await trees.diff(tree, patch.patched), base, proof: { deep: true } };
+  const started = performance.now();
+  const { verdict, mutants, surviving_mutants, not_reached, comparisons } = (await verify(app, request)).attempt;
+  const cost = Number(((performance.now() - started) / bare.duration_ms).toFixed(2));
+  // It depends on a commit that the base lacks.
+  if (!mutants) continue;
+  const survivors = [];
+  for (const each of surviving_mutants)
+    survivors.push({ mutant: describeMutant(each), killers: await killersOf(patch.patched, each) });
+  const isWhole = not_reached.length === 0 && comparisons !== undefined;
+  const row = { commit: commit.slice(0, 8), verdict, cost, isWhole, ...mutants, survivors };
+  if (mutants.total > 0 && rows.filter(({ mutmut }) => mutmut).length < Number(values.mutmut)) {
+    const { seconds, survivors } = await runMutmut(prepared, subject, failing, scratch);
+    row.mutmut = { cost: Number(((seconds * 1000) / bare.duration_ms).toFixed(2)), survivors };
+  }
+  console.log(JSON.stringify(row));
+  if (rows.push(row) === Number(values.count)) break;
 }
-await app[Symbol.asyncDispose]();
-const count = (name) => rows.flatMap((row) => row[name]).length;
-console.log(`The whole suite kills ${count("killed")} of ${count("survivors")} listed survivors.`);
+for (const each of [trees, app]) await each[Symbol.asyncDispose]();
+rmSync(scratch, { recursive: true });
+const listed = rows.flatMap(({ survivors }) => survivors);
+const killed = listed.filter(({ killers }) => killers.length > 0);
+console.log(`The whole suite kills ${killed.length} of ${listed.length} listed survivors.`);
 console.log(`Median cost with the proof: ${median(rows.map(({ cost }) => cost))}× the bare suite.`);

@@ -45,7 +45,7 @@ const isNamed = (id, name) => id.split(" ")[0] === name || id.endsWith(`::${name
 let [seen, all] = [0, 0];
 for (const clone of clones) {
   for (const task of tasksOf(clone)) {
-    const { stdout, stderr, seconds } = verify(clone, task);
+    const { stdout, stderr, seconds } = await verify(clone, task);
     const { verdict = stderr, tests, reasons = [], environment } = JSON.parse(stdout || "{}");
     const named = namedTests(task);
     const fixed = named.filter((name) => tests?.fixed.some((id) => isNamed(id, name)));

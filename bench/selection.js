@@ -1,19 +1,16 @@
 // What --affected, --fail-fast and a warm whole proof cost on real commits, and whether --affected misses a planted fault.
-import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { openApp } from "../dist/app/app.js";
-import { proofOptions } from "../dist/app/proofs/requests.js";
-import { openTrees, proofContextOf } from "../dist/app/runs/workspace.js";
 import { prepareBase } from "../dist/proof/prepare.js";
 import { runBaseline } from "../dist/proof/prove.js";
 import { runSuite } from "../dist/proof/run-suite.js";
-import { patchesOf } from "./selection/commits.js";
 import { withFault } from "./selection/faults.js";
 import { rivalOf } from "./selection/rivals.js";
 import { verifier } from "./selection/verifier.js";
+import { openHistory } from "./support/commits.js";
 import { median } from "./support/timing.js";
 
 const USAGE = `Usage: npm run bench -- selection CLONE... [--base REV] [--count N] [--rivals] [--long]
@@ -52,13 +49,8 @@ async function tryFault(verify, { commit, patch, code }) {
 async function* measure(folder, scratch) {
   const db = join(scratch, "store.db");
   const app = await openApp({ folder, db });
-  const trees = await openTrees(app);
-  const git = (...args) => execFileSync("git", args, { cwd: folder, encoding: "utf8" }).trim();
-  const base = git("rev-parse", values.base);
-  const commits = git("rev-list", "--reverse", "--no-merges", "--min-parents=1", `${base}..HEAD`).split("\n");
-  const tree = await trees.treeOf(base);
-  trees.setBase(base);
-  const context = await proofContextOf(app, trees, { base: { commit: base }, proof: proofOptions() });
+  const { base, tree, context, patches } = await openHistory(app, folder, values.base);
+  const { trees } = context;
   const prepared = await prepareBase(context, tree);
   const baseline = runBaseline(context, tree, { needsMap: true });
   // A serial suite leaves a core for the other.
@@ -69,7 +61,7 @@ async function* measure(folder, scratch) {
   const verify = verifier({ folder, db, base, bare });
   const rival = values.rivals && (await rivalOf(prepared, tree, join(scratch, "rival")));
   let count = 0;
-  for await (const subject of patchesOf(context, tree, commits)) {
+  for await (const subject of patches) {
     const diff = await trees.diff(tree, subject.patch.patched);
     const row = { commit: subject.commit.slice(0, 8), affected: await verify(diff, ["--affected"], true) };
     // It depends on a commit that the base lacks.

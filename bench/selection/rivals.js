@@ -1,32 +1,10 @@
-// What users would otherwise pick to run fewer tests. Each runs in the project's own environment and sandbox.
-import { execFileSync } from "node:child_process";
+// What users would otherwise pick to run fewer tests.
 import { cpSync, mkdirSync } from "node:fs";
-import { join, posix } from "node:path";
-import { writeCopy } from "../../dist/git/copy.js";
-import { temporaryFolder } from "../../dist/git/temporary.js";
-import { INSIDE } from "../../dist/sandbox/sandbox.js";
+import { join } from "node:path";
+import { installPython, KEPT, runTool } from "../support/other-tool.js";
 
-const KEPT = "/repopilot/rival";
-
-/** `folder` keeps the rival's own data. */
-async function secondsOf({ trees, project, environment, sandbox, limits }, tree, folder, argv, env = {}) {
-  const temporary = await temporaryFolder(trees.folder);
-  const copy = join(temporary.path, "src");
-  await writeCopy(trees, tree, copy);
-  const { code, output, duration_ms } = await sandbox.run({
-    ...environment.command,
-    argv,
-    cwd: posix.join(INSIDE.source, project.folder),
-    env: { CI: "1", ...environment.command.env, ...env },
-    mounts: [
-      { source: copy, target: INSIDE.source, writable: true },
-      { source: folder, target: KEPT, writable: true },
-      ...(await environment.addInstalled(copy)),
-    ],
-    network: false,
-    limits,
-  });
-  await temporary[Symbol.asyncDispose]();
+async function secondsOf(prepared, tree, folder, argv, env) {
+  const { code, output, duration_ms } = await runTool(prepared, tree, folder, argv, env);
   // pytest's 5 means that no test was chosen.
   if (![0, 1, 5].includes(code)) throw new Error(`${argv.join(" ")} exited ${code}: ${output.slice(-1000)}`);
   return duration_ms / 1000;
@@ -34,11 +12,10 @@ async function secondsOf({ trees, project, environment, sandbox, limits }, tree,
 
 const RIVALS = {
   async pytest(prepared, base, folder) {
-    execFileSync("uv", ["pip", "install", "-q", "--no-deps", "--target", join(folder, "lib"), "pytest-testmon==2.1.3"]);
+    installPython(folder, "--no-deps", "pytest-testmon==2.1.3");
     const argv = ["python", "-m", "pytest", "-q", "--testmon-forceselect"];
     const run = (tree, data) =>
       secondsOf(prepared, tree, folder, argv, {
-        PYTHONPATH: `${KEPT}/lib`,
         TESTMON_DATAFILE: `${KEPT}/${data}/map`,
         PYTHONHASHSEED: "0",
       });

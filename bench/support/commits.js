@@ -1,4 +1,7 @@
 // Real commits as patches of one base, like pull requests to one branch, so that one baseline serves them all.
+import { execFileSync } from "node:child_process";
+import { proofOptions } from "../../dist/app/proofs/requests.js";
+import { openTrees, proofContextOf } from "../../dist/app/runs/workspace.js";
 import { changedFiles } from "../../dist/patch/changed-files.js";
 import { studyPatch } from "../../dist/proof/detect.js";
 import { changedCodeOf } from "../../dist/proof/observe.js";
@@ -18,7 +21,7 @@ async function picked(trees, base, commit) {
 }
 
 /** The commits that apply to the base's tree, and that change source code and no configuration. */
-export async function* patchesOf(context, base, commits) {
+async function* patchesOf(context, base, commits) {
   const { trees } = context;
   for (const commit of commits) {
     const patched = await picked(trees, base, commit);
@@ -27,4 +30,16 @@ export async function* patchesOf(context, base, commits) {
     const code = await changedCodeOf(patch);
     if (code.length > 0 && !patch.files.some(({ role }) => role === "configuration")) yield { commit, patch, code };
   }
+}
+
+/** A clone's base, and as `patches` the commits from there to its HEAD, oldest first. Dispose of `context.trees`. */
+export async function openHistory(app, folder, revision) {
+  const git = (...args) => execFileSync("git", args, { cwd: folder, encoding: "utf8" }).trim();
+  const base = git("rev-parse", revision);
+  const commits = git("rev-list", "--reverse", "--no-merges", "--min-parents=1", `${base}..HEAD`).split("\n");
+  const trees = await openTrees(app);
+  const tree = await trees.treeOf(base);
+  trees.setBase(base);
+  const context = await proofContextOf(app, trees, { base: { commit: base }, proof: proofOptions() });
+  return { base, tree, context, patches: patchesOf(context, tree, commits) };
 }
