@@ -10,15 +10,15 @@ import { changedFiles } from "../dist/patch/changed-files.js";
 import { compareBehaviour } from "../dist/proof/deep/behaviour/behaviour.js";
 import { scopesOf } from "../dist/proof/deep/reaching.js";
 import { revertsOf } from "../dist/proof/deep/reverts.js";
-import { projectOf } from "../dist/proof/detect.js";
-import { prepareProject } from "../dist/proof/prepare.js";
+import { prepareBase } from "../dist/proof/prepare.js";
+import { runBaseline } from "../dist/proof/prove.js";
 import { rolesByPath } from "../dist/proof/roles.js";
 
-const USAGE = `Usage: npm run bench -- behaviour CLONE... [--refactors] [--last N] [--skip N] [--commits A,B] [--results FILE]
+const USAGE = `Usage: npm run bench -- behaviour CLONE... [--refactors] [--last N] [--skip N] [--commits A,B] [--one-setup] [--results FILE]
 
   A fix is a commit whose subject says so, and that changes code and tests. A refactor is one whose subject says so, and
   that changes code and no test. Read the refactors that show a difference: a subject can be wrong.
-  Every commit of a clone runs in the environment of its HEAD.`;
+  With --one-setup, every commit of a clone runs in the environment of its HEAD, where old tests may not load.`;
 const FIX = /\b(fix(e[sd])?|bug|handle|correct|prevent)\b/i;
 const CHORE = /pre-commit|\b(lint\w*|typos?|typ(es|ing)|docs?|tests?|ci|build|chore|deps)\b/i;
 const REFACTOR = /\b(refactor\w*|simplif\w+|clean ?up|perf|optimi[sz]e\w*|unused|redundant|unnecessary|lint|rename)\b/i;
@@ -28,6 +28,7 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     refactors: { type: "boolean" },
+    "one-setup": { type: "boolean" },
     last: { type: "string", default: "12" },
     skip: { type: "string", default: "0" },
     commits: { type: "string" },
@@ -67,19 +68,28 @@ async function withoutTests({ trees, project }, commit) {
   return { base, patched, changed };
 }
 
+async function preparedAt(app, trees, commit) {
+  trees.setBase(commit);
+  const context = await proofContextOf(app, trees, { base: { commit }, proof: {} });
+  const tree = await trees.treeOf(commit);
+  // The baseline shows whether an old commit needs the dependencies of its time.
+  if (!values["one-setup"]) await runBaseline(context, tree);
+  return prepareBase(context, tree);
+}
+
 async function measure(clone) {
   const app = await openApp({ folder: clone });
   const trees = await openTrees(app);
   const head = execFileSync("git", ["-C", clone, "rev-parse", "HEAD"], { encoding: "utf8" }).trim();
-  const context = await proofContextOf(app, trees, { base: { commit: head }, proof: {} });
-  const tree = await trees.treeOf(head);
-  const prepared = await prepareProject(context, await projectOf(context, tree), tree);
+  const atHead = await preparedAt(app, trees, head);
   const rows = [];
   let skipped = 0;
   for (const { commit, subject } of commitsOf(clone)) {
     if (rows.length >= Number(values.last)) break;
-    const patch = await withoutTests(prepared, commit);
+    const patch = await withoutTests(atHead, commit);
     if (!patch || skipped++ < Number(values.skip)) continue;
+    const parent = (await trees.gitText(["rev-parse", `${commit}^`])).trim();
+    const prepared = values["one-setup"] ? atHead : await preparedAt(app, trees, parent);
     const started = performance.now();
     const files = patch.changed.map((file) => ({ ...file, role: "source" }));
     const { recorded: selection } = await scopesOf({ ...prepared, ...patch, files }, { traces: [], isMapped: false });

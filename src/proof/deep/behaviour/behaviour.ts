@@ -48,9 +48,9 @@ const rulesOf = (path: string) => ecosystemOf(ecosystems, path)?.behaviour;
 
 /** The made-up call is for a function that no test calls itself. */
 function seedsOf({ example, isDirect, hints }: ChangedFunction, recorded: readonly Call[]): Call[] {
-  const seeds = [...groupBy(recorded, (call) => mentionsChange(call, hints)).values()].flatMap((calls) =>
-    evenSample(calls, MOST_SEEDS),
-  );
+  const seeds = [...groupBy(recorded, (call) => mentionsChange(call, hints)).values()]
+    .flatMap((calls) => evenSample(calls, MOST_SEEDS))
+    .flatMap((call) => (call.earlier?.length ? [call, { ...call, earlier: [] }] : [call]));
   return example && isDirect && !seeds.some(({ callee }) => callee === example.callee) ? [...seeds, example] : seeds;
 }
 

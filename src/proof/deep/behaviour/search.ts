@@ -77,8 +77,8 @@ async function explore(evaluators: Evaluators, { subjects, changedPlaces, second
   const corpora = new Map(subjects.map((subject) => [subject, new Corpus()]));
   const originsOf = (subject: Subject) => ({
     ...subject,
-    atChange: corpora.get(subject)?.callsAt((place) => changedPlaces.has(place)) ?? [],
-    anywhere: corpora.get(subject)?.callsAt(() => true) ?? [],
+    atChange: corpora.get(subject)?.visitorsAt((place) => changedPlaces.has(place)) ?? [],
+    anywhere: corpora.get(subject)?.visitorsAt(() => true) ?? [],
   });
   const tried = new Set<string>();
   const isNew = ({ subject, program }: Trial) =>
@@ -102,7 +102,7 @@ async function explore(evaluators: Evaluators, { subjects, changedPlaces, second
       if (obstacle) trial.subject.obstacle ??= obstacle;
       else trial.subject.calls++;
       const isUsual = trial.subject.isUsual(trial.call);
-      if (!obstacle && isUsual) corpora.get(trial.subject)?.add(trial.call, now.places ?? []);
+      if (!obstacle && isUsual) corpora.get(trial.subject)?.add(trial, now.places ?? []);
       if (!disagreement) continue;
       // Code may stumble over a kind of value that nobody passes to it.
       if (isUsual) findings.push({ ...trial, ...disagreement });

@@ -3,6 +3,7 @@ import fc, { type Arbitrary } from "fast-check";
 import { groupBy } from "../../../core/collections.js";
 import { type BehaviourRules, examplesOf } from "../../../project/behaviour.js";
 import { type Call, isCall, isCode, isMapping, type Part, partsOf, type Value } from "../../../project/values.js";
+import type { Visitors } from "./corpus.js";
 import { type Hints, mentionsChange } from "./hints.js";
 import { isMissing, passedIn, placeOf } from "./usual.js";
 import { textVariations } from "./vary-text.js";
@@ -92,9 +93,9 @@ function variationsFor(rules: BehaviourRules, seeds: readonly Call[], hints: Hin
 export interface Origins {
   seeds: readonly Call[];
   hints: Hints;
-  /** Calls that have run a changed statement, and any statement, with a list for each statement. */
-  atChange: readonly Call[][];
-  anywhere: readonly Call[][];
+  /** Of each changed statement, and of each statement. */
+  atChange: readonly Visitors[];
+  anywhere: readonly Visitors[];
 }
 
 /** Calls that differ from an earlier one in up to three places. There must be a seed. A `round` always gives the same. */
@@ -119,8 +120,8 @@ export function variedCalls(rules: BehaviourRules, origins: Origins, count: numb
   const telling = evenly(seeds.filter((seed) => mentionsChange(seed, hints)));
   const ofSeed = weighted([byCallee.length, telling], ...byCallee.map((each) => [1, each] as const));
   // The fewer calls have come to a statement, the more there is left to find around it.
-  const rarely = (calls: Call[]) => [Math.ceil(100 / calls.length ** 2), among(calls)?.chain(varied)] as const;
-  const byPlace = (lists: readonly Call[][]) => (lists.length > 0 ? weighted(...lists.map(rarely)) : undefined);
+  const rarely = ({ calls, count }: Visitors) => [Math.ceil(1000 / count), among(calls)?.chain(varied)] as const;
+  const byPlace = (lists: readonly Visitors[]) => (lists.length > 0 ? weighted(...lists.map(rarely)) : undefined);
   const once = weighted([3, ofSeed], [4, byPlace(atChange)], [3, byPlace(anywhere)]);
   const calls = weighted([5, once], [4, once.chain(varied)], [1, once.chain(varied).chain(varied)]);
   return fc.sample(fc.noBias(calls), { numRuns: count, seed: round });
