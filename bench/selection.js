@@ -13,14 +13,15 @@ import { verifier } from "./selection/verifier.js";
 import { openHistory } from "./support/commits.js";
 import { median } from "./support/timing.js";
 
-const USAGE = `Usage: npm run bench -- selection CLONE... [--base REV] [--count N] [--rivals] [--long]
+const USAGE = `Usage: npm run bench -- selection CLONE... [--base REV] [--count N] [--rivals] [--long] [--db FILE]
 
   --base REV  what the later commits are applied to, each by itself (default HEAD~100)
   --count N   how many of them (default 20)
   --rivals    also time pytest-testmon and \`vitest related\` on the projects that they serve
-  --long      for a suite of minutes: run all of it only for the baseline, and once to time it`;
+  --long      for a suite of minutes: run all of it only for the baseline, and once to time it
+  --db FILE   a store that may already have the baseline`;
 /** A whole proof is timed at every such commit. */
-const WHOLE_EVERY = 7;
+const WHOLE_EVERY = 10;
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -29,6 +30,7 @@ const { values, positionals } = parseArgs({
     count: { type: "string", default: "20" },
     rivals: { type: "boolean" },
     long: { type: "boolean" },
+    db: { type: "string" },
   },
 });
 if (positionals.length === 0) {
@@ -41,13 +43,13 @@ async function tryFault(verify, { commit, patch, code }) {
   const faulty = await withFault(patch, code, commit);
   if (!faulty) return undefined;
   const diff = await patch.trees.diff(patch.base, faulty);
-  const quick = await verify(diff, ["--affected", "--fail-fast"], values.long);
+  const quick = await verify(diff, ["--fresh", "--affected", "--fail-fast"], values.long);
   if (quick.verdict === "FAIL") return { ...quick, isCaught: true };
   return values.long ? quick : { ...quick, isCaught: (await verify(diff, [])).verdict === "FAIL" };
 }
 
 async function* measure(folder, scratch) {
-  const db = join(scratch, "store.db");
+  const db = values.db ?? join(scratch, "store.db");
   const app = await openApp({ folder, db });
   const { base, tree, context, patches } = await openHistory(app, folder, values.base);
   const { trees } = context;
@@ -63,7 +65,7 @@ async function* measure(folder, scratch) {
   let count = 0;
   for await (const subject of patches) {
     const diff = await trees.diff(tree, subject.patch.patched);
-    const row = { commit: subject.commit.slice(0, 8), affected: await verify(diff, ["--affected"], true) };
+    const row = { commit: subject.commit.slice(0, 8), affected: await verify(diff, ["--fresh", "--affected"], true) };
     // It depends on a commit that the base lacks.
     if (row.affected.verdict === "FAIL") continue;
     if (count % WHOLE_EVERY === 0 && !values.long) row.whole = await verify(diff, ["--fresh"]);

@@ -111,11 +111,12 @@ test("a Go file reaches its package and those that import it, and a document onl
     "money/a.go": "",
     "money/a_test.go": "",
     "bill/b.go": 'import (\n  m "example.com/shop/money"\n)',
-    "bill/b_test.go": "",
+    "bill/b_test.go": '// See README.md\nget("https://example.com/docs/a.md")',
+    "help/d.go": "//go:embed README.md\n",
     "other/c_test.go": 'os.ReadFile("../README.md")',
   };
   expect(await importers(texts, "money/a.go")).toEqual(["bill/b.go", "bill/b_test.go", "money/a_test.go"]);
-  expect(await importers(texts, "README.md")).toEqual(["other/c_test.go"]);
+  expect(await importers(texts, "README.md")).toEqual(["help/d.go", "other/c_test.go"]);
 });
 
 function baseOf(rows) {

@@ -8,6 +8,8 @@ const DOCUMENTS = "(documents)";
 const DOCUMENT = /\.(md|rst|adoc)$|(^|\/)(LICEN[CS]E|CHANGE(S|LOG)|AUTHORS|README|NOTICE)(\.txt)?$|^\.github\//i;
 const READS_DOCUMENTS =
   /\.(md|rst|adoc)(["'`?]|$)|["'`/](docs?|\.github|LICEN[CS]E|CHANGE(S|LOG)|AUTHORS|README|NOTICE)(\.txt)?["'`/]/m;
+/** Links and whole-line comments, but not Go's directives. */
+const MERE_MENTIONS = /\bhttps?:\/\/[^\s"'`]+|^[ \t]*(#\s|\/\/(?!go:)|\/?\*[* ]).*/gm;
 
 export interface ImportGraph {
   /**
@@ -18,6 +20,9 @@ export interface ImportGraph {
 }
 
 export const isDocument = (path: string) => DOCUMENT.test(path);
+
+const readsDocuments = (code: string) =>
+  READS_DOCUMENTS.test(code) && READS_DOCUMENTS.test(code.replace(MERE_MENTIONS, ""));
 
 /** `changed` has the patch's texts, whose imports are added to the base's: a patch can only widen the graph. */
 export async function importGraphOf(base: TreeFiles, changed: ReadonlyMap<string, string>): Promise<ImportGraph> {
@@ -31,7 +36,7 @@ export async function importGraphOf(base: TreeFiles, changed: ReadonlyMap<string
     for (const { path, text } of await textsOf(base, paths)) {
       names.set(path, modules.namesOf(path));
       const both = `${text}\n${changed.get(path) ?? ""}`;
-      const wanted = new Set([...modules.loadedBy(path, both), ...(READS_DOCUMENTS.test(both) ? [DOCUMENTS] : [])]);
+      const wanted = new Set([...modules.loadedBy(path, both), ...(readsDocuments(both) ? [DOCUMENTS] : [])]);
       for (const name of wanted) edges.push({ name, importer: path });
     }
   }
