@@ -18,7 +18,7 @@ const USAGE = `Usage: npm run bench -- selection CLONE... [--base REV] [--count 
   --base REV  what the later commits are applied to, each by itself (default HEAD~100)
   --count N   how many of them (default 20)
   --rivals    also time pytest-testmon and \`vitest related\` on the projects that they serve
-  --long      for a suite of minutes: run all of it only for the baseline, and once to time it
+  --long      for a suite of minutes: end a run that widens, and time no whole proof
   --db FILE   a store that may already have the baseline`;
 /** A whole proof is timed at every such commit. */
 const WHOLE_EVERY = 10;
@@ -45,7 +45,7 @@ async function tryFault(verify, { commit, patch, code }) {
   const diff = await patch.trees.diff(patch.base, faulty);
   const quick = await verify(diff, ["--fresh", "--affected", "--fail-fast"], values.long);
   if (quick.verdict === "FAIL") return { ...quick, isCaught: true };
-  return values.long ? quick : { ...quick, isCaught: (await verify(diff, [])).verdict === "FAIL" };
+  return values.long && quick.widened ? quick : { ...quick, isCaught: (await verify(diff, [])).verdict === "FAIL" };
 }
 
 async function* measure(folder, scratch) {
@@ -86,7 +86,8 @@ function summarise(rows) {
   const unknown = all("fault").filter(({ isCaught }) => isCaught === undefined);
   return [
     `${rows.length} commits, of which ${rows.length - narrow.length} widen to the whole suite`,
-    `--affected: ${middle(all("affected"))}× with those as the slowest, and ${middle(narrow.map(({ affected }) => affected))}× without`,
+    `--affected, on the others: ${middle(narrow.map(({ affected }) => affected))}×`,
+    narrow.length > rows.length / 2 && `with those that widen as the slowest: ${middle(all("affected"))}×`,
     all("rival").length > 0 && `its rival: ${middle(all("rival"))}×`,
     `--affected --fail-fast: ${found.length} of the ${caught.length} faults that the suite catches, in ${middle(found)}×`,
     unknown.length > 0 && `${unknown.length} more faults were not tried on the whole suite`,

@@ -55,6 +55,7 @@ const SHOP = {
   "shop/names.py": 'def title():\n    """Its name."""\n    return "Shop"\n',
   "tests/test_help.py": 'from shop import names\n\n\ndef test_help():\n    assert names.title.__doc__ == "Its name."\n',
   "shop/motto.txt": "Cheap",
+  "shop/timing.py": "ROUNDS = 1\n",
   "tests/test_names.py": 'from shop.names import title\n\n\ndef test_title():\n    assert title() == "Shop"\n',
   "tests/test_prices.py": `import subprocess
 import sys
@@ -125,6 +126,8 @@ test("with a map, --affected runs the tests that run a changed function, and sti
   });
   const { tests } = (await suitesOf(repo, kept)).frozen;
   expect(names(tests.map(({ id }) => id))).toEqual(expect.arrayContaining(["test_half", "test_process"]));
+  const unloaded = await repo.verify({ "shop/timing.py": "ROUNDS = 2\n" }, AFFECTED);
+  expect(names((await suitesOf(repo, unloaded)).frozen.tests.map(({ id }) => id))).toEqual(["test_process"]);
 
   for (const [change, broken, isPartial] of [
     [prices('"open"', '"shut"'), "test_link", true],

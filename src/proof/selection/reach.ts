@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { once } from "../../core/collections.js";
 import type { Suite, Trace } from "../../core/evidence.js";
+import { escapeRegExp } from "../../core/text.js";
 import { ecosystems } from "../../ecosystems/ecosystems.js";
 import { treeFiles } from "../../git/tree-files.js";
 import { isRegular } from "../../git/trees.js";
@@ -14,7 +15,7 @@ import type { Patch } from "../inspection.js";
 import { inProject, isCollected, rolesByPath } from "../roles.js";
 import { differenceIn } from "./difference.js";
 import { type ImportGraph, importGraphOf, isDocument } from "./import-graph.js";
-import { type Lines, testLoading, testsRunning } from "./test-map.js";
+import { type Lines, testLoading, testsRunning, testsSpawning } from "./test-map.js";
 
 /** What earlier runs have shown of the base. */
 export interface KnownBase {
@@ -97,6 +98,22 @@ async function byFunctions(around: Surroundings, file: ClassifiedFile, changed: 
   return { tests, files: rest ? rest.files : [] };
 }
 
+/** For code that the traced tests neither loaded nor name, such as a benchmark. Otherwise undefined. */
+async function byOtherProcesses(around: Surroundings, { path }: ClassifiedFile): Promise<Part | undefined> {
+  const { patch, traces, untraced, holdsTests } = around;
+  const isTraced = traces.every(({ files }) =>
+    Object.keys(files).some((each) => languageOf(each) === languageOf(path)),
+  );
+  if (traces.length === 0 || untraced.size > 0 || !isTraced || traces.some(({ files }) => path in files))
+    return undefined;
+  // A copy that a build has made is loaded under another path, but by the same name.
+  if ([...(await around.graph()).importersOf(path, false).keys()].some(holdsTests)) return undefined;
+  // A script may be started before any test is.
+  const naming = await codeMatching(patch.trees, patch.base, [`["'/]${escapeRegExp(posix.basename(path))}["']`]);
+  if (naming.some((each) => each !== path)) return undefined;
+  return { tests: traces.flatMap(testsSpawning).map((id) => [id, 9]) };
+}
+
 async function partOf(around: Surroundings, file: ClassifiedFile): Promise<Part> {
   const { path, role, before, after } = file;
   const { project } = around.patch;
@@ -108,6 +125,8 @@ async function partOf(around: Surroundings, file: ClassifiedFile): Promise<Part>
   if (!isPlain || !language) return { whyAll: `${path} is not code, and any test may read it` };
   if (!language.imports?.modules) return { whyAll: `tests are not mapped to ${language.name} code` };
   if (isCollected(project, path) || !before) return byImports(around, file);
+  const unloaded = await byOtherProcesses(around, file);
+  if (unloaded) return unloaded;
   const difference = await differenceIn(path, ...bothTexts(file));
   if (difference?.kind === "functions") {
     const { trees, base } = around.patch;

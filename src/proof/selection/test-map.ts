@@ -31,6 +31,10 @@ export function testsRunning(trace: Trace, path: string, lines: readonly Lines[]
   return found.includes("*") ? "all" : [...found, trace.spawning].flatMap((ranges) => testsAt(trace, ranges));
 }
 
+export function testsSpawning(trace: Trace): string[] {
+  return testsAt(trace, trace.spawning);
+}
+
 /** A test that runs some function of the file, and so loads it. */
 export function testLoading(trace: Trace, path: string): string | undefined {
   const places = Object.entries(trace.files[path] ?? {});
