@@ -9,7 +9,14 @@ import { lookupIn } from "./outcomes.js";
 import { mapProjects } from "./prepare.js";
 import { runSuite } from "./run-suite.js";
 import { type KnownBase, type Reach, reachOf, testFilesOf } from "./selection/reach.js";
-import { affectedScope, likeliestScope, millisecondsOf, type Scope, shardsOf } from "./selection/scopes.js";
+import {
+  affectedScope,
+  likeliestScope,
+  millisecondsOf,
+  namesakesIn,
+  type Scope,
+  shardsOf,
+} from "./selection/scopes.js";
 import type { SuitesRequest } from "./suites.js";
 import { judge } from "./verdict/judge.js";
 
@@ -68,17 +75,25 @@ function standsAlone(judgement: Judgement): boolean {
 /** Only the patched tree runs, unless something newly fails there. */
 async function findBreak(request: Planned, scope: Scope): Promise<Observed | undefined> {
   const { projects, patch, known, progress } = request;
+  const hasBaseTests = patch.files.every(({ role }) => role === "source");
   const suite = await runSuite({ ...projects.proposed, scope }, patch.patched, undefined, {
     baselineMs: () => known.suite?.duration_ms,
-    hasBaseTests: patch.files.every(({ role }) => role === "source"),
+    hasBaseTests,
   });
   const onBase = known.suite && lookupIn(known.suite);
   const failing = [
     ...suite.tests.filter(({ outcome }) => outcome === "failed"),
     ...suite.load_errors.map((error) => ({ ...error, id: error.file })),
   ];
-  if (suite.limit || failing.every((test) => onBase?.(test).outcome === "failed")) return undefined;
-  const observed = await observeScope({ ...request, progress: () => {} }, scope, WHY.fail_fast, suite);
+  const newly = failing.filter((test) => onBase?.(test).outcome !== "failed");
+  if (suite.limit || newly.length === 0) return undefined;
+  // A patch with tests needs further suites, which the files that fail are enough for.
+  const files = scope.files.filter((file) => newly.some((test) => test.file === file));
+  const narrows = !hasBaseTests && files.length > 0 && files.length < scope.files.length / 2;
+  const quiet = { ...request, progress: () => {} };
+  const observed = await (narrows
+    ? observeScope(quiet, { ...scope, files }, WHY.fail_fast)
+    : observeScope(quiet, scope, WHY.fail_fast, suite));
   const judgement = verdictOn(request, observed);
   if (!isConfirmedBreak(judgement)) return undefined;
   progress(firstLine(judgement.reasons[0]?.message ?? ""), "finding");
@@ -111,9 +126,13 @@ function firstScopes({ known, options }: Planned, reach: Reach, affected?: Scope
   const affectedMs = affected && millisecondsOf(known, affected);
   const isShort = (affectedMs ?? wholeMs ?? Number.POSITIVE_INFINITY) < WORTH_TRYING_FIRST_MS;
   const likeliest = isShort ? undefined : likeliestScope(reach, known);
+  const namesakes = likeliest && likeliestScope(namesakesIn(reach), known);
+  const isFewer = namesakes && namesakes.files.length < likeliest.files.length / 2;
   // Without traces the times are guesses, and the slow tests may well be among the rest.
   const isNarrow = known.traces.length === 0 || (affectedMs ?? 0) <= (wholeMs ?? 0) / 2;
-  return [likeliest, isNarrow && !options.affected ? affected : undefined].flatMap((scope) => scope ?? []);
+  return [isFewer ? namesakes : undefined, likeliest, isNarrow && !options.affected ? affected : undefined].flatMap(
+    (scope) => scope ?? [],
+  );
 }
 
 export async function observeInStages(given: Request): Promise<Observed> {

@@ -93,16 +93,29 @@ export function likeliestScope(reach: Reach, known: KnownBase, share = LIKELIEST
   );
   const ids = new Set<string>();
   const files = new Set<string>();
+  const loaded = new Set<string>();
+  // What no test's own time explains is mostly the loading of files.
+  const loadMs =
+    Math.max(0, suite.duration_ms - sum(suite.tests.map(time))) / groupBy(suite.tests, ({ file }) => file).size;
   let left = suite.duration_ms * share;
   for (const { tests, ms } of units.sort((a, b) => a.distance - b.distance || a.ms - b.ms)) {
     const isFirst = ids.size + files.size === 0;
     const mostForFirst = suite.duration_ms * (timed.size > 0 ? 0.25 : 0.9);
-    if (ms > (isFirst ? mostForFirst : left) || files.size >= MOST_FILES) continue;
-    left -= ms;
+    const { file = "" } = tests[0] ?? {};
+    const cost = loaded.has(file) ? ms : ms + loadMs;
+    if ((isFirst ? ms > mostForFirst : cost > left) || files.size >= MOST_FILES) continue;
+    left -= cost;
+    loaded.add(file);
     for (const { id, file } of tests) timed.has(id) ? ids.add(id) : files.add(file);
   }
   const isAll = suite.tests.every(({ file }) => files.has(file));
   return ids.size + files.size > 0 && !isAll ? scopeOf(suite, files, ids) : undefined;
+}
+
+/** The changed test files, and the tests that are named after changed code. */
+export function namesakesIn({ files, tests }: Reach): Reach {
+  const near = (distances: Map<string, number>) => new Map([...distances].filter(([, distance]) => distance < 1));
+  return { files: near(files), tests: near(tests) };
 }
 
 /**
