@@ -22,6 +22,8 @@ const USAGE = `Usage: npm run bench -- selection CLONE... [--base REV] [--count 
   --db FILE   a store that may already have the baseline`;
 /** A whole proof is timed at every such commit. */
 const WHOLE_EVERY = 10;
+/** No longer suite is run to see whether it catches a fault. */
+const LONGEST_CHECK_SECONDS = 300;
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -39,13 +41,14 @@ if (positionals.length === 0) {
 }
 
 /** `isCaught` is whether the whole suite catches it, and is left out where that is not known. */
-async function tryFault(verify, { commit, patch, code }) {
+async function tryFault(verify, bare, { commit, patch, code }) {
   const faulty = await withFault(patch, code, commit);
   if (!faulty) return undefined;
   const diff = await patch.trees.diff(patch.base, faulty);
   const quick = await verify(diff, ["--fresh", "--affected", "--fail-fast"], values.long);
   if (quick.verdict === "FAIL") return { ...quick, isCaught: true };
-  return values.long && quick.widened ? quick : { ...quick, isCaught: (await verify(diff, [])).verdict === "FAIL" };
+  const isTooLong = values.long && (quick.widened || bare > LONGEST_CHECK_SECONDS);
+  return isTooLong ? quick : { ...quick, isCaught: (await verify(diff, [])).verdict === "FAIL" };
 }
 
 async function* measure(folder, scratch) {
@@ -55,9 +58,13 @@ async function* measure(folder, scratch) {
   const { trees } = context;
   const prepared = await prepareBase(context, tree);
   const baseline = runBaseline(context, tree, { needsMap: true });
+  const isTraced = prepared.project.runner.name === "pytest";
   // A serial suite leaves a core for the other.
-  if (!values.long || prepared.project.runner.name !== "pytest") await baseline;
-  const [{ duration_ms, tests }] = await Promise.all([runSuite(prepared, tree), baseline]);
+  if (!values.long) await baseline;
+  const [{ duration_ms, tests }] = await Promise.all([
+    values.long && !isTraced ? baseline : runSuite(prepared, tree),
+    baseline,
+  ]);
   const bare = duration_ms / 1000;
   console.log(`${basename(folder)} at ${base.slice(0, 8)}: ${tests.length} tests in ${bare.toFixed(0)} s`);
   const verify = verifier({ folder, db, base, bare });
@@ -71,7 +78,7 @@ async function* measure(folder, scratch) {
     if (count % WHOLE_EVERY === 0 && !values.long) row.whole = await verify(diff, ["--fresh"]);
     if (row.whole) row.again = await verify(diff, []);
     if (rival) row.rival = { ratio: (await rival(subject.patch)) / bare };
-    yield { ...row, fault: await tryFault(verify, subject) };
+    yield { ...row, fault: await tryFault(verify, bare, subject) };
     if (++count === Number(values.count)) break;
   }
   for (const each of [trees, app]) await each[Symbol.asyncDispose]();
