@@ -5,6 +5,7 @@ import { applyRun } from "../../src/app/runs/drive.js";
 import { getEvidence } from "../../src/app/runs/runs.js";
 import { CART, CART_FIX, CART_WRONG } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
+import { VITEST_PACKAGE } from "../support/temp-project.js";
 
 const AFFECTED = { proof: { affected: true } };
 const PRICES = `import functools
@@ -167,6 +168,22 @@ test("with no baseline, --affected follows imports and runs only those files on 
 
   const unplaced = await repo.verify({ "src/cart.js": CART_FIX, "src/extra.js": "export const n = 1;\n" }, AFFECTED);
   expect([unplaced.verdict, unplaced.not_run]).toEqual(["PASS", []]);
+});
+
+test("the settings of a package with no tests widen nothing, and no dependency's file is a test", async () => {
+  const testOf = (name) => `import { test } from "vitest";\nimport "./${name}.js";\ntest("loads", () => {});\n`;
+  const loader = "export default { load: (name) => import(name) };\n";
+  const files = {
+    ...VITEST_PACKAGE,
+    "vitest.config.js": 'export default { test: { include: ["*.test.js", "**/*-warnings.*"], exclude: ["docs"] } };\n',
+    "benchmarks/package.json": "{}",
+    "benchmarks/vitest.config.js": loader,
+    ...{ "a.js": "", "a.test.js": testOf("a"), "b.js": "", "b.test.js": testOf("b") },
+  };
+  await using repo = tempRepo(files);
+  await warm(repo);
+  const { not_run } = await repo.verify({ "a.js": "export function a() {}\n" }, AFFECTED);
+  expect(not_run).toMatchObject([{ what: "1 of 2 tests" }]);
 });
 
 test("apply rests on a whole proof, even after --affected", async () => {

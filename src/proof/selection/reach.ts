@@ -15,6 +15,7 @@ import type { Patch } from "../inspection.js";
 import { inProject, isCollected, rolesByPath } from "../roles.js";
 import { differenceIn } from "./difference.js";
 import { type ImportGraph, importGraphOf, isDocument } from "./import-graph.js";
+import { steersRunner } from "./steering.js";
 import { type Lines, testLoading, testsRunning, testsSpawning } from "./test-map.js";
 
 /** What earlier runs have shown of the base. */
@@ -38,6 +39,7 @@ export interface Reach {
 interface Surroundings extends KnownBase {
   patch: Patch;
   graph(): Promise<ImportGraph>;
+  testFiles: ReadonlySet<string>;
   holdsTests(path: string): boolean;
   /** The files with tests that no trace covers. */
   untraced: Set<string>;
@@ -53,14 +55,8 @@ const languageOf = (path: string) => ecosystems.find((each) => isCodeOf(each, pa
 const stemOf = (path: string) => posix.basename(path).split(".", 1)[0]?.replace(/^_+/, "").toLowerCase() ?? "";
 const isNamedAfter = (test: string, source: string) => stemOf(test).includes(stemOf(source));
 
-/** Whether the runner loads this file for every test. */
-async function steersRunner({ trees, project, base }: Patch, path: string): Promise<boolean> {
-  const text = (await trees.read(base, path))?.toString() ?? "";
-  return (await project.runner.configurationIn(inProject(project, path) ?? path, text)) !== "";
-}
-
 async function byImports(around: Surroundings, { path }: ClassifiedFile, among = around.holdsTests): Promise<Part> {
-  const { patch, holdsTests } = around;
+  const { patch, testFiles, holdsTests } = around;
   const isTest = isCollected(patch.project, path);
   const importers = (await around.graph()).importersOf(path, !isTest && !isDocument(path));
   const files = [...importers]
@@ -69,7 +65,9 @@ async function byImports(around: Surroundings, { path }: ClassifiedFile, among =
   if (isTest) return { files };
   const named = [...importers].flatMap(([file, distance]) => (Number.isFinite(distance) ? [file] : []));
   const others = [...importers.keys()].filter((file) => file !== path && !holdsTests(file));
-  const loaded = await Promise.all(others.map(async (file) => ((await steersRunner(patch, file)) ? [file] : [])));
+  const loaded = await Promise.all(
+    others.map(async (file) => ((await steersRunner(patch, testFiles, file)) ? [file] : [])),
+  );
   const [steering] = loaded.flat();
   if (steering) return { files, whyAll: `${steering}, which every test runs, may load ${path}` };
   const isPlaced =
@@ -166,6 +164,7 @@ export async function reachOf(patch: Patch, known: KnownBase, testFiles: Readonl
     graph: once(async () =>
       importGraphOf(await treeFiles(trees, base), new Map(files.map((file) => [file.path, bothTexts(file)[1]]))),
     ),
+    testFiles,
     holdsTests: (path) => testFiles.has(path),
     untraced: new Set([...tests, ...(known.suite?.load_errors ?? [])].map(({ file }) => file)),
   };

@@ -38,6 +38,12 @@ export const vitest: KnownRunner = {
     const isIncluded = globMatcher(await settingsNamed(files, settings, /^include$/));
     const declared = declaredIn(readPackageJson(await files.text("package.json")));
     const provider = ["v8", "istanbul"].find((name) => `@vitest/coverage-${name}` in declared);
+    // A project that is used to Plug'n'Play has no such folder to leave out. The flag came with Vitest 1.1.
+    const globs = await settingsNamed(files, settings, /^(in|ex)clude$/);
+    const mayCollectDependencies =
+      globs.length > 0 &&
+      ![...globs, ...args.map(({ text }) => text)].some((text) => /node_modules|^--exclude/.test(text)) &&
+      /^[~^]?(1\.[1-9]|[2-9]|\d\d)/.test(String(declared.vitest));
     const filtersNames = valuesOf(args, /^(-t|--testNamePattern)$/).length > 0;
     return {
       collects: (path) => TEST_FILE.test(path) || isIncluded(path),
@@ -68,6 +74,7 @@ export const vitest: KnownRunner = {
                 ...coverage.map((option) => `--coverage.${option}`),
               ]
             : args),
+          ...(mayCollectDependencies ? ["--exclude=**/node_modules/**"] : []),
           ...(pattern ? [`--testNamePattern=${pattern}`] : []),
           ...[
             "--passWithNoTests",
