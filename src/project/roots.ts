@@ -12,7 +12,7 @@ export interface Root {
 }
 
 const FOREIGN = /(^|\/)(node_modules|vendor|third_party|testdata|(__)?fixtures?(__)?|\.[^/]+)\//;
-const ASIDE = /(^|\/)(examples?|samples?|demos?|docs?|website|bench(es|marks?)?|fuzz|templates?|tests?|e2e)(\/|$)/;
+const ASIDE = /(^|\/)_?(examples?|samples?|demos?|docs?|website|bench(es|marks?)?|fuzz|templates?|tests?|e2e)(\/|$)/;
 const PROSE = /\.(md|rst|adoc)$|(^|\/)(LICENSE|\.github\/)/;
 
 async function holds({ files }: Codebase, outer: Root, inner: Root): Promise<boolean> {

@@ -14,7 +14,7 @@ const TOOL_SETTINGS = ["docs/*", ...ecosystems.flatMap(({ imports }) => imports?
 );
 
 const TOOLING = [
-  /^(docs?|examples?|scripts?|tools?|bench\w*|fuzz|\.github)\//,
+  /^_?(docs?|examples?|scripts?|tools?|bench\w*|fuzz|\.github)\//,
   ...ecosystems.flatMap(({ files }) => files.tooling ?? []),
 ];
 

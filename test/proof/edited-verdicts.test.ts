@@ -110,6 +110,7 @@ test("source in a language with no queries is named as unsupported, and prose an
     "src/cart.js": CART_FIX,
     "src/cart.lua": "return 1\n",
     "scripts/release.sh": "echo done\n",
+    "_examples/demo.lua": "return 1\n",
     "NOTES.md": "Rounds.\n",
   });
   expect([attempt.verdict, attempt.assurance]).toEqual(["PASS", "ASSURANCE_PARTIAL"]);
