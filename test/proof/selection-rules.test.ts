@@ -90,6 +90,7 @@ test.for([
   'await import(\n  "../src/money/index.ts"\n);',
   'import a from "@/money";',
   'import a from "shop";',
+  '/**\n * One.\n */ import a from "shop";\n/**\n * Two.\n */',
   'import a from "../dist/bundle.js";',
   'require("..");',
   "require(name);",
@@ -101,6 +102,7 @@ test.for([
     "src/other.ts": "",
     "test/a.ts": text,
     "test/b.ts": 'import "vitest/config"; import "node:os"; import "../src/other.js";',
+    "test/c.ts": '/**\r\n * @example\r\n * import a from "shop";\r\n */\r\n',
   };
   expect(await importers(texts, "src/money/index.ts")).toEqual(["test/a.ts"]);
 });

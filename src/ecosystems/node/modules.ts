@@ -11,6 +11,8 @@ const IMPORT = /\b(?:from|import|require|requireActual|importActual|mock)\s*(?:\
 const NAMED_FILE = /["'`]([^"'`\s]*\.(?:[cm]?[jt]sx?|vue|svelte))["'`?]/g;
 const DYNAMIC =
   /(?<![\w.])(require|import)\((?!\s*(["'`])[^"'`$\n]*\2\s*[,)])|import\.meta\.glob|require\.context|\b(child_process|worker_threads|execa|cross-spawn|zx|playwright|puppeteer|createRequire|readdir(Sync)?|globSync)\b|["'](\w+-)?glob(by)?["']/;
+/** Its examples often import the package by its own name. */
+const JSDOC = /^[ \t]*\/\*\*\r?\n([ \t]*\*(?!\/).*\r?\n)*[ \t]*\*\//gm;
 
 const withoutEnding = (path: string) => path.replace(ENDING, "");
 const packageOf = (specifier: string) => /^(@[^/]+\/)?[^/]+/.exec(specifier)?.[0] ?? "";
@@ -58,12 +60,15 @@ export async function nodeModules(files: TreeFiles): Promise<Modules> {
   };
   return {
     namesOf,
-    loadedBy: (path, text) => [
-      ...[...text.matchAll(IMPORT)].flatMap(([, specifier = ""]) => resolve(path, specifier)),
-      ...[...text.replace(IMPORT, "").matchAll(NAMED_FILE)].map(
-        ([, file = ""]) => `*/${posix.basename(withoutEnding(file))}`,
-      ),
-      ...(DYNAMIC.test(text) ? [ANY_FILE] : []),
-    ],
+    loadedBy(path, text) {
+      const code = text.replace(JSDOC, "");
+      return [
+        ...[...code.matchAll(IMPORT)].flatMap(([, specifier = ""]) => resolve(path, specifier)),
+        ...[...code.replace(IMPORT, "").matchAll(NAMED_FILE)].map(
+          ([, file = ""]) => `*/${posix.basename(withoutEnding(file))}`,
+        ),
+        ...(DYNAMIC.test(code) ? [ANY_FILE] : []),
+      ];
+    },
   };
 }
