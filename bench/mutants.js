@@ -63,9 +63,12 @@ for await (const subject of patches) {
   const cost = Number(((performance.now() - started) / bare.duration_ms).toFixed(2));
   // It depends on a commit that the base lacks.
   if (!mutants) continue;
-  const survivors = [];
-  for (const each of surviving_mutants)
-    survivors.push({ mutant: describeMutant(each), killers: await killersOf(patch.patched, each) });
+  const survivors = await Promise.all(
+    surviving_mutants.map(async (each) => ({
+      mutant: describeMutant(each),
+      killers: await killersOf(patch.patched, each),
+    })),
+  );
   const isWhole = not_reached.length === 0 && comparisons !== undefined;
   const row = { commit: commit.slice(0, 8), verdict, cost, isWhole, ...mutants, survivors };
   if (mutants.total > 0 && rows.filter(({ mutmut }) => mutmut).length < Number(values.mutmut)) {

@@ -93,7 +93,7 @@ function summarise(rows) {
   const unknown = all("fault").filter(({ isCaught }) => isCaught === undefined);
   return [
     `${rows.length} commits, of which ${rows.length - narrow.length} widen to the whole suite`,
-    `--affected, on the others: ${middle(narrow.map(({ affected }) => affected))}×`,
+    narrow.length > 0 && `--affected, on the others: ${middle(narrow.map(({ affected }) => affected))}×`,
     narrow.length > rows.length / 2 && `with those that widen as the slowest: ${middle(all("affected"))}×`,
     all("rival").length > 0 && `its rival: ${middle(all("rival"))}×`,
     `--affected --fail-fast: ${found.length} of the ${caught.length} faults that the suite catches, in ${middle(found)}×`,

@@ -6,6 +6,7 @@ import { withoutTests } from "../../../src/core/proof.js";
 import { node } from "../../../src/ecosystems/node/index.js";
 import { python } from "../../../src/ecosystems/python/index.js";
 import { disagreementOf } from "../../../src/proof/deep/behaviour/disagreement.js";
+import { hintsFrom } from "../../../src/proof/deep/behaviour/hints.js";
 import { matchesOf } from "../../../src/proof/deep/behaviour/patterns.js";
 
 test.each([String.raw`^[^\x00-\x7f]+$`, String.raw`\bv(?=\d)\d{2}(\.[^.]+)*`, "[^a-z]-(a|b){3}"])(
@@ -25,6 +26,12 @@ test("a pattern gives no texts if it is broken, if nothing matches it, or if its
     `${"(".repeat(99)}a${")+".repeat(99)}`,
   ])
     expect(matchesOf(pattern)).toBeUndefined();
+});
+
+test("a private name that the patch drops is never tried as a key", () => {
+  const constants = (...names) => ({ texts: [], numbers: [], patterns: [], names });
+  const { changed, nearby } = hintsFrom(constants("load"), [[constants("_has_hooks", "many"), constants()]]);
+  expect([changed.names, nearby.names]).toEqual([["many"], ["load", "many"]]);
 });
 
 test("source code gives back the value that it was written from, in both languages", () => {

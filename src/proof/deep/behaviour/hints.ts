@@ -56,7 +56,8 @@ function combined(pick: <T>(of: (constants?: Constants) => T[]) => T[]): Constan
     texts: unique(pick((each) => each?.texts ?? [])),
     numbers: unique(pick((each) => each?.numbers ?? [])),
     patterns: unique(pick((each) => each?.patterns ?? [])),
-    names: unique(pick((each) => each?.names ?? [])),
+    // No caller passes a private name, and as a key it could hide a method.
+    names: unique(pick((each) => each?.names ?? [])).filter((name) => !name.startsWith("_")),
   };
 }
 
