@@ -11,6 +11,7 @@ import marshal
 import os
 import re
 import sys
+import time
 import warnings
 from hashlib import sha256
 
@@ -19,6 +20,9 @@ NOT_THE_PROJECTS = re.compile(r"\.|node_modules$")
 # pytest compiles these itself, and its plug-ins too, to explain their assertions.
 TESTS = re.compile(r"test_|.*_test\.py$|conftest\.py$")
 PLAIN, REWRITTEN = b"plain", b"rewritten"
+# Generated tests of megabytes, which no suite may run, take minutes to rewrite.
+MOST_TEST_BYTES = 200000
+MOST_SECONDS = 20
 STORED = set(os.listdir(FOLDER)) if os.path.isdir(FOLDER) else ()
 
 
@@ -101,6 +105,8 @@ def store(kind, path, rewriter):
         source = read(path)
         if kind == PLAIN:
             code = compile(source, path, "exec", dont_inherit=True)
+        elif len(source) > MOST_TEST_BYTES:
+            return
         else:
             code = rewriter._rewrite_test(Path(path), None)[1]
         with open(os.path.join(FOLDER, name_of(kind, source)), "xb") as file:
@@ -110,10 +116,12 @@ def store(kind, path, rewriter):
 if __name__ == "__main__":
     os.makedirs(FOLDER, exist_ok=True)
     rewriter = pytests_rewriter()
-    files = [each for each in [*own_files(), *plugin_files()] if rewriter or each[0] == PLAIN]
+    files = [each for each in [*plugin_files(), *own_files()] if rewriter or each[0] == PLAIN]
+    files.sort(key=lambda each: each[0] != PLAIN)
     # Two processes, each with every other file.
     is_child = os.fork() == 0
     for each in files[is_child::2]:
-        store(*each, rewriter)
+        if each[0] == PLAIN or time.process_time() < MOST_SECONDS:
+            store(*each, rewriter)
     if not is_child:
         os.wait()
