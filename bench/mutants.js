@@ -7,6 +7,7 @@ import { openApp } from "../dist/app/app.js";
 import { verify } from "../dist/app/proofs/verify.js";
 import { describeMutant } from "../dist/core/deep-findings.js";
 import { mutantsOf } from "../dist/proof/deep/mutants.js";
+import { revertsOf } from "../dist/proof/deep/reverts.js";
 import { lookupIn } from "../dist/proof/outcomes.js";
 import { prepareBase } from "../dist/proof/prepare.js";
 import { runBaseline } from "../dist/proof/prove.js";
@@ -18,8 +19,8 @@ import { median } from "./support/timing.js";
 const USAGE = `Usage: npm run bench -- mutants CLONE [--base REV] [--count N] [--mutmut N]
 
   --base REV  what the later commits are applied to, each by itself (default HEAD~100)
-  --count N   how many of them (default 10)
-  --mutmut N  also run mutmut on the first N of them that have mutants`;
+  --count N   how many of them, of those whose changed lines have mutants (default 10)
+  --mutmut N  also run mutmut on the first N of them`;
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -54,9 +55,17 @@ async function killersOf(patched, { path, line, original, replacement }) {
   return suite.complete ? suite.tests.filter(isNew).map(({ id }) => id) : ["(the suite did not end)"];
 }
 
+async function hasMutants({ files }) {
+  for (const file of files)
+    for (const { codeLines } of await revertsOf(trees, file))
+      if ((await mutantsOf(file.path, String(file.newBytes), codeLines)).length > 0) return true;
+  return false;
+}
+
 const rows = [];
 for await (const subject of patches) {
   const { commit, patch } = subject;
+  if (!(await hasMutants(patch))) continue;
   const request = { patch: await trees.diff(tree, patch.patched), base, proof: { deep: true } };
   const started = performance.now();
   const { verdict, mutants, surviving_mutants, not_reached, comparisons } = (await verify(app, request)).attempt;
