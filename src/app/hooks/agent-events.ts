@@ -1,4 +1,5 @@
 // An agent's session begins, or the agent stops. The store and the proof load only when there is work for them.
+import { deadlineIn } from "../../core/deadline.js";
 import { messageOf } from "../../core/errors.js";
 import { redact } from "../../core/secrets.js";
 import { jsonOf } from "../../core/text.js";
@@ -72,12 +73,8 @@ async function stop(event: AgentEvent): Promise<Reply> {
     await writeSession(file, settled);
     return gaveUp(session.failed_run);
   }
-  const deadline = AbortSignal.timeout((HOOK_SECONDS.stop - MARGIN_SECONDS) * 1000);
-  await using app = await openAt(
-    event,
-    session.root,
-    AbortSignal.any([deadline, ...(event.options.signal ? [event.options.signal] : [])]),
-  );
+  const deadline = deadlineIn(HOOK_SECONDS.stop - MARGIN_SECONDS, event.options.signal);
+  await using app = await openAt(event, session.root, deadline);
   const { attempt } = await (await import("../proofs/verify.js")).verify(app, {
     pinned: session.base,
     proof: { affected: true, fail_fast: true },

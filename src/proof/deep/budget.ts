@@ -1,6 +1,7 @@
 // Work that stops when its time is up, and then has no answer.
 import { availableParallelism } from "node:os";
 import { together } from "../../core/collections.js";
+import { deadlineIn } from "../../core/deadline.js";
 import type { PreparedProject } from "../run-suite.js";
 
 const MOST_WORKERS = 4;
@@ -14,8 +15,7 @@ export class Budget {
     private readonly cancelled: AbortSignal,
     outer?: Budget,
   ) {
-    const timeout = AbortSignal.timeout(Math.ceil(seconds * 1000));
-    this.over = outer ? AbortSignal.any([timeout, outer.over]) : timeout;
+    this.over = deadlineIn(seconds, outer?.over);
   }
 
   part(seconds: number): Budget {

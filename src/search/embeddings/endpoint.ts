@@ -1,3 +1,4 @@
+import { deadlineIn } from "../../core/deadline.js";
 import { messageOf, UserError } from "../../core/errors.js";
 import { redact } from "../../core/secrets.js";
 import { firstLine } from "../../core/text.js";
@@ -24,7 +25,7 @@ export function endpointEmbedder({ url, model, apiKey }: Endpoint): Embedder {
         const { embeddings } = await embedMany({
           model: createOpenAICompatible({ name: "endpoint", baseURL: url, apiKey }).embeddingModel(model),
           values: texts.map((text) => redact(text)),
-          abortSignal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
+          abortSignal: deadlineIn(TIMEOUT_MS / 1000, signal),
         });
         const size = embeddings[0]?.length;
         if (!size || embeddings.length !== texts.length || embeddings.some(({ length }) => length !== size)) {
