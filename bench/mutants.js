@@ -46,13 +46,12 @@ const bare = await runSuite(prepared, tree);
 const failing = bare.tests.filter(({ outcome }) => outcome === "failed");
 console.log(`${bare.tests.length} tests in ${(bare.duration_ms / 1000).toFixed(0)} s`);
 
-/** The tests that newly fail in the whole suite with a listed survivor. */
-async function killersOf(patched, { path, line, original, replacement }) {
+/** The tests of `whole`, the patch's own suite, that no longer pass with a listed survivor. */
+async function killersOf(patched, whole, { path, line, original, replacement }) {
   const all = await mutantsOf(path, String(await trees.read(patched, path)), [line]);
   const { content } = all.find((each) => each.original === original && each.replacement === replacement);
-  const suite = await runSuite(prepared, await trees.withFiles(patched, new Map([[path, content()]])));
-  const isNew = (test) => test.outcome === "failed" && lookupIn(bare)(test).outcome !== "failed";
-  return suite.complete ? suite.tests.filter(isNew).map(({ id }) => id) : ["(the suite did not end)"];
+  const now = lookupIn(await runSuite(prepared, await trees.withFiles(patched, new Map([[path, content()]]))));
+  return whole.tests.filter((test) => test.outcome === "passed" && now(test).outcome !== "passed").map(({ id }) => id);
 }
 
 async function hasMutants({ files }) {
@@ -72,10 +71,11 @@ for await (const subject of patches) {
   const cost = Number(((performance.now() - started) / bare.duration_ms).toFixed(2));
   // It depends on a commit that the base lacks.
   if (!mutants) continue;
+  const whole = surviving_mutants.length > 0 && (await runSuite(prepared, patch.patched));
   const survivors = await Promise.all(
     surviving_mutants.map(async (each) => ({
       mutant: describeMutant(each),
-      killers: await killersOf(patch.patched, each),
+      killers: await killersOf(patch.patched, whole, each),
     })),
   );
   const isWhole = not_reached.length === 0 && comparisons !== undefined;
