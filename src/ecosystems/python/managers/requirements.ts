@@ -7,6 +7,8 @@ import type { TreeFiles } from "../../../git/tree-files.js";
 import { REQUIREMENTS_FILE, setupLists } from "./dependencies.js";
 import { groupRequirements, type Pyproject, readPyproject } from "./pyproject.js";
 
+const NOT_FOR_TESTS = /^(docs?|lint|typing|mypy|style)$/;
+
 /** The groups, extras or files that tests need: those named for testing, or else for development. */
 export function forTests(names: readonly string[]): string[] {
   const named = (word: RegExp) => names.filter((name) => word.test(name));
@@ -39,6 +41,24 @@ async function listedByOtherTools(files: TreeFiles, { tool }: Pyproject): Promis
       .map(([name, version]) => (typeof version === "string" && version !== "*" ? name + version : name)),
   ];
   return lines.map((line) => line.replace(/#.*/, "").trim()).filter((line) => /^\w[^:{]*$/.test(line));
+}
+
+/**
+ * For `pip install`, each extra that tox adds in some or all of its environments. Tests that need one usually skip
+ * without it.
+ */
+export async function toxExtras(files: TreeFiles): Promise<string[][]> {
+  const pyproject = readPyproject(await files.text("pyproject.toml"));
+  const lines = [
+    ...(iniValue(iniSection(await files.text("tox.ini"), "testenv"), "extras")?.split("\n") ?? []),
+    ...stringsOf(dig(pyproject.tool, "tox", "env_run_base", "extras")),
+  ];
+  const installed = await extrasOf(files, pyproject);
+  const names = unique(lines.flatMap((line) => line.replace(/#.*|^.*:/g, "").split(",")).map((name) => name.trim()));
+  const wanted = names.filter(
+    (name) => /^\w[\w.-]*$/.test(name) && !installed.includes(name) && !NOT_FOR_TESTS.test(name),
+  );
+  return isPackage(files, pyproject) ? wanted.map((name) => ["-e", `.[${name}]`]) : [];
 }
 
 export const OTHER_LOCKS = ["pdm.lock", "Pipfile.lock"];
