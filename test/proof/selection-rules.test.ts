@@ -60,7 +60,9 @@ test.for([
   ],
   ["a.ts", SCRIPT, "limit = 1", "limit = 2", { kind: "import-time" }],
 ])("%s: change %#", async ([path, text, from, to, expected]) => {
-  expect(await differenceIn(path, text, text.replace(from, to))).toEqual(expected);
+  expect(await differenceIn(path, text, text.replace(from, to))).toEqual(
+    expected && { functions: expect.any(Array), ...expected },
+  );
 });
 
 async function importers(texts, path) {

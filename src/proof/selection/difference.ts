@@ -5,13 +5,16 @@ import type { SyntaxQueries } from "../../syntax/queries.js";
 import { readCode } from "../code/read-code.js";
 import type { Lines } from "./test-map.js";
 
-export type Difference =
-  /** Only these functions of the base, or nothing but comments. A head is a signature with its docstring. */
-  | { kind: "functions"; functions: Lines[]; changesHeads: boolean }
+/** `functions` are those of the base that change or go. */
+export type Difference = {
+  functions: Lines[];
+} /** Only functions, or nothing but comments. A head is a signature with its docstring. */ & (
+  | { kind: "functions"; changesHeads: boolean }
   /** Imports, types, members or the heads that decorators read, which concern whatever loads the file. */
   | { kind: "declarations" }
   /** Code that runs when the file is loaded. */
-  | { kind: "import-time" };
+  | { kind: "import-time" }
+);
 
 interface Parts {
   functions: (Lines & { head: string; code: string })[];
@@ -71,12 +74,14 @@ export async function differenceIn(path: string, before: string, after: string):
     [before, after].map((text) => readCode(path, text, (root, syntax) => partsOf(root, syntax, isNew))),
   );
   if (!old || !next) return undefined;
-  if (old.statements.join("\n") !== next.statements.join("\n")) return { kind: "import-time" };
-  if (old.rest !== next.rest) return { kind: "declarations" };
-  const changed = old.functions.filter(({ code }, index) => code !== next.functions[index]?.code);
+  const linesOf = ({ start_line, end_line }: Lines) => ({ start_line, end_line });
+  const kept = new Set(next.functions.map(({ code }) => code));
+  const functions = old.functions.filter(({ code }) => !kept.has(code)).map(linesOf);
+  if (old.statements.join("\n") !== next.statements.join("\n")) return { kind: "import-time", functions };
+  if (old.rest !== next.rest) return { kind: "declarations", functions };
   return {
     kind: "functions",
-    functions: changed.map(({ start_line, end_line }) => ({ start_line, end_line })),
+    functions: old.functions.filter(({ code }, index) => code !== next.functions[index]?.code).map(linesOf),
     changesHeads: old.functions.some(({ head }, index) => head !== next.functions[index]?.head),
   };
 }

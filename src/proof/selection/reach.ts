@@ -1,6 +1,6 @@
 // Which tests a patch may bear on. Whatever cannot be placed bears on all of them.
 import { posix } from "node:path";
-import { once } from "../../core/collections.js";
+import { once, unique } from "../../core/collections.js";
 import type { Suite, Trace } from "../../core/evidence.js";
 import { escapeRegExp } from "../../core/text.js";
 import { ecosystems } from "../../ecosystems/ecosystems.js";
@@ -16,7 +16,7 @@ import { inProject, isCollected, rolesByPath } from "../roles.js";
 import { differenceIn } from "./difference.js";
 import { type ImportGraph, importGraphOf, isDocument } from "./import-graph.js";
 import { steersRunner } from "./steering.js";
-import { type Lines, testLoading, testsRunning, testsSpawning } from "./test-map.js";
+import { type Lines, testLoading, testsRunning, testsSpawning, testsStarting } from "./test-map.js";
 
 /** What earlier runs have shown of the base. */
 export interface KnownBase {
@@ -75,6 +75,20 @@ async function byImports(around: Surroundings, { path }: ClassifiedFile, among =
   return isPlaced ? { files } : { files, whyAll: `no test is known to load ${path}` };
 }
 
+const distanceOf = (id: string, path: string) => (isNamedAfter(id.split("::", 1)[0] ?? "", path) ? 0.1 : 1);
+
+/** All that load the file, but first the tests that run a function which changes. */
+async function byImportsAndFunctions(around: Surroundings, file: ClassifiedFile, changed: readonly Lines[]) {
+  const part = await byImports(around, file);
+  const running = around.traces.flatMap((trace) => changed.flatMap((lines) => testsStarting(trace, file.path, lines)));
+  if (running.length === 0) return part;
+  return {
+    ...part,
+    files: part.files?.map(([path, distance]): [string, number] => [path, distance + 1]),
+    tests: unique(running).map((id): [string, number] => [id, distanceOf(id, file.path)]),
+  };
+}
+
 async function byFunctions(around: Surroundings, file: ClassifiedFile, changed: readonly Lines[]): Promise<Part> {
   const { traces, untraced } = around;
   const found = traces.map((trace) => ({
@@ -83,14 +97,14 @@ async function byFunctions(around: Surroundings, file: ClassifiedFile, changed: 
   }));
   if (found.some(({ running }) => running === "all"))
     return {
-      ...(await byImports(around, file)),
+      ...(await byImportsAndFunctions(around, file, changed)),
       whyAll: `${file.path} changes code that runs for several tests at once`,
     };
   // One test at least must load the file, since a mistake anywhere in it can stop that.
   if (found.length === 0 || found.some(({ loading }) => !loading)) return byImports(around, file);
   const tests = found.flatMap(({ running = [], loading = "" }): [string, number][] => [
     [loading, 9],
-    ...[...running].map((id): [string, number] => [id, isNamedAfter(id.split("::", 1)[0] ?? "", file.path) ? 0.1 : 1]),
+    ...[...running].map((id): [string, number] => [id, distanceOf(id, file.path)]),
   ]);
   const rest = untraced.size > 0 && (await byImports(around, file, (path) => untraced.has(path)));
   return { tests, files: rest ? rest.files : [] };
@@ -136,7 +150,7 @@ async function partOf(around: Surroundings, file: ClassifiedFile): Promise<Part>
       return { ...part, files: [...(part.files ?? []), ...whole] };
     }
   }
-  const part = await byImports(around, file);
+  const part = await byImportsAndFunctions(around, file, difference?.functions ?? []);
   if (difference && difference.kind !== "import-time") return part;
   return { ...part, whyAll: difference ? `${path} changes code that runs on import` : `${path} cannot be parsed` };
 }

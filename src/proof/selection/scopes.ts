@@ -31,16 +31,22 @@ function scopeOf(suite: Suite | undefined, files: Iterable<string>, ids: Readonl
   return { files: [...whole, ...partly].sort(), leftOut };
 }
 
+type Timings = Pick<KnownBase, "suite" | "traces">;
+
 /** A test with no time of its own is taken to be an average one. */
-function timerOf({ suite, traces }: KnownBase): (test: TestResult) => number {
+function timerOf({ suite, traces }: Timings): (test: TestResult) => number {
   const times = millisecondsIn(traces);
   return ({ id }) => times.get(id) ?? (suite ? suite.duration_ms / suite.tests.length : 0);
 }
 
 const sum = (values: readonly number[]) => values.reduce((total, value) => total + value, 0);
 
-export function millisecondsOf(known: KnownBase, scope: Scope): number | undefined {
-  return known.suite && sum(known.suite.tests.filter(includedIn(scope)).map(timerOf(known)));
+export function millisecondsOfTests(known: Timings, tests: readonly TestResult[]): number {
+  return sum(tests.map(timerOf(known)));
+}
+
+export function millisecondsOf(known: Timings, scope: Scope): number | undefined {
+  return known.suite && millisecondsOfTests(known, known.suite.tests.filter(includedIn(scope)));
 }
 
 /** The tests that a patch reaches, and those that the options speak of. Otherwise, why that is all of them. */
@@ -112,11 +118,13 @@ export function likeliestScope(reach: Reach, known: KnownBase, share = LIKELIEST
   return ids.size + files.size > 0 && !isAll ? scopeOf(suite, files, ids) : undefined;
 }
 
-/** The changed test files, and the tests that are named after changed code. */
-export function namesakesIn({ files, tests }: Reach): Reach {
-  const near = (distances: Map<string, number>) => new Map([...distances].filter(([, distance]) => distance < 1));
+export function reachWithin({ files, tests }: Reach, isNear: (distance: number) => boolean): Reach {
+  const near = (distances: Map<string, number>) => new Map([...distances].filter(([, distance]) => isNear(distance)));
   return { files: near(files), tests: near(tests) };
 }
+
+/** The changed test files, and the tests that are named after changed code. */
+export const namesakesIn = (reach: Reach): Reach => reachWithin(reach, (distance) => distance < 1);
 
 /**
  * Parts that together are the whole suite, or none if that would save little. Each has all the tests that the patch

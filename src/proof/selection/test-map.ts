@@ -31,6 +31,13 @@ export function testsRunning(trace: Trace, path: string, lines: readonly Lines[]
   return found.includes("*") ? "all" : [...found, trace.spawning].flatMap((ranges) => testsAt(trace, ranges));
 }
 
+/** Only the tests that are seen to run a function which starts within these lines. Others may be affected too. */
+export function testsStarting(trace: Trace, path: string, { start_line, end_line }: Lines): string[] {
+  return Object.entries(trace.files[path] ?? {}).flatMap(([line, ranges]) =>
+    start_line <= Number(line) && Number(line) <= end_line && ranges !== "*" ? testsAt(trace, ranges) : [],
+  );
+}
+
 export function testsSpawning(trace: Trace): string[] {
   return testsAt(trace, trace.spawning);
 }
