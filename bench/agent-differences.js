@@ -1,6 +1,5 @@
 // How often an input is found on which an agent's unresolved patch, which breaks no test, differs from the project's fix.
 import { execFileSync } from "node:child_process";
-import { basename } from "node:path";
 import { parseArgs } from "node:util";
 import { openApp } from "../dist/app/app.js";
 import { proofOptions } from "../dist/app/proofs/requests.js";
@@ -50,12 +49,15 @@ const rows = [];
 for (const { task, clone, patches } of patchedTasks(...positionals)) {
   await inTask(clone, { base_commit: task.base_commit }, narrowingOf(task), async (cwd) => {
     for (const { agent, patch } of patches.filter(({ resolved }) => !resolved)) {
-      const found = await compare(cwd, task, patch).catch((error) => console.log(`${basename(clone)}: ${error}`));
+      let why = "does not pass the tests";
+      const found = await compare(cwd, task, patch).catch((error) => {
+        why = `could not be compared: ${error}`;
+      });
       const said = found && [
         ...found.differences.map((each) => describeDifference(each)),
         ...describeComparisons(found.comparisons),
       ];
-      console.log([`${task.instance_id} ${agent}`, ...(said ?? ["does not pass the tests"])].join("\n    "));
+      console.log([`${task.instance_id} ${agent}`, ...(said ?? [why])].join("\n    "));
       if (found) rows.push(found);
     }
   });

@@ -8,8 +8,8 @@ import { openTrees, proofContextOf } from "../dist/app/runs/workspace.js";
 import { describeComparisons, describeDifference } from "../dist/core/deep-findings.js";
 import { changedFiles } from "../dist/patch/changed-files.js";
 import { compareBehaviour } from "../dist/proof/deep/behaviour/behaviour.js";
-import { scopesOf } from "../dist/proof/deep/reaching.js";
 import { revertsOf } from "../dist/proof/deep/reverts.js";
+import { scopesOf } from "../dist/proof/deep/scopes.js";
 import { prepareBase } from "../dist/proof/prepare.js";
 import { runBaseline } from "../dist/proof/prove.js";
 import { rolesByPath } from "../dist/proof/roles.js";
@@ -20,7 +20,7 @@ const USAGE = `Usage: npm run bench -- behaviour CLONE... [--refactors] [--last 
   that changes code and no test. Read the refactors that show a difference: a subject can be wrong.
   With --one-setup, every commit of a clone runs in the environment of its HEAD, where old tests may not load.`;
 const FIX = /\b(fix(e[sd])?|bug|handle|correct|prevent)\b/i;
-const CHORE = /pre-commit|\b(lint\w*|typos?|typ(es|ing)|docs?|tests?|ci|build|chore|deps)\b/i;
+const CHORE = /pre-commit|\b(lint\w*|flake8|typos?|typ(es|ing)|docs?|tests?|ci|build|chore|deps)\b/i;
 const REFACTOR = /\b(refactor\w*|simplif\w+|clean ?up|perf|optimi[sz]e\w*|unused|redundant|unnecessary|lint|rename)\b/i;
 const NOT_LIBRARY = /^(docs?|examples?|scripts?|bench\w*|performance|dist|es)\/|config|^setup\.py$|\.min\.js$|\.d\.ts$/;
 

@@ -63,6 +63,8 @@ export interface Comparison extends FunctionPlace {
   status: (typeof COMPARISON_STATUSES)[number];
   /** How many distinct inputs both sides answered. */
   calls: number;
+  /** For `same`: how many of them ran a statement of its own that the patch changes, if it has one. */
+  calls_at_change?: number;
   /** For `not_called`. */
   why?: string;
 }
@@ -90,10 +92,12 @@ export function describeComparisons(
   comparisons: readonly Comparison[] = [],
   code = (text: string): string => `\`${text}\``,
 ): string[] {
-  return comparisons.flatMap(({ function: name, status, calls, why = "" }) => {
+  return comparisons.flatMap(({ function: name, status, calls, calls_at_change, why = "" }) => {
+    const atChange =
+      calls_at_change === undefined ? "" : `, of which ${calls_at_change || "none"} ran a changed statement`;
     const said = {
       differs: undefined,
-      same: `no difference in ${plural(calls, "call")}`,
+      same: `no difference in ${plural(calls, "call")}${atChange}`,
       unsteady: "differs from itself, as code does that reads the clock, chance or addresses",
       not_called: `could not be called: ${code(why)}`,
       unsupported: "comparing behaviour is unsupported for this language",

@@ -64,6 +64,7 @@ export function resultSchemas(named: <T extends z.ZodType>(name: string, schema:
     ...functionPlace,
     status: z.enum(COMPARISON_STATUSES),
     calls: z.int(),
+    calls_at_change: z.int().optional(),
     why: z.string().optional(),
   });
 

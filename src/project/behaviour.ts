@@ -51,10 +51,7 @@ export interface BehaviourRules {
    * names. `target` is an index into `targets`. `REPOPILOT_ASSETS` names the folder of assets.
    */
   recording(files: TreeFiles, sources: readonly string[], targets: readonly Target[]): Promise<Map<string, string>>;
-  /**
-   * The command that evaluates programs. It is given the copy's root, a request and the file for its answers: see
-   * `src/proof/deep/behaviour/evaluate.ts`.
-   */
+  /** The command that evaluates programs: see `src/proof/deep/behaviour/evaluator.ts`. */
   evaluator: readonly string[];
   /** A statement, for this file, that tells the evaluator that a call has come to this place. */
   probe(place: number, path: string): string;

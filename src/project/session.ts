@@ -1,5 +1,5 @@
 import type { TreeFiles } from "../git/tree-files.js";
-import type { Exit } from "../sandbox/sandbox.js";
+import type { Exit, SessionCommand } from "../sandbox/sandbox.js";
 import type { SuiteProgress } from "./results/progress.js";
 
 /** One fresh copy in the sandbox. Its commands share one deadline. */
@@ -9,7 +9,7 @@ export interface Session {
   cwd: string;
   /** The environment's shell lines that build this copy. */
   builds?: readonly string[];
-  exec(argv: string[], options?: { env?: Record<string, string>; onStdout?: (chunk: Buffer) => void }): Promise<Exit>;
+  exec(argv: string[], options?: Pick<SessionCommand, "env" | "input" | "onStdout">): Promise<Exit>;
   /** For a runner that has no plug-in to keep the progress file. */
   noteProgress?(progress: SuiteProgress): void;
   /** Writes a file for the runner to read, and returns its path inside the sandbox. */

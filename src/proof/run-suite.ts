@@ -105,8 +105,8 @@ export async function inSession<T>(
     files: await treeFiles(trees, tree, project.folder),
     cwd,
     builds: environment.builds,
-    async exec(argv, { env, onStdout } = {}) {
-      const exit = await sandboxed.exec({ argv, cwd, env: { ...env, ...environment.command.env }, onStdout });
+    async exec(argv, { env, ...streams } = {}) {
+      const exit = await sandboxed.exec({ argv, cwd, env: { ...env, ...environment.command.env }, ...streams });
       exits.push(exit);
       return exit;
     },

@@ -1,25 +1,21 @@
 // Evidence beyond the verdict: what a passing patch does differently, and which of its parts the tests leave open.
-
-import { isUtf8 } from "node:buffer";
 import { together } from "../../core/collections.js";
-import type { SurvivingMutant } from "../../core/deep-findings.js";
 import type { Suite } from "../../core/evidence.js";
-import type { Depth, Judgement, LineRange } from "../../core/proof.js";
+import type { Depth, Judgement } from "../../core/proof.js";
 import type { Progress } from "../../core/run.js";
-import { redact } from "../../core/secrets.js";
 import type { Patch } from "../inspection.js";
 import type { PreparedProject } from "../run-suite.js";
 import type { KnownBase } from "../selection/reach.js";
 import { Budget } from "./budget.js";
-import { type Mutant, mutantsOf } from "./mutants.js";
-import { isNoticed, type Witnesses } from "./noticing.js";
-import { measureReach, scopesOf } from "./reaching.js";
-import { type Revert, revertsOf } from "./reverts.js";
+import { coverageOf } from "./coverage.js";
+import { tryEdits } from "./edits.js";
+import { revertsOf } from "./reverts.js";
+import { scopesOf } from "./scopes.js";
 
 const DEFAULT_BUDGET_SECONDS = 300;
-/** Unless a budget is given, mutants get as long as the suite takes, or this. */
-const LEAST_MUTANT_SECONDS = 15;
-const LEAST_VARYING_SECONDS = 4;
+/** Unless a budget is given, each of these gets a multiple of the suite's time, and at least so many seconds. */
+const MUTANTS = { suites: 1.5, seconds: 20 };
+const VARYING = { suites: 0.15, seconds: 4 };
 
 export interface DeepRequest {
   prepared: PreparedProject;
@@ -33,56 +29,18 @@ export interface DeepRequest {
   progress: Progress;
 }
 
-/** Of the lines that some test runs. Every line's best mutant comes before any line's second. */
-async function mutantsIn({ files }: Patch, reverts: readonly Revert[], unrun: readonly LineRange[] = []) {
-  const mutants: Mutant[] = [];
-  for (const { path, newBytes } of files) {
-    const isRun = (line: number) =>
-      !unrun.some((range) => range.path === path && range.start_line <= line && line <= range.end_line);
-    const lines = reverts.flatMap(({ range, codeLines }) => (range.path === path ? codeLines.filter(isRun) : []));
-    if (lines.length > 0 && newBytes && isUtf8(newBytes))
-      mutants.push(...(await mutantsOf(path, newBytes.toString(), lines)));
-  }
-  return mutants.sort((a, b) => a.rank - b.rank);
-}
-
-function survivorsOf(mutants: readonly Mutant[]): SurvivingMutant[] {
-  return mutants
-    .map(({ path, line, original, replacement }) => ({
-      path,
-      line,
-      original: redact(original),
-      replacement: redact(replacement),
-    }))
-    .sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line);
-}
-
-/** Each edit's answer is undefined if there was no time for it. */
-function tryEdits(
-  { patch, progress }: DeepRequest,
-  { prepared, witnesses, budget }: { prepared: PreparedProject; witnesses?: Witnesses; budget: Budget },
-  doing: string,
-  edits: readonly { path: string; content(): Buffer | undefined }[],
-): Promise<(boolean | undefined)[]> {
-  return budget.map(edits, async ({ path, content }, index) => {
-    progress(`${doing} (${index + 1} of ${edits.length})`);
-    const tree = await patch.trees.withFiles(patch.patched, new Map([[path, content()]]));
-    return witnesses && isNoticed(budget.bound(prepared), witnesses, tree);
-  });
-}
-
 export async function deepen(request: DeepRequest): Promise<Depth> {
-  const { patch, whole, judgement, seconds, progress } = request;
+  const { patch, whole, known, judgement, seconds, progress } = request;
+  // Tests that ran beside others, or in several shards, seem slower than they are.
+  const suiteMs = Math.min(whole.duration_ms, known.suite?.duration_ms ?? Number.POSITIVE_INFINITY);
+  const secondsFor = (part: typeof MUTANTS) => Math.max(part.seconds, (part.suites * suiteMs) / 1000);
+  const mutantsUntil = seconds ? Number.POSITIVE_INFINITY : performance.now() + 1000 * secondsFor(MUTANTS);
   const reverts = (await together(patch.files.map((file) => revertsOf(patch.trees, file)))).flat();
   const budget = new Budget(seconds ?? DEFAULT_BUDGET_SECONDS, request.prepared.signal);
-  const suiteSeconds = whole.duration_ms / 1000;
-  // An edit may make an endless loop, which must not use up the budget.
-  const { limits } = request.prepared;
-  const prepared = {
-    ...request.prepared,
-    limits: { ...limits, seconds: Math.min(limits.seconds, 30 + 5 * suiteSeconds) },
-  };
-  const scopes = await scopesOf(patch, request.known, whole);
+  const prepared = budget.bound(request.prepared);
+  const after = { prepared, tree: patch.patched };
+  const patched = { suite: { ...whole, duration_ms: suiteMs }, summary: judgement.tests, traces: known.traces };
+  const scopes = await scopesOf(patch, known, patched.suite);
 
   progress("Calling the changed functions on both sides");
   // Loaded here, since fast-check takes longer to load than a small proof takes.
@@ -90,37 +48,15 @@ export async function deepen(request: DeepRequest): Promise<Depth> {
   const comparing = budget.run(() =>
     compareBehaviour({
       before: { prepared: budget.bound(request.preparedBase), tree: patch.base },
-      after: { prepared: budget.bound(request.prepared), tree: patch.patched },
+      after,
       changed: patch.files.filter(({ path }) => reverts.some(({ range }) => range.path === path)),
       selection: scopes.recorded,
-      seconds: Math.max(LEAST_VARYING_SECONDS, seconds ? seconds / 10 : suiteSeconds / 4),
+      seconds: seconds ? Math.max(VARYING.seconds, seconds / 10) : secondsFor(VARYING),
     }),
   );
-
-  const testing = async () => {
-    const measuring = {
-      prepared: budget.bound(prepared),
-      patched: patch.patched,
-      whole,
-      tests: judgement.tests,
-      reverts,
-    };
-    const { witnesses, unrun } = (await budget.run(() => measureReach(measuring, scopes))) ?? {};
-    const hunks = reverts.map(({ range, content }) => ({ path: range.path, content: () => content }));
-    const reverted = await tryEdits(request, { prepared, witnesses, budget }, "Reverting each hunk alone", hunks);
-    const rangesWhere = (noticed: boolean | undefined) =>
-      reverts.filter((_, index) => reverted[index] === noticed).map(({ range }) => range);
-    const mutants = await mutantsIn(patch, reverts, unrun);
-    const share = budget.part(seconds ?? Math.max(LEAST_MUTANT_SECONDS, suiteSeconds));
-    const killed = await tryEdits(request, { prepared, witnesses, budget: share }, "Trying mutants", mutants);
-    return {
-      unproven: rangesWhere(false),
-      unrun,
-      not_reached: rangesWhere(undefined),
-      surviving_mutants: survivorsOf(mutants.filter((_, index) => killed[index] === false)),
-      mutants: { total: mutants.length, tried: killed.filter((each) => each !== undefined).length },
-    };
-  };
-  const [compared, tested] = await together([comparing, testing()]);
+  const coverage = coverageOf(after, patched, scopes, reverts);
+  const noticing = { prepared, patch, patched, scopes, coverage, killers: [] };
+  const testing = tryEdits({ ...noticing, reverts, budget, mutantsUntil, progress });
+  const [compared, tested] = await together([comparing, testing]);
   return { ...tested, ...compared };
 }

@@ -1,6 +1,6 @@
-"""Evaluates programs and writes down what each did. Usage: evaluate.py ROOT REQUEST.json ANSWERS
+"""Evaluates programs and writes down what each did. Usage: evaluate.py ROOT FOLDER
 
-src/proof/deep/behaviour/evaluate.ts is the other end.
+src/proof/deep/behaviour/evaluator.ts is the other end.
 """
 
 import builtins
@@ -20,13 +20,19 @@ import time
 import traceback
 import warnings
 
+from repopilot_bytecode import use_stored_bytecode
+
 RESULT = "\0"
 CALL_SECONDS = 1
 LONGEST_LITERAL = 2000
 MOST_ITEMS = 200
 MOST_VIEWS = 80
 MOST_DEPTH = 3
-ROOT = sys.argv[1]
+ROOT, FOLDER = sys.argv[1:]
+ADDRESS = " at 0x"
+
+# The probes that the running call has passed.
+places = set()
 
 
 class NoAnswer(BaseException):
@@ -58,7 +64,7 @@ def failure(error):
     file = frame.f_code.co_filename
     return {
         "raises": kind.__qualname__ if kind.__module__ == "builtins" else kind.__module__ + "." + kind.__qualname__,
-        "message": str(error)[:LONGEST_LITERAL],
+        "message": str(error).partition(ADDRESS)[0][:LONGEST_LITERAL],
         "isAccidental": not (is_own(file) and "raise" in linecache.getline(file, line).split()),
     }
 
@@ -79,7 +85,7 @@ def parts_of(it, code):
         for show in (repr, str):
             with contextlib.suppress(Exception):
                 text = show(it)
-                if " at 0x" not in text:
+                if ADDRESS not in text:
                     yield "%s(%s)" % (show.__name__, code), lambda: text
         files = (getattr(sys.modules.get(each.__module__), "__file__", None) for each in type(it).__mro__)
         for name in dir(it) if any(map(is_own, files)) else ():
@@ -111,7 +117,7 @@ def views_of(code, compute):
             text = None
             with contextlib.suppress(ValueError):
                 text = literal(it)
-            is_plain = text is not None and len(text) <= LONGEST_LITERAL
+            is_plain = text is not None and len(text) <= LONGEST_LITERAL and ADDRESS not in text
             views[code] = {"returns": text if is_plain else "<%s>" % type(it).__name__}
             if depth == 0:
                 # One kind of iterator is as good as another.
@@ -161,12 +167,19 @@ def give_up(*_):
     raise NoAnswer
 
 
-def main(request, answers):
-    places = set()
-    builtins.repopilot_reach = places.add
+def load(programs, unloadable):
+    """Before the fork, so that later requests find it loaded. Notes why some imports fail."""
+    for needs, program in {json.dumps(each["imports"]): each for each in programs}.items():
+        try:
+            if needs not in unloadable:
+                scope_of(program)
+        except (Exception, SystemExit) as error:
+            unloadable[needs] = "%s: %s" % (type(error).__name__, error)
 
-    def write(index, answer):
-        answers.write(json.dumps(dict(answer, index=index)) + "\n")
+
+def answer(request, answers, unloadable):
+    def write(index, fields):
+        answers.write(json.dumps(dict(fields, index=index)) + "\n")
         answers.flush()
 
     def run(index, program, scope):
@@ -174,21 +187,17 @@ def main(request, answers):
             places.clear()
             write(index, dict(answer_to(program, scope), places=list(places)))
 
-    spent, unloadable = collections.Counter(), {}
+    spent = collections.Counter()
     share = 2 * request["seconds"] / len({json.dumps(each["imports"]) for each in request["programs"]})
     for index, program in enumerate(request["programs"]):
         needs = json.dumps(program["imports"])
         # Slow calls must not use up the time of the quick ones.
         if spent[needs] > max(share, request["seconds"] / 5):
             continue
-        try:
-            scope = needs not in unloadable and scope_of(program)
-        except (Exception, SystemExit) as error:
-            unloadable[needs] = "%s: %s" % (type(error).__name__, error)
         if needs in unloadable:
             write(index, {"unavailable": unloadable[needs]})
             continue
-        started = clock()
+        scope, started = scope_of(program), clock()
         if "repeats" not in request:
             run(index, program, scope)
         for _ in range(request.get("repeats", 0)):
@@ -201,12 +210,25 @@ def main(request, answers):
             break
 
 
+def serve(names, codes):
+    unloadable = {}
+    for name in names:
+        path = os.path.join(FOLDER, name.strip())
+        with open(path, encoding="utf-8") as file:
+            request = json.load(file)
+        load(request["programs"], unloadable)
+        child = os.fork()
+        if child == 0:
+            answer(request, open(path + ".answers", "a", encoding="utf-8"), unloadable)
+            os._exit(0)
+        print(os.waitpid(child, 0)[1], file=codes, flush=True)
+
+
 if __name__ == "__main__":
     if os.environ.get("PYTHONHASHSEED") != os.environ["REPOPILOT_SEED"]:
         os.execve(sys.executable, [sys.executable] + sys.argv, dict(os.environ, PYTHONHASHSEED=os.environ["REPOPILOT_SEED"]))
-    with open(sys.argv[2], encoding="utf-8") as file:
-        request = json.load(file)
-    answers = open(sys.argv[3], "a", encoding="utf-8")
+    names, codes = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
+    use_stored_bytecode()
     del sys.argv[1:]
     # As under the test runner.
     sys.path[0] = os.getcwd()
@@ -215,6 +237,7 @@ if __name__ == "__main__":
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
     warnings.simplefilter("ignore")
     signal.signal(signal.SIGALRM, give_up)
-    main(request, answers)
-    # Threads that the calls started must not keep the process.
+    builtins.repopilot_reach = places.add
+    serve(names, codes)
+    # Threads that an import started must not keep the process.
     os._exit(0)

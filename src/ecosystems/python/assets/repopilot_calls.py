@@ -14,6 +14,8 @@ MOST_OBJECTS = 20000
 MOST_EARLIER_CALLS = 6
 # After this many calls of a function, ever fewer are recorded.
 ALL_UP_TO = 200
+# An ID that Python keeps for no kind of tool.
+MONITOR = 4
 
 output = os.open(os.environ["REPOPILOT_CALLS"], os.O_WRONLY | os.O_APPEND | os.O_CREAT)
 targets = {}
@@ -115,6 +117,11 @@ def is_public(frame):
     return not name.startswith(("_", "<")) or name.endswith("__")
 
 
+def has_known_receiver(frame):
+    """A copy of an object, for one, was not seen to be made."""
+    return not role_of(frame).is_method or id(frame.f_locals.get("self")) in objects
+
+
 def is_due(key):
     hits[key] += 1
     return hits[key] % (1 + hits[key] // ALL_UP_TO) ** 2 == 0
@@ -136,6 +143,8 @@ def on_target(frame, target, is_direct):
         at = at.f_back
     # A public function needs no more than the next caller. A private one may be far from anything that can be built.
     chosen = callers[:1] + ([] if is_public(frame) else callers[1:][-1:])
+    if not any(map(has_known_receiver, [frame] + chosen)):
+        chosen += [each for each in callers if has_known_receiver(each)][:1]
     outermost = (chosen or [frame])[-1]
     history = role_of(outermost).is_method and objects.get(id(outermost.f_locals.get("self")))
     if history:
@@ -171,7 +180,7 @@ def trace_class_body(frame, event, _argument):
     return trace_class_body
 
 
-def trace(frame, _event, _argument):
+def on_call(frame):
     role = role_of(frame)
     try:
         if role.is_constructor:
@@ -182,7 +191,30 @@ def trace(frame, _event, _argument):
         pass  # The tests must go on as they would without us.
     if role.target and is_due(role.target):
         on_target(frame, *role.target)
-    return trace_class_body if role.is_test_class else None
+    return role
+
+
+def trace(frame, _event, _argument):
+    return trace_class_body if on_call(frame).is_test_class else None
+
+
+def on_start(code, _offset):
+    role = on_call(sys._getframe(1))
+    if role.is_test_class:
+        sys.monitoring.set_local_events(MONITOR, code, sys.monitoring.events.PY_RETURN)
+    matters = role.target or role.is_constructor or (role.is_own and role.is_method)
+    return None if matters else sys.monitoring.DISABLE
+
+
+def start_monitoring():
+    """From Python 3.12 on, where a trace function makes imports several times slower."""
+    monitoring, events = sys.monitoring, sys.monitoring.events
+    if not monitoring.get_tool(MONITOR):
+        monitoring.use_tool_id(MONITOR, "repopilot")
+    monitoring.register_callback(MONITOR, events.PY_START, on_start)
+    monitoring.register_callback(MONITOR, events.PY_RETURN, lambda *_: writer.note_class_body(sys._getframe(1).f_locals))
+    monitoring.set_events(MONITOR, events.PY_START)
+    monitoring.restart_events()
 
 
 def watch(module, lines):
@@ -191,5 +223,8 @@ def watch(module, lines):
     targets.update({(module["__file__"], line): target for line, target in lines.items()})
     roles.clear()
     signatures.clear()
-    threading.settrace(trace)
-    sys.settrace(trace)
+    if hasattr(sys, "monitoring"):
+        start_monitoring()
+    else:
+        threading.settrace(trace)
+        sys.settrace(trace)

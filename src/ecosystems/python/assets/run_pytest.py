@@ -119,7 +119,13 @@ class Meter:
         self.files = files
         self.coverage = coverage.Coverage(data_file=None, config_file=False, include=[os.path.abspath(f) for f in files])
         self.coverage.set_option("run:disable_warnings", ["no-data-collected", "no-ctracer"])
+        # Far quicker than a trace function. It is set only for a moment, so that the tests do not inherit it.
+        chooses = sys.version_info >= (3, 12) and "COVERAGE_CORE" not in os.environ
+        if chooses:
+            os.environ["COVERAGE_CORE"] = "sysmon"
         self.coverage.start()
+        if chooses:
+            del os.environ["COVERAGE_CORE"]
 
     def unrun(self):
         self.coverage.stop()

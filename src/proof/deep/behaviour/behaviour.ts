@@ -17,7 +17,7 @@ import { rolesByPath } from "../../roles.js";
 import type { Side } from "../../run-suite.js";
 import { onBothSides } from "./evaluate.js";
 import { mentionsChange } from "./hints.js";
-import { withProbes } from "./probes.js";
+import { type Probes, withProbes } from "./probes.js";
 import { recordCalls } from "./record.js";
 import { type Replayed, replay } from "./replay.js";
 import { type Finding, type Subject, search } from "./search.js";
@@ -60,7 +60,7 @@ function changedSources(rules: BehaviourRules, { changed }: BehaviourRequest): S
     .map((file) => ({ path: file.path, before: bothTexts(file)[0], after: bothTexts(file)[1] }));
 }
 
-async function subjectsOf(rules: BehaviourRules, request: BehaviourRequest): Promise<Subject[]> {
+async function subjectsOf(rules: BehaviourRules, request: BehaviourRequest, probes: Probes): Promise<Subject[]> {
   const { prepared, tree } = request.after;
   const [files, roleOf] = [await treeFiles(prepared.trees, tree), rolesByPath(prepared.project)];
   const sources = files.paths.filter((path) => rulesOf(path) === rules && roleOf(path) === "source");
@@ -88,19 +88,23 @@ async function subjectsOf(rules: BehaviourRules, request: BehaviourRequest): Pro
     const isTarget = targets.includes(each);
     const seeds = isTarget ? seedsOf(each, recorded.get(each)?.map(({ call }) => call) ?? []) : [];
     const obstacle = each.obstacle ?? (isTarget ? undefined : "too many functions changed");
-    return { ...each, obstacle, seeds, isUsual: usualFor(rules, seeds), calls: 0 };
+    const own = probes.changed.filter(
+      ({ path, line }) => path === each.path && each.line <= line && line <= each.lastLine,
+    );
+    const ownPlaces = new Set(own.map(({ place }) => place));
+    return { ...each, obstacle, seeds, isUsual: usualFor(rules, seeds), calls: 0, ownPlaces, reaching: 0 };
   });
 }
 
 function comparisonOf(subject: Subject, replayed: readonly Replayed[]): Comparison {
-  const { path, line, name, calls, seeds } = subject;
+  const { path, line, name, calls, seeds, ownPlaces, reaching } = subject;
   const own = replayed.filter((each) => each.subject === subject);
   const place = { path, line, function: name, calls };
   if (own.some(({ shown }) => shown)) return { ...place, status: "differs" };
   if (own.some(({ wavers }) => wavers)) return { ...place, status: "unsteady" };
   if (own.length > 0)
     return { ...place, status: "not_called", why: "a difference did not show again when it was replayed" };
-  if (calls > 0) return { ...place, status: "same" };
+  if (calls > 0) return { ...place, status: "same", ...(ownPlaces.size > 0 && { calls_at_change: reaching }) };
   const why =
     subject.obstacle ??
     (seeds.length > 0
@@ -110,17 +114,24 @@ function comparisonOf(subject: Subject, replayed: readonly Replayed[]): Comparis
 }
 
 /** Only the search runs code with probes. What it finds is replayed on the code as it is. */
-async function findingsIn(rules: BehaviourRules, request: BehaviourRequest, subjects: Subject[]): Promise<Finding[]> {
+async function findingsIn(
+  rules: BehaviourRules,
+  request: BehaviourRequest,
+  subjects: Subject[],
+  { files, changed }: Probes,
+): Promise<Finding[]> {
   const { prepared, tree } = request.after;
-  const { files, changed } = await withProbes(rules, changedSources(rules, request));
   const sides = { ...request, after: { prepared, tree: await prepared.trees.withFiles(tree, files) } };
-  const goal = { subjects, changedPlaces: changed, seconds: request.seconds };
+  const goal = { subjects, changedPlaces: new Set(changed.map(({ place }) => place)), seconds: request.seconds };
   return onBothSides(rules, sides, (before, after) => search({ rules, before, after }, goal));
 }
 
 async function compareIn(rules: BehaviourRules, request: BehaviourRequest) {
-  const subjects = await subjectsOf(rules, request);
-  const findings = subjects.some(({ seeds }) => seeds.length > 0) ? await findingsIn(rules, request, subjects) : [];
+  const probes = await withProbes(rules, changedSources(rules, request));
+  const subjects = await subjectsOf(rules, request, probes);
+  const findings = subjects.some(({ seeds }) => seeds.length > 0)
+    ? await findingsIn(rules, request, subjects, probes)
+    : [];
   const replayed =
     findings.length > 0
       ? await onBothSides(rules, request, (before, after) => replay({ rules, before, after }, findings))

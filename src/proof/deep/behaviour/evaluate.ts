@@ -1,17 +1,15 @@
 // Evaluates small programs in a copy of one tree.
 //
-// An evaluator reads `{programs, seconds, repeats}` and appends one `{index, views}` or `{index, unavailable}` line for
+// A request is `{programs, seconds, repeats}`. Its answers are one `{index, views}` or `{index, unavailable}` line for
 // each run of a program, until the seconds are up. With `repeats`, each is run that often, in freshly loaded code.
-import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import type { Difference } from "../../../core/deep-findings.js";
 import { jsonOf } from "../../../core/text.js";
 import type { BehaviourRules } from "../../../project/behaviour.js";
 import { runBuilds } from "../../../project/builds.js";
 import type { Session } from "../../../project/runner.js";
-import { freshOutput } from "../../../project/shell/calls.js";
-import { INSIDE } from "../../../sandbox/sandbox.js";
 import { inSession, type Side } from "../../run-suite.js";
+import { Evaluator } from "./evaluator.js";
 
 /** A program may end the evaluator's process. The rest get a new one, this often. */
 const MOST_STARTS = 3;
@@ -49,29 +47,33 @@ export interface Batch {
   programs: readonly Program[];
   seconds: number;
   repeats?: number;
-  /** Sets the order of hash tables, where the language leaves that to chance. */
   seed?: number;
 }
 
 /** Each program's answers. One that hangs, or that there was no time for, has none. */
 export type Evaluate = (batch: Batch) => Promise<Answer[][]>;
 
-async function evaluateIn(session: Session, { evaluator }: BehaviourRules, { programs, seed = 0, ...rest }: Batch) {
-  const answers: Answer[][] = programs.map(() => []);
-  let from = 0;
-  for (let start = 0; start < MOST_STARTS && from < programs.length; start++) {
-    const request = await session.write(randomUUID(), JSON.stringify({ ...rest, programs: programs.slice(from) }));
-    const output = freshOutput();
-    const { code } = await session.exec([...evaluator, INSIDE.source, request, output], {
-      env: { REPOPILOT_SEED: String(seed) },
-    });
-    const lines = (await session.read(output))?.split("\n") ?? [];
-    const found = lines.flatMap((line) => answerSchema.safeParse(jsonOf(line)).data ?? []);
-    for (const answer of found) answers[from + answer.index]?.push(answer);
-    if (code === 0) break;
-    from += (found.at(-1)?.index ?? -1) + 2;
-  }
-  return answers;
+async function withEvaluator<T>(session: Session, rules: BehaviourRules, work: (evaluate: Evaluate) => Promise<T>) {
+  let running: Evaluator | undefined;
+  const evaluatorFor = async (seed: number) => {
+    if (running?.seed === seed && !running.hasEnded) return running;
+    await running?.end();
+    running = new Evaluator(session, rules.evaluator, seed);
+    return running;
+  };
+  const evaluate: Evaluate = async ({ programs, seed = 0, ...rest }) => {
+    const answers: Answer[][] = programs.map(() => []);
+    if (await runBuilds(session)) return answers;
+    for (let start = 0, from = 0; start < MOST_STARTS && from < programs.length; start++) {
+      const { lines, isWhole } = await (await evaluatorFor(seed)).ask({ ...rest, programs: programs.slice(from) });
+      const found = lines.flatMap((line) => answerSchema.safeParse(jsonOf(line)).data ?? []);
+      for (const answer of found) answers[from + answer.index]?.push(answer);
+      if (isWhole) break;
+      from += (found.at(-1)?.index ?? -1) + 2;
+    }
+    return answers;
+  };
+  return work(evaluate).finally(() => running?.end());
 }
 
 /** Gives `work` an evaluator in a fresh copy of each side. */
@@ -81,9 +83,7 @@ export async function onBothSides<T>(
   work: (before: Evaluate, after: Evaluate) => Promise<T>,
 ): Promise<T> {
   const on = async ({ prepared, tree }: Side, use: (evaluate: Evaluate) => Promise<T>) => {
-    const [result] = await inSession(prepared, tree, (session) =>
-      use(async (batch) => ((await runBuilds(session)) ? [] : evaluateIn(session, rules, batch))),
-    );
+    const [result] = await inSession(prepared, tree, (session) => withEvaluator(session, rules, use));
     return result;
   };
   return on(sides.before, (before) => on(sides.after, (after) => work(before, after)));

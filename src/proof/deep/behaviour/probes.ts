@@ -12,8 +12,8 @@ const MOST_EDITS = 2000;
 /** A place is the number of a probe. */
 export interface Probes {
   files: Map<string, Buffer>;
-  /** The places of the statements that the patch changes. */
-  changed: Set<number>;
+  /** The statements that the patch changes. */
+  changed: { place: number; path: string; line: number }[];
 }
 
 /** Those in functions that start a line. A docstring or a directive must stay the first. */
@@ -40,7 +40,7 @@ function changedLines({ before, after }: SourceFile): number[] {
 }
 
 export async function withProbes(rules: BehaviourRules, sources: readonly SourceFile[]): Promise<Probes> {
-  const probes: Probes = { files: new Map(), changed: new Set() };
+  const probes: Probes = { files: new Map(), changed: [] };
   let next = 0;
   for (const source of sources) {
     const { path, after } = source;
@@ -53,7 +53,7 @@ export async function withProbes(rules: BehaviourRules, sources: readonly Source
       lines[first - 1] = `${indent}${rules.probe(place, path)}\n${lines[first - 1]}`;
     for (const line of changedLines(source)) {
       const innermost = statements.findLast(({ first, last }) => first <= line && line <= last);
-      if (innermost) probes.changed.add(innermost.place);
+      if (innermost) probes.changed.push({ place: innermost.place, path, line: innermost.first });
     }
     probes.files.set(path, Buffer.from(lines.join("\n")));
   }

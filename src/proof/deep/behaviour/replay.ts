@@ -1,4 +1,5 @@
 // A difference is shown only if the very code that is shown gives it again, every time, in fresh copies.
+import { together } from "../../../core/collections.js";
 import type { Behaviour, Difference } from "../../../core/deep-findings.js";
 import { type Answer, RESULT, type View } from "./evaluate.js";
 import { programOfView } from "./programs.js";
@@ -21,10 +22,10 @@ const behaviourOf = ({ returns, raises, message }: View = {}): Behaviour =>
 export async function replay({ rules, before, after }: Evaluators, findings: readonly Finding[]): Promise<Replayed[]> {
   const programs = findings.map(({ call, view }) => programOfView(rules, call, view));
   const runs: { side: "before" | "after"; answers: Answer[][] }[] = [];
-  // In turns, so that a clock which ticks between the sides also ticks between two runs of one.
   for (const seed of SEEDS) {
     const batch = { programs, seconds: SECONDS, repeats: REPEATS, seed };
-    runs.push({ side: "before", answers: await before(batch) }, { side: "after", answers: await after(batch) });
+    const [old, next] = await together([before(batch), after(batch)]);
+    runs.push({ side: "before", answers: old }, { side: "after", answers: next });
   }
   return findings.map((finding, index) => {
     const { imports = [], setup = [], expression = "" } = programs[index] ?? {};

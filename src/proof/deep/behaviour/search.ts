@@ -9,10 +9,11 @@ import type { Evaluate, Program } from "./evaluate.js";
 import { programOf, textOf } from "./programs.js";
 import { simplerCalls } from "./shrink.js";
 import type { ChangedFunction } from "./targets.js";
-import { variedCalls } from "./vary.js";
+import { varying } from "./vary.js";
 
 /** How many varied calls each round shares among the functions that have shown no difference yet. */
 const ROUNDS = [600, 1200, 1800, 2400, 3000];
+const LEAST_ROUND = 60;
 const MOST_PER_FUNCTION = 3;
 const MOST_FINDINGS = 20;
 const SHRINK_ROUNDS = 6;
@@ -25,6 +26,9 @@ export interface Subject extends ChangedFunction {
   isUsual(call: Call): boolean;
   /** The inputs that both sides answered, and that at least one took. */
   calls: number;
+  /** The probes of the changed statements in its own code, and how many of the calls came to one. */
+  ownPlaces: ReadonlySet<number>;
+  reaching: number;
 }
 
 interface Trial {
@@ -65,52 +69,71 @@ async function answered<T extends Trial>({ before, after }: Evaluators, trials: 
   });
 }
 
-/** One of each list in turn, so that none goes without when time runs out. */
-function interleaved<T>(lists: readonly T[][]): T[] {
-  const longest = Math.max(0, ...lists.map(({ length }) => length));
-  return Array.from({ length: longest }, (_, index) => lists.flatMap((list) => list[index] ?? [])).flat();
+/** The lists in turn, each by its weight, so that none goes without when time runs out. */
+function interleaved<T>(lists: readonly T[][], weights: readonly number[] = []): T[] {
+  return lists
+    .flatMap((list, at) => list.map((item, index) => ({ item, turn: index / (weights[at] ?? 1) })))
+    .sort((a, b) => a.turn - b.turn)
+    .map(({ item }) => item);
+}
+
+/** They add up to 1. The edited functions get at least half, however many others use them. */
+export function sharesOf(subjects: readonly Pick<Subject, "isEdited">[]): number[] {
+  const edited = subjects.filter(({ isEdited }) => isEdited).length;
+  const weights = subjects.map(({ isEdited }) => (isEdited ? Math.max(1, (subjects.length - edited) / edited) : 1));
+  const total = weights.reduce((sum, weight) => sum + weight, 0);
+  return weights.map((weight) => weight / total);
+}
+
+/** One function's part of the search. */
+function explorationOf(rules: BehaviourRules, subject: Subject, changedPlaces: ReadonlySet<number>) {
+  const [corpus, tried, vary] = [new Corpus(), new Set<string>(), varying(rules, subject.seeds, subject.hints)];
+  const isNew = ({ program }: Trial) => tried.size < tried.add(textOf(program)).size;
+  return {
+    subject,
+    corpus,
+    nextTrials(count: number, round: number): Trial[] {
+      const origins = {
+        atChange: corpus.visitorsAt((place) => changedPlaces.has(place)),
+        anywhere: corpus.visitorsAt(() => true),
+      };
+      const calls = [...(round === 0 ? subject.seeds : []), ...vary(origins, count, round)];
+      return calls.map((call) => trialOf(rules, subject, call)).filter(isNew);
+    },
+  };
 }
 
 /** Counts each subject's calls, and notes what stood in the way of those that have none. */
 async function explore(evaluators: Evaluators, { subjects, changedPlaces, seconds }: Goal): Promise<Finding[]> {
-  const { rules } = evaluators;
-  const corpora = new Map(subjects.map((subject) => [subject, new Corpus()]));
-  const originsOf = (subject: Subject) => ({
-    ...subject,
-    atChange: corpora.get(subject)?.visitorsAt((place) => changedPlaces.has(place)) ?? [],
-    anywhere: corpora.get(subject)?.visitorsAt(() => true) ?? [],
-  });
-  const tried = new Set<string>();
-  const isNew = ({ subject, program }: Trial) =>
-    tried.size < tried.add(`${subjects.indexOf(subject)} ${textOf(program)}`).size;
   const [findings, unusual]: [Finding[], Finding[]] = [[], []];
-  let open = subjects.filter(({ seeds }) => seeds.length > 0);
-  for (const [round, count] of ROUNDS.entries()) {
+  let open = subjects
+    .filter(({ seeds }) => seeds.length > 0)
+    .map((subject) => explorationOf(evaluators.rules, subject, changedPlaces));
+  let room = Number.POSITIVE_INFINITY;
+  for (const [round, most] of ROUNDS.entries()) {
     if (open.length === 0) break;
-    const share = Math.ceil(count / open.length);
-    const trials = open.map((subject) =>
-      [...subject.seeds, ...variedCalls(rules, originsOf(subject), share, round)]
-        .map((call) => trialOf(rules, subject, call))
-        .filter(isNew),
-    );
-    for (const { trial, was, now, disagreement } of await answered(
-      evaluators,
-      interleaved(trials),
-      seconds / ROUNDS.length,
-    )) {
+    const [count, shares] = [Math.min(most, room), sharesOf(open.map(({ subject }) => subject))];
+    const lists = open.map((each, index) => each.nextTrials(Math.ceil(count * (shares[index] ?? 0)), round));
+    const trials = interleaved(lists, shares);
+    const answers = await answered(evaluators, trials, seconds / ROUNDS.length);
+    // Making calls takes time too, and is wasted on those that slow code leaves no time for.
+    if (answers.length < trials.length / 2) room = Math.max(LEAST_ROUND, 2 * answers.length);
+    for (const { trial, was, now, disagreement } of answers) {
+      const [{ subject }, { places = [] }] = [trial, now];
       const obstacle = was.unavailable ?? (obstacleIn(was) && obstacleIn(now));
-      if (obstacle) trial.subject.obstacle ??= obstacle;
-      else trial.subject.calls++;
-      const isUsual = trial.subject.isUsual(trial.call);
-      if (!obstacle && isUsual) corpora.get(trial.subject)?.add(trial, now.places ?? []);
+      if (obstacle) subject.obstacle ??= obstacle;
+      else subject.calls++;
+      if (!obstacle && places.some((place) => subject.ownPlaces.has(place))) subject.reaching++;
+      const isUsual = subject.isUsual(trial.call);
+      if (!obstacle && isUsual) open.find((each) => each.subject === subject)?.corpus.add(trial, places);
       if (!disagreement) continue;
       // Code may stumble over a kind of value that nobody passes to it.
       if (isUsual) findings.push({ ...trial, ...disagreement });
       else if (!disagreement.after.isAccidental) unusual.push({ ...trial, ...disagreement });
     }
-    open = open.filter((each) => each.calls > 0 && !findings.some(({ subject }) => subject === each));
+    open = open.filter(({ subject }) => subject.calls > 0 && !findings.some((each) => each.subject === subject));
   }
-  return [...findings, ...unusual.filter(({ subject }) => open.includes(subject))];
+  return [...findings, ...unusual.filter(({ subject }) => open.some((each) => each.subject === subject))];
 }
 
 /** The smallest of each signature, the gravest first. */

@@ -12,11 +12,12 @@ import { type Constants, constantsIn, type Hints, hintsFrom } from "./hints.js";
 interface Summary extends Pick<Definition, "name" | "kind" | "isPublic" | "isReachable" | "example"> {
   path: string;
   line: number;
+  lastLine: number;
   code: string;
   constants: Constants;
 }
 
-export interface ChangedFunction extends Target, Pick<Summary, "line" | "example"> {
+export interface ChangedFunction extends Target, Pick<Summary, "line" | "lastLine" | "example"> {
   hints: Hints;
   /** False if it only uses something that changed. */
   isEdited: boolean;
@@ -43,7 +44,8 @@ async function summariesOf(rules: BehaviourRules, files: TreeFiles, path: string
       if (!main) return [];
       const { node, ...rest } = main;
       const code = nodes.map((each) => normalizedCode(each, syntax)).join("");
-      return [{ ...rest, path, line: lineOf(node), code, constants: constantsIn(nodes, rules, syntax) }];
+      const lines = { line: lineOf(node), lastLine: node.endPosition.row + 1 };
+      return [{ ...rest, path, ...lines, code, constants: constantsIn(nodes, rules, syntax) }];
     }),
   );
   return summaries ?? [];
@@ -97,12 +99,13 @@ export async function changedFunctions(
   const isCovered = (each: Summary) => compared.some((other) => causes.get(other)?.has(each));
   const hidden = edited.filter((each) => each.kind !== "value" && old.get(each) && !isCovered(each));
   return [...compared, ...hidden].map((each) => {
-    const { path, name, line, example, isPublic } = each;
+    const { path, name, line, lastLine, example, isPublic } = each;
     const edits = [...(causes.get(each) ?? [])].map((edit) => [old.get(edit)?.constants, edit.constants] as const);
     return {
       path,
       name,
       line,
+      lastLine,
       example,
       // A private function and its callers may have changed their contract together.
       isDirect: isPublic || !edited.some((other) => uses(other, each)),

@@ -90,17 +90,17 @@ function variationsFor(rules: BehaviourRules, seeds: readonly Call[], hints: Hin
   };
 }
 
+/** The calls that have come to each changed statement, and to each statement. */
 export interface Origins {
-  seeds: readonly Call[];
-  hints: Hints;
-  /** Of each changed statement, and of each statement. */
   atChange: readonly Visitors[];
   anywhere: readonly Visitors[];
 }
 
-/** Calls that differ from an earlier one in up to three places. There must be a seed. A `round` always gives the same. */
-export function variedCalls(rules: BehaviourRules, origins: Origins, count: number, round: number) {
-  const { seeds, hints, atChange, anywhere } = origins;
+/** Gives calls that differ from an earlier one in up to three places. A `round` always gives the same. */
+export type Vary = (origins: Origins, count: number, round: number) => Call[];
+
+/** There must be a seed. */
+export function varying(rules: BehaviourRules, seeds: readonly Call[], hints: Hints): Vary {
   const variationsOf = variationsFor(rules, seeds, hints);
   const weightOf = ({ value, argument }: Part<Value>) => {
     if (argument?.name && hints.changed.names.includes(argument.name)) return 12;
@@ -114,7 +114,7 @@ export function variedCalls(rules: BehaviourRules, origins: Origins, count: numb
     const changed = among(parts)?.chain((part) => variationsOf(part).map(part.replace));
     return changed?.map((each) => (isCall(each) ? each : call)) ?? fc.constant(call);
   };
-  const evenly = (calls: readonly Call[]) => among(calls.map(varied))?.chain((each) => each);
+  const evenly = (calls: readonly Call[]) => among(calls)?.chain(varied);
   // Each function on the way to the changed one gets its share, however seldom the suite calls it.
   const byCallee = [...groupBy(seeds, ({ callee }) => callee).values()].map(evenly);
   const telling = evenly(seeds.filter((seed) => mentionsChange(seed, hints)));
@@ -122,7 +122,9 @@ export function variedCalls(rules: BehaviourRules, origins: Origins, count: numb
   // The fewer calls have come to a statement, the more there is left to find around it.
   const rarely = ({ calls, count }: Visitors) => [Math.ceil(1000 / count), among(calls)?.chain(varied)] as const;
   const byPlace = (lists: readonly Visitors[]) => (lists.length > 0 ? weighted(...lists.map(rarely)) : undefined);
-  const once = weighted([3, ofSeed], [4, byPlace(atChange)], [3, byPlace(anywhere)]);
-  const calls = weighted([5, once], [4, once.chain(varied)], [1, once.chain(varied).chain(varied)]);
-  return fc.sample(fc.noBias(calls), { numRuns: count, seed: round });
+  return ({ atChange, anywhere }, count, round) => {
+    const once = weighted([3, ofSeed], [4, byPlace(atChange)], [3, byPlace(anywhere)]);
+    const calls = weighted([5, once], [4, once.chain(varied)], [1, once.chain(varied).chain(varied)]);
+    return fc.sample(fc.noBias(calls), { numRuns: count, seed: round });
+  };
 }
