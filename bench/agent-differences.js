@@ -6,7 +6,9 @@ import { proofOptions } from "../dist/app/proofs/requests.js";
 import { verify } from "../dist/app/proofs/verify.js";
 import { openTrees, proofContextOf } from "../dist/app/runs/workspace.js";
 import { describeComparisons, describeDifference } from "../dist/core/deep-findings.js";
+import { knownBase } from "../dist/proof/baseline.js";
 import { compareBehaviour } from "../dist/proof/deep/behaviour/behaviour.js";
+import { scopesOf } from "../dist/proof/deep/scopes.js";
 import { studyPatch } from "../dist/proof/detect.js";
 import { prepareBase } from "../dist/proof/prepare.js";
 import { inTask, narrowingOf, patchedTasks } from "./support/tasks.js";
@@ -39,7 +41,9 @@ async function compare(cwd, task, patch) {
     );
     const changed = (await studyPatch(context, fixed, patched)).files.filter(({ role }) => role === "source");
     const [before, after] = [fixed, patched].map((tree) => ({ prepared, tree }));
-    return await compareBehaviour({ before, after, changed, seconds: 4 });
+    const known = await knownBase(prepared, app.store, base);
+    const { recorded: selection } = await scopesOf(await studyPatch(context, base, patched), known, known.suite);
+    return await compareBehaviour({ before, after, changed, selection, seconds: 4 });
   } finally {
     for (const each of [trees, app]) await each[Symbol.asyncDispose]();
   }

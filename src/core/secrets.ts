@@ -46,3 +46,5 @@ export function redact(text: string): string {
   const hidden = withoutSecrets(text);
   return hidden.includes("@") ? hidden.replace(URL_PASSWORD, "[redacted]") : hidden;
 }
+
+export const isRedacted = (text: string) => /\[redacted[ \]]/.test(text);

@@ -4,6 +4,7 @@ import { unique } from "../../core/collections.js";
 import type { Difference } from "../../core/deep-findings.js";
 import { UserError } from "../../core/errors.js";
 import { type Evidence, wholeSuite } from "../../core/evidence.js";
+import { isRedacted } from "../../core/secrets.js";
 import { plural } from "../../core/text.js";
 import { treeFiles } from "../../git/tree-files.js";
 import { testFilesFor } from "../../proof/deep/behaviour/as-tests.js";
@@ -25,7 +26,14 @@ function chosen(id: string, differences: readonly Difference[], numbers: readonl
     const message = `Run ${id} has ${plural(differences.length, "difference")}, and none with the number ${unknown}.`;
     throw new UserError("no-differences", message, `\`repopilot status ${id}\` lists them.`);
   }
-  return differences.filter(({ number }) => numbers.length === 0 || numbers.includes(number));
+  const wanted = differences.filter(({ number }) => numbers.length === 0 || numbers.includes(number));
+  // Its test would fail, since the code is no longer what ran.
+  const masked = wanted.find((each) => isRedacted(JSON.stringify(each)));
+  if (masked) {
+    const message = `Difference ${masked.number} holds what looks like a secret, which was not stored.`;
+    throw new UserError("no-differences", message, "Name the others by their numbers, and write this test by hand.");
+  }
+  return wanted;
 }
 
 /** The patch only adds files, so it applies with or without the run's own. */

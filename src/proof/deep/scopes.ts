@@ -4,9 +4,9 @@ import type { Patch } from "../inspection.js";
 import { type KnownBase, type Reach, reachOf, testFilesOf } from "../selection/reach.js";
 import { affectedScope, likeliestScope, millisecondsOf, reachWithin, type Scope } from "../selection/scopes.js";
 
-/** Each takes a share of the suite's time, and at least so many milliseconds. */
-const NEAREST = { share: 0.02, ms: 1000 };
-const RECORDED = { share: 0.05, ms: 2000 };
+/** Each takes a share of the suite's time, and at least so many milliseconds, if all would take `saving` times that. */
+const NEAREST = { share: 0.02, ms: 1000, saving: 2 };
+const RECORDED = { share: 0.05, ms: 2000, saving: 1 };
 
 /** One hunk may make a test run another, so these are of the whole patch. */
 export interface Scopes {
@@ -32,13 +32,16 @@ export async function scopesOf(patch: Patch, known: KnownBase, whole?: Suite): P
   if (!whole) return { reaching, recorded: reaching };
   const patched = { ...known, suite: whole };
   const timeOf = (scope?: Scope) => (scope && millisecondsOf(patched, scope)) ?? whole.duration_ms;
-  // Where tests are known to run the changed functions, those that only load them add nothing.
-  const running = reachWithin(reach, (distance) => distance <= 1);
-  const likely = running.tests.size > 0 ? running : reach;
-  const likeliest = ({ share, ms }: typeof NEAREST) => {
+  const likeliest = (among: Reach, { share, ms, saving }: typeof NEAREST) => {
     const allowed = Math.max(ms, share * whole.duration_ms);
-    const scope = likeliestScope(likely, patched, allowed / whole.duration_ms);
-    return timeOf(reaching) > 2 * Math.max(allowed, timeOf(scope)) ? scope : undefined;
+    const scope = likeliestScope(among, patched, allowed / whole.duration_ms);
+    return timeOf(reaching) > saving * Math.max(allowed, timeOf(scope)) ? scope : undefined;
   };
-  return { reaching, nearest: likeliest(NEAREST), recorded: likeliest(RECORDED) ?? reaching };
+  // Where tests are known to run the changed functions, those that only load them seldom notice an edit.
+  const running = reachWithin(reach, (distance) => distance <= 1);
+  return {
+    reaching,
+    nearest: likeliest(running.tests.size > 0 ? running : reach, NEAREST),
+    recorded: likeliest(reach, RECORDED) ?? reaching,
+  };
 }

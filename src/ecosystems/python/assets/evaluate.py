@@ -9,6 +9,7 @@ import contextlib
 import functools
 import importlib
 import inspect
+import io
 import itertools
 import json
 import linecache
@@ -73,6 +74,8 @@ def parts_of(it, code):
     """The ways in which a test could look at an object: each as code, and as a function that does it."""
     if inspect.iscoroutine(it):
         yield '__import__("asyncio").run(%s)' % code, lambda: importlib.import_module("asyncio").run(it)
+    elif type(it) in (io.StringIO, io.BytesIO):
+        yield "%s.getvalue()" % code, it.getvalue
     elif isinstance(it, collections.abc.Iterator) and not hasattr(it, "read"):
         yield "list(%s)" % code, lambda: drained(it)
     elif type(it) in (list, tuple, dict, str, bytes):

@@ -3,6 +3,7 @@ import type { BehaviourRules } from "../../../project/behaviour.js";
 import { type Call, isCode, isMapping, type Value } from "../../../project/values.js";
 
 const converted = (callee: string, value: Value, type: string): Call => ({ callee, args: [{ value, type }] });
+const stream = (name: string): Call => ({ callee: name, imports: [{ from: "io", name }], args: [] });
 
 export const pythonTypes: Pick<BehaviourRules, "types" | "anyType" | "missing" | "infinity"> = {
   types: [
@@ -15,6 +16,8 @@ export const pythonTypes: Pick<BehaviourRules, "types" | "anyType" | "missing" |
     [/\b(list|List|Sequence|Iterable|Collection)\b/, []],
     [/\b(tuple|Tuple)\b/, converted("tuple", [], "list")],
     [/\b(dict|Dict|\w*Mapping)\b/, { entries: [] }],
+    [/\b(IO|TextIO)\b/, stream("StringIO")],
+    [/\b(IO|BinaryIO)\b/, stream("BytesIO")],
     [/\bNone(Type)?\b/, null],
   ],
   anyType: /^(\w+\.)?(Any|object)\b|\| (\w+\.)?Any\b/,

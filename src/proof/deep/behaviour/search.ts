@@ -3,6 +3,7 @@ import { groupBy, together } from "../../../core/collections.js";
 import { DIFFERENCE_KINDS } from "../../../core/deep-findings.js";
 import type { BehaviourRules } from "../../../project/behaviour.js";
 import type { Call } from "../../../project/values.js";
+import { boundaryCalls } from "./boundaries.js";
 import { Corpus } from "./corpus.js";
 import { type Disagreement, disagreementOf, obstacleIn, signatureOf } from "./disagreement.js";
 import type { Evaluate, Program } from "./evaluate.js";
@@ -88,6 +89,7 @@ export function sharesOf(subjects: readonly Pick<Subject, "isEdited">[]): number
 /** One function's part of the search. */
 function explorationOf(rules: BehaviourRules, subject: Subject, changedPlaces: ReadonlySet<number>) {
   const [corpus, tried, vary] = [new Corpus(), new Set<string>(), varying(rules, subject.seeds, subject.hints)];
+  const fixed = [() => subject.seeds, () => boundaryCalls(rules, subject.seeds)];
   const isNew = ({ program }: Trial) => tried.size < tried.add(textOf(program)).size;
   return {
     subject,
@@ -97,7 +99,7 @@ function explorationOf(rules: BehaviourRules, subject: Subject, changedPlaces: R
         atChange: corpus.visitorsAt((place) => changedPlaces.has(place)),
         anywhere: corpus.visitorsAt(() => true),
       };
-      const calls = [...(round === 0 ? subject.seeds : []), ...vary(origins, count, round)];
+      const calls = [...(fixed[round]?.() ?? []), ...vary(origins, count, round)];
       return calls.map((call) => trialOf(rules, subject, call)).filter(isNew);
     },
   };

@@ -28,7 +28,11 @@ function simpler(value: Value): Value[] {
 }
 
 export function simplerCalls(call: Call): Call[] {
-  return partsOf(call)
+  // The difference may lie in an earlier call, so that the later ones add nothing.
+  const { on, earlier = [] } = call;
+  const cutShort = earlier.map((each, index) => ({ ...each, on, earlier: earlier.slice(0, index) }));
+  const inParts = partsOf(call)
     .flatMap(({ value, argument, replace }) => (argument?.isOmitted ? [] : simpler(value).map(replace)))
     .filter(isCall);
+  return [...cutShort, ...inParts];
 }

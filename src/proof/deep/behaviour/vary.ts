@@ -3,6 +3,7 @@ import fc, { type Arbitrary } from "fast-check";
 import { groupBy } from "../../../core/collections.js";
 import { type BehaviourRules, examplesOf } from "../../../project/behaviour.js";
 import { type Call, isCall, isCode, isMapping, type Part, partsOf, type Value } from "../../../project/values.js";
+import { PLAIN_VALUES } from "./boundaries.js";
 import type { Visitors } from "./corpus.js";
 import { type Hints, mentionsChange } from "./hints.js";
 import { isMissing, passedIn, placeOf } from "./usual.js";
@@ -10,7 +11,6 @@ import { textVariations } from "./vary-text.js";
 import { among, weighted } from "./weighted.js";
 
 const EDGE_NUMBERS = [0, 1, -1, 2, 10, 100, 255, 256, 1000, 65536, 999_999, 10 ** 15 + 1];
-const PLAIN_VALUES: Value[] = ["", "a", "0", 0, 1, -1, 0.5, true, false, [], ["a"], [1, 2], { entries: [] }];
 
 /** The arbitrary variations of any value, for one function. */
 function variationsFor(rules: BehaviourRules, seeds: readonly Call[], hints: Hints) {
