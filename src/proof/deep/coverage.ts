@@ -15,6 +15,8 @@ export interface Coverage {
   nearest(): Promise<{ group?: TestGroup; unrun?: LineRange[]; leavesNothing?: boolean }>;
   /** A run of every test that may notice an edit. It has traces if the base has. */
   reaching(): Promise<{ suite: Suite; scope?: Scope }>;
+  /** Whether `reaching` has been asked for. */
+  hasBegun(): boolean;
   /** Undefined if the runner cannot tell. */
   unrun(): Promise<LineRange[] | undefined>;
 }
@@ -36,7 +38,9 @@ export function coverageOf(side: Side, patched: PatchedSuite, scopes: Scopes, re
     return { group: isQuick ? { ...group, ms: suite.duration_ms } : nearestGroup(patched), unrun, leavesNothing };
   });
 
+  let hasBegun = false;
   const reaching = once(async () => {
+    hasBegun = true;
     const [group, trace] = [groupIn(patched, scopes.reaching), patched.traces.length > 0];
     const suite = await measure(group, trace);
     const stands = allPass(group, suite) || (!scopes.reaching && !trace);
@@ -48,5 +52,5 @@ export function coverageOf(side: Side, patched: PatchedSuite, scopes: Scopes, re
     const near: Awaited<ReturnType<Coverage["nearest"]>> = await nearest();
     return near.leavesNothing ? near.unrun : unrunLines((await reaching()).suite, reverts);
   });
-  return { nearest, reaching, unrun };
+  return { nearest, reaching, unrun, hasBegun: () => hasBegun };
 }

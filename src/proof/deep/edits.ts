@@ -12,8 +12,8 @@ import { type Edit, failsWith, groupReaching, isNoticed, type Noticing } from ".
 import type { Revert } from "./reverts.js";
 import type { TestGroup } from "./test-groups.js";
 
-/** Mutants get this long, however late they start. */
-const LEAST_MUTANT_MS = 10_000;
+/** Each pass over the mutants gets this long, however late it starts. */
+const LEAST_PASS_MS = 8000;
 
 export interface EditsRequest extends Noticing {
   reverts: readonly Revert[];
@@ -32,29 +32,36 @@ interface Pass {
   until?: number;
 }
 
-const fits = ({ ms }: TestGroup, until = Number.POSITIVE_INFINITY) => performance.now() + ms <= until;
+/** Whether a group that starts now would end within a pass that has just begun. */
+function fitting(until = Number.POSITIVE_INFINITY): (group: TestGroup) => boolean {
+  const end = Math.max(until, performance.now() + LEAST_PASS_MS);
+  return ({ ms }) => performance.now() + ms <= end;
+}
 
 async function askNearest(request: EditsRequest, answers: Answers, { doing, edits, until }: Pass): Promise<void> {
+  const near = edits.length > 0 ? await request.budget.run(request.coverage.nearest) : undefined;
+  const [group, fits] = [near?.group, fitting(until)];
   await request.budget.each(edits, async (edit, index) => {
-    const { group } = await request.coverage.nearest();
-    if (!group || !fits(group, until)) return;
+    if (!group || !fits(group)) return;
     request.progress(`${doing} (${index + 1} of ${edits.length})`);
     if (await failsWith(request, edit, group)) answers.set(edit, true);
   });
 }
 
 async function askTheRest(request: EditsRequest, answers: Answers, { doing, edits, until }: Pass): Promise<void> {
+  const mayTrace = until === undefined || performance.now() < until;
   const open: { edit: Edit; group: TestGroup }[] = [];
   await request.budget.each(
     edits.filter((edit) => !answers.has(edit)),
     async (edit) => {
-      if (performance.now() < (until ?? Number.POSITIVE_INFINITY))
-        open.push({ edit, group: await groupReaching(request, edit) });
+      const group = await groupReaching(request, edit, { mayTrace });
+      open.push({ edit, group });
     },
   );
   open.sort((a, b) => a.group.ms - b.group.ms || edits.indexOf(a.edit) - edits.indexOf(b.edit));
+  const fits = fitting(until);
   await request.budget.each(open, async ({ edit, group }, index) => {
-    if (!fits(group, until)) return;
+    if (!fits(group)) return;
     request.progress(`${doing} on every test that they reach (${index + 1} of ${open.length})`);
     answers.set(edit, await isNoticed(request, edit, group));
   });
@@ -90,7 +97,7 @@ function survivorsOf(mutants: readonly Mutant[]): SurvivingMutant[] {
 async function tryMutants(request: EditsRequest): Promise<Pick<Depth, "surviving_mutants" | "mutants">> {
   const { patch, reverts, budget, coverage } = request;
   const [all, answers]: [Mutant[], Answers] = [await mutantsIn(patch, reverts), new Map()];
-  const pass = { doing: "Trying mutants", until: Math.max(request.mutantsUntil, performance.now() + LEAST_MUTANT_MS) };
+  const pass = { doing: "Trying mutants", until: request.mutantsUntil };
   const near = all.length > 0 ? await budget.run(coverage.nearest) : undefined;
   await askNearest(request, answers, { ...pass, edits: all.filter(outside(near?.unrun)) });
   const mutants = all.filter(outside(await budget.run(coverage.unrun)));

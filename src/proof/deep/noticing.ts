@@ -6,7 +6,6 @@ import type { Patch } from "../inspection.js";
 import { lookupIn, selectionOf } from "../outcomes.js";
 import { type PreparedProject, runSuite } from "../run-suite.js";
 import { differenceIn } from "../selection/difference.js";
-import type { Scope } from "../selection/scopes.js";
 import type { Coverage } from "./coverage.js";
 import { reachingOf, type Scopes } from "./scopes.js";
 import { allPass, groupIn, groupOfTests, type PatchedSuite, type TestGroup } from "./test-groups.js";
@@ -41,11 +40,11 @@ async function asPatch(patch: Patch, edit: Edit): Promise<Patch> {
   return { ...patch, base: patch.patched, patched: await treeWith(patch, edit), files };
 }
 
-async function scopeOfEdit({ patch, patched, scopes, coverage }: Noticing, edit: Edit): Promise<Scope | undefined> {
+async function scopeOfEdit({ patch, patched, scopes, coverage }: Noticing, edit: Edit, mayTrace: boolean) {
   const edited = await asPatch(patch, edit);
   const [file] = edited.files;
   const isInFunctions = file && (await differenceIn(file.path, ...bothTexts(file)))?.kind === "functions";
-  if (patched.traces.length === 0 || !isInFunctions)
+  if (patched.traces.length === 0 || !isInFunctions || !(mayTrace || coverage.hasBegun()))
     return (await reachingOf(edited, { suite: patched.suite, traces: [], isMapped: false })).scope ?? scopes.reaching;
   const { suite, scope: outer } = await coverage.reaching();
   if (!suite.traces) return outer;
@@ -53,9 +52,9 @@ async function scopeOfEdit({ patch, patched, scopes, coverage }: Noticing, edit:
   return scope ? { ...scope, leftOut: [...scope.leftOut, ...(outer?.leftOut ?? [])] } : outer;
 }
 
-/** Every test that may notice the edit. */
-export async function groupReaching(noticing: Noticing, edit: Edit): Promise<TestGroup> {
-  return groupIn(noticing.patched, await scopeOfEdit(noticing, edit));
+/** Every test that may notice the edit. Tracing the patched code leaves fewer, but takes a run of its own. */
+export async function groupReaching(noticing: Noticing, edit: Edit, { mayTrace = true }): Promise<TestGroup> {
+  return groupIn(noticing.patched, await scopeOfEdit(noticing, edit, mayTrace));
 }
 
 async function runWith({ prepared, patch, patched }: Noticing, edit: Edit, { selection, bail, ms }: TestGroup) {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { describeDifference } from "../../../src/core/deep-findings.js";
+import { describeComparisons, describeDifference } from "../../../src/core/deep-findings.js";
+import { needs } from "../../support/needs.js";
 import { GREEN_CART, GREEN_TILL } from "../../support/projects.js";
 import { tempRepo } from "../../support/repo.js";
 
@@ -115,6 +116,8 @@ test("--deep shows the smallest inputs on which Python code changed, and `keep` 
     _tidy: "differs",
     on_socket: "not_called",
   });
+  const { calls, calls_at_change } = attempt.comparisons.find((each) => each.function === "double");
+  expect(calls_at_change).toBe(calls);
   const kept = await verifyKept(repo, changes);
   expect(kept).toMatchObject({ verdict: "PASS", changed_files: ["tests/test_shares_behaviour.py", "till/shares.py"] });
   expect(kept.tests.fixed).toHaveLength(said.length);
@@ -160,8 +163,11 @@ test("first", () => { const queue = new Queue(2); queue.push("a"); queue.push("b
   expect((await repo.cli("keep", "last")).stderr).toContain("shows no difference");
 });
 
-test("--deep follows nested conditions to a changed line, and rebuilds a class that a test declares", async () => {
-  const source = `class Form:
+// From 3.12 on, calls and lines are watched by other means.
+test.for(["<3.12", ">=3.12"])(
+  "on Python %s, --deep follows nested conditions, and rebuilds a class that a test declares",
+  async (version, context) => {
+    const source = `class Form:
     def __init__(self):
         pass
 
@@ -177,7 +183,7 @@ def fee(cents: int, country: str, card: str, days: int):
                     return 1
     return 0
 `;
-  const tests = `from till.forms import Form, fee
+    const tests = `from till.forms import Form, fee
 
 
 def test_all():
@@ -187,13 +193,68 @@ def test_all():
     assert Order().labels() == ["field_a"]
     assert fee(1, "Peru", "cash", 2) == 0
 `;
-  await using repo = tempRepo({ ...GREEN_TILL, "till/forms.py": source, "tests/test_forms.py": tests });
-  const patched = source.replace("return 1", "return 2").replace('"field_")', '"field_") and getattr(self, name)');
-  const changes = { "till/forms.py": patched };
-  const said = (await repo.verify(changes, DEEP)).differences.map((each) => describeDifference(each));
-  expect(said).toContain('`fee(4099, "Norway", "debit", 731)` returned `1`, now returns `2`');
-  expect(said.join("\n")).toMatch(
-    /`type\('Order', \(Form,\), \{"field_\w*": .*\}\)\(\).labels\(\)` returned `\['field_\w*'\]`, now returns `\[\]`/,
-  );
+    await using repo = tempRepo({
+      ...GREEN_TILL,
+      "pyproject.toml": `${GREEN_TILL["pyproject.toml"]}requires-python = "${version}"\n`,
+      "till/forms.py": source,
+      "tests/test_forms.py": tests,
+    });
+    const patched = source.replace("return 1", "return 2").replace('"field_")', '"field_") and getattr(self, name)');
+    const changes = { "till/forms.py": patched };
+    const attempt = await repo.verify(changes, DEEP);
+    needs(context, attempt.verdict !== "INCONCLUSIVE", `Python ${version}`);
+    expect(attempt.unrun).toEqual([{ path: "till/forms.py", start_line: 14, end_line: 14 }]);
+    const said = attempt.differences.map((each) => describeDifference(each));
+    expect(said).toContain('`fee(4099, "Norway", "debit", 731)` returned `1`, now returns `2`');
+    expect(said.join("\n")).toMatch(
+      /`type\('Order', \(Form,\), \{"field_\w*": .*\}\)\(\).labels\(\)` returned `\['field_\w*'\]`, now returns `\[\]`/,
+    );
+    expect((await verifyKept(repo, changes)).verdict).toBe("PASS");
+  },
+);
+
+test("--deep compares what is written to a stream, outlives a call that ends the process, and says what no call reached", async () => {
+  const source = `import os
+from typing import TextIO
+
+
+def report(cents: int, file: TextIO = None):
+    print(cents, file=file)
+
+
+def stop(code: int):
+    if code == 100:
+        os._exit(1)
+    return code
+
+
+def guarded(cents: int):
+    if os.path.exists("/no/such/file"):
+        return 1
+    return [object(), "%r" % object()][1:]
+`;
+  await using repo = tempRepo({ ...GREEN_TILL, "till/reports.py": source });
+  const patched = source
+    .replace("file=file", 'end="", file=file')
+    .replace("return code", "return abs(code)")
+    .replace("return 1", "return 2");
+  const changes = { "till/reports.py": patched };
+  const { differences, comparisons } = await repo.verify(changes, DEEP);
+  expect(differences.map((each) => describeDifference(each))).toEqual([
+    "`stop(-1)` returned `-1`, now returns `1`",
+    expect.stringMatching(
+      /^`arg2 = StringIO\(\); report\(\d, file=arg2\); arg2.getvalue\(\)` was `'\d\\n'`, now is `'\d'`$/,
+    ),
+  ]);
+  expect(describeComparisons(comparisons)).toEqual([
+    expect.stringMatching(/^`guarded`: no difference in \d+ calls, of which none ran a changed statement$/),
+  ]);
   expect((await verifyKept(repo, changes)).verdict).toBe("PASS");
+});
+
+test("`keep` refuses a difference whose secret was masked, since its test would fail", async () => {
+  const address = 'def address():\n    return "postgres://me:" + "s3cr3t" + "@db/a"\n';
+  await using repo = tempRepo({ ...GREEN_TILL, "till/urls.py": address });
+  await repo.verify({ "till/urls.py": address.replace("db/a", "db/b") }, DEEP);
+  expect((await repo.cli("keep", "last")).stderr).toContain("Difference 1 holds what looks like a secret");
 });

@@ -88,3 +88,38 @@ test("what the nearest tests of a long suite miss, the others are still asked ab
     ["cents > 0", "cents > 1"],
   ]);
 });
+
+const FEES = "def fee(cents):\n    return 2 if cents > 100 else 0\n\n\ndef name():\n    return 'till'\n";
+const LONG_SUITE = {
+  ...GREEN_TILL,
+  "till/fees.py": FEES,
+  "tests/test_fees.py": "from till.fees import *\n\n\ndef test_fee():\n    assert fee(0) == 0\n",
+};
+
+test("a test that fails only without the tests before it is not taken to notice an edit", async () => {
+  await using repo = tempRepo({
+    ...LONG_SUITE,
+    "tests/test_orders.py": `import time
+from till.fees import fee
+
+opened = []
+
+
+def test_open():
+    time.sleep(2.5)
+    opened.append(1)
+
+
+def test_order():
+    assert opened and fee(500) == 2
+
+
+def test_known_fault():
+    assert fee(1) == 1
+`,
+  });
+  const changes = { "till/fees.py": `print()\n${FEES.replace("cents > 100", "cents >= 101")}` };
+  const attempt = await repo.verify(changes, { proof: { deep_seconds: 200 } });
+  expect(attempt.mutants).toEqual({ total: 4, tried: 4 });
+  expect(attempt.surviving_mutants.map(({ replacement }) => replacement)).toEqual(["", "cents > 101", "cents >= 102"]);
+});

@@ -8,6 +8,8 @@ import { python } from "../../../src/ecosystems/python/index.js";
 import { disagreementOf } from "../../../src/proof/deep/behaviour/disagreement.js";
 import { hintsFrom } from "../../../src/proof/deep/behaviour/hints.js";
 import { matchesOf } from "../../../src/proof/deep/behaviour/patterns.js";
+import { sharesOf } from "../../../src/proof/deep/behaviour/search.js";
+import { simplerCalls } from "../../../src/proof/deep/behaviour/shrink.js";
 
 test.each([String.raw`^[^\x00-\x7f]+$`, String.raw`\bv(?=\d)\d{2}(\.[^.]+)*`, "[^a-z]-(a|b){3}"])(
   "texts are made that match %s",
@@ -46,6 +48,17 @@ test("source code gives back the value that it was written from, in both languag
   expect(JSON.stringify(Function(`return ${node.behaviour.sourceOf(toValue(wanted))}`)())).toBe(JSON.stringify(wanted));
   const input = `import json; print(json.dumps(${python.behaviour.sourceOf(toValue(wanted))}))`;
   expect(JSON.stringify(JSON.parse(execFileSync("python3", { input, encoding: "utf8" })))).toBe(JSON.stringify(wanted));
+});
+
+test("an edited function gets half of the calls, however many functions use it", () => {
+  const subjects = [true, false, false, false, false].map((isEdited) => ({ isEdited }));
+  expect(sharesOf(subjects)).toEqual([0.5, 0.125, 0.125, 0.125, 0.125]);
+  expect(sharesOf(subjects.slice(1, 3))).toEqual([0.5, 0.5]);
+});
+
+test("a call shrinks to one that came before it", () => {
+  const [on, add] = [{ code: "basket" }, { callee: "add", args: [] }];
+  expect(simplerCalls({ callee: "total", on, args: [], earlier: [add] })).toContainEqual({ ...add, on, earlier: [] });
 });
 
 const stumbles = (raises) => ({ raises, message: "", isAccidental: true });
