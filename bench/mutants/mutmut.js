@@ -10,7 +10,9 @@ for id in $(python -m mutmut result-ids survived); do python -m mutmut show "$id
 export async function runMutmut(prepared, { patch, code }, failing, folder) {
   if (!existsSync(join(folder, "lib"))) installPython(folder, "mutmut==2.5.1", "whatthepatch");
   writeFileSync(join(folder, "patch"), await patch.trees.diff(patch.base, patch.patched));
-  const runner = ["python -m pytest -xq", ...failing.map(({ id }) => `--deselect=${id.split("[")[0]}`)].join(" ");
+  const pytest = ["python -m pytest -xq", ...failing.map(({ id }) => `--deselect=${id.split("[")[0]}`)].join(" ");
+  // mutmut takes any other exit code, such as that of tests which cannot be loaded, for a survivor.
+  const runner = `sh -c '${pytest} || exit 1'`;
   const argv = ["sh", "-c", SCRIPT, "sh", "--paths-to-mutate", code.join(), "--runner", runner];
   const { output, duration_ms } = await runTool(prepared, patch.patched, folder, argv);
   if (!output.includes("Checking mutants")) throw new Error(`mutmut did not start: ${output.slice(-1000)}`);

@@ -228,6 +228,14 @@ def stop(code: int):
     return code
 
 
+def salted(cents: int):
+    return os.urandom(8) if cents < 1000 else cents
+
+
+def untyped(name):
+    return name.startswith("a") if name else False
+
+
 def guarded(cents: int):
     if os.path.exists("/no/such/file"):
         return 1
@@ -237,16 +245,20 @@ def guarded(cents: int):
   const patched = source
     .replace("file=file", 'end="", file=file')
     .replace("return code", "return abs(code)")
+    .replace("else cents", "else -cents")
+    .replace('name.startswith("a")', 'str(name).startswith("a")')
     .replace("return 1", "return 2");
   const changes = { "till/reports.py": patched };
   const { differences, comparisons } = await repo.verify(changes, DEEP);
   expect(differences.map((each) => describeDifference(each))).toEqual([
     "`stop(-1)` returned `-1`, now returns `1`",
+    expect.stringMatching(/^`salted\((\d{4})\)` returned `\1`, now returns `-\1`$/),
     expect.stringMatching(
       /^`arg2 = StringIO\(\); report\(\d, file=arg2\); arg2.getvalue\(\)` was `'\d\\n'`, now is `'\d'`$/,
     ),
   ]);
   expect(describeComparisons(comparisons)).toEqual([
+    expect.stringMatching(/^`untyped`: no difference/),
     expect.stringMatching(/^`guarded`: no difference in \d+ calls, of which none ran a changed statement$/),
   ]);
   expect((await verifyKept(repo, changes)).verdict).toBe("PASS");

@@ -6,10 +6,11 @@ import { withoutTests } from "../../../src/core/proof.js";
 import { node } from "../../../src/ecosystems/node/index.js";
 import { python } from "../../../src/ecosystems/python/index.js";
 import { disagreementOf } from "../../../src/proof/deep/behaviour/disagreement.js";
+import { sharesOf } from "../../../src/proof/deep/behaviour/explore.js";
 import { hintsFrom } from "../../../src/proof/deep/behaviour/hints.js";
 import { matchesOf } from "../../../src/proof/deep/behaviour/patterns.js";
-import { sharesOf } from "../../../src/proof/deep/behaviour/search.js";
 import { simplerCalls } from "../../../src/proof/deep/behaviour/shrink.js";
+import { withSyntax } from "../../../src/syntax/parse.js";
 
 test.each([String.raw`^[^\x00-\x7f]+$`, String.raw`\bv(?=\d)\d{2}(\.[^.]+)*`, "[^a-z]-(a|b){3}"])(
   "texts are made that match %s",
@@ -59,6 +60,17 @@ test("an edited function gets half of the calls, however many functions use it",
 test("a call shrinks to one that came before it", () => {
   const [on, add] = [{ code: "basket" }, { callee: "add", args: [] }];
   expect(simplerCalls({ callee: "total", on, args: [], earlier: [add] })).toContainEqual({ ...add, on, earlier: [] });
+});
+
+test("a private function is not taken for the anonymous export of a file with its name", async () => {
+  const source = "function join(items, prefix) {}\nmodule.exports = function (items) {};\n";
+  const found = await withSyntax("javascript", source, (root) =>
+    node.behaviour.definitionsIn(root, "lib/join.js").map(({ name, example }) => [name, example?.args.length]),
+  );
+  expect(found).toEqual([
+    ["join", undefined],
+    ["join", 1],
+  ]);
 });
 
 const stumbles = (raises) => ({ raises, message: "", isAccidental: true });

@@ -131,7 +131,9 @@ export function definitionsIn(root: Node, path: string): NodeDefinition[] {
   return all.map((declared) => {
     const { name, member, node, value } = declared;
     const fn = value && FUNCTION.test(value.type) ? value : undefined;
-    const exportedAs = exported.get(name) ?? all.find((each) => each.name === name && each.exportedAs)?.exportedAs;
+    // A private function may have the name that an anonymous export takes from its file.
+    const owner = member ? all.find((each) => each.name === name && each.exportedAs) : declared;
+    const exportedAs = exported.get(name) ?? owner?.exportedAs;
     const has = (word: string) => node.children.some(({ text }) => text === word);
     const isHidden = member !== undefined && (/^[#_[]/.test(member.name) || ["private", "protected", "set"].some(has));
     const imports: ImportedName[] = [

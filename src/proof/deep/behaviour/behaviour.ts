@@ -20,8 +20,9 @@ import { mentionsChange } from "./hints.js";
 import { type Probes, withProbes } from "./probes.js";
 import { recordCalls } from "./record.js";
 import { type Replayed, replay } from "./replay.js";
-import { type Finding, type Subject, search } from "./search.js";
+import { search } from "./search.js";
 import { type ChangedFunction, changedFunctions, type SourceFile } from "./targets.js";
+import type { Finding, Subject } from "./trials.js";
 import { usualFor } from "./usual.js";
 
 const MOST_FUNCTIONS = 40;
@@ -52,6 +53,11 @@ function seedsOf({ example, isDirect, hints }: ChangedFunction, recorded: readon
     .flatMap((calls) => evenSample(calls, MOST_SEEDS))
     .flatMap((call) => (call.earlier?.length ? [call, { ...call, earlier: [] }] : [call]));
   return example && isDirect && !seeds.some(({ callee }) => callee === example.callee) ? [...seeds, example] : seeds;
+}
+
+/** Whether the only seed is made up, and some of it from no declared type. */
+function isGuessed({ example }: ChangedFunction, seeds: readonly Call[]): boolean {
+  return seeds.every((seed) => seed === example && seed.args?.some(({ type, isOmitted }) => !type && !isOmitted));
 }
 
 function changedSources(rules: BehaviourRules, { changed }: BehaviourRequest): SourceFile[] {
@@ -89,10 +95,20 @@ async function subjectsOf(rules: BehaviourRules, request: BehaviourRequest, prob
     const seeds = isTarget ? seedsOf(each, recorded.get(each)?.map(({ call }) => call) ?? []) : [];
     const obstacle = each.obstacle ?? (isTarget ? undefined : "too many functions changed");
     const own = probes.changed.filter(
-      ({ path, line }) => path === each.path && each.line <= line && line <= each.lastLine,
+      ({ path, line }) =>
+        path === each.path && each.spans.some(({ start_line, end_line }) => start_line <= line && line <= end_line),
     );
     const ownPlaces = new Set(own.map(({ place }) => place));
-    return { ...each, obstacle, seeds, isUsual: usualFor(rules, seeds), calls: 0, ownPlaces, reaching: 0 };
+    return {
+      ...each,
+      obstacle,
+      seeds,
+      isUsual: usualFor(rules, seeds),
+      isGuessed: isGuessed(each, seeds),
+      calls: 0,
+      ownPlaces,
+      reaching: 0,
+    };
   });
 }
 

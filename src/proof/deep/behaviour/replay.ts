@@ -3,7 +3,7 @@ import { together } from "../../../core/collections.js";
 import type { Behaviour, Difference } from "../../../core/deep-findings.js";
 import { type Answer, RESULT, type View } from "./evaluate.js";
 import { programOfView } from "./programs.js";
-import type { Evaluators, Finding } from "./search.js";
+import type { Evaluators, Finding } from "./trials.js";
 
 const REPEATS = 4;
 const SEEDS = [1, 2];

@@ -5,6 +5,7 @@ import type { TreeFiles } from "../../../git/tree-files.js";
 import type { BehaviourRules, Definition, Target } from "../../../project/behaviour.js";
 import { lineOf } from "../../../syntax/nodes.js";
 import { readCode } from "../../code/read-code.js";
+import type { Lines } from "../../selection/test-map.js";
 import { normalizedCode } from "../reverts.js";
 import { type Constants, constantsIn, type Hints, hintsFrom } from "./hints.js";
 
@@ -12,12 +13,12 @@ import { type Constants, constantsIn, type Hints, hintsFrom } from "./hints.js";
 interface Summary extends Pick<Definition, "name" | "kind" | "isPublic" | "isReachable" | "example"> {
   path: string;
   line: number;
-  lastLine: number;
+  spans: Lines[];
   code: string;
   constants: Constants;
 }
 
-export interface ChangedFunction extends Target, Pick<Summary, "line" | "lastLine" | "example"> {
+export interface ChangedFunction extends Target, Pick<Summary, "line" | "spans" | "example"> {
   hints: Hints;
   /** False if it only uses something that changed. */
   isEdited: boolean;
@@ -40,12 +41,13 @@ async function summariesOf(rules: BehaviourRules, files: TreeFiles, path: string
     [...groupBy(rules.definitionsIn(root, path, files), ({ name }) => name).values()].flatMap((namesakes) => {
       const nodes: Node[] = namesakes.map(({ node }) => node);
       // Of overloads, the last has the body.
-      const main = namesakes.findLast(({ kind }) => kind !== "value") ?? namesakes[0];
+      const functions = namesakes.filter(({ kind }) => kind !== "value");
+      const main = functions.findLast(({ isReachable }) => isReachable) ?? functions.at(-1) ?? namesakes[0];
       if (!main) return [];
       const { node, ...rest } = main;
       const code = nodes.map((each) => normalizedCode(each, syntax)).join("");
-      const lines = { line: lineOf(node), lastLine: node.endPosition.row + 1 };
-      return [{ ...rest, path, ...lines, code, constants: constantsIn(nodes, rules, syntax) }];
+      const spans = nodes.map((each) => ({ start_line: lineOf(each), end_line: each.endPosition.row + 1 }));
+      return [{ ...rest, path, line: lineOf(node), spans, code, constants: constantsIn(nodes, rules, syntax) }];
     }),
   );
   return summaries ?? [];
@@ -99,13 +101,13 @@ export async function changedFunctions(
   const isCovered = (each: Summary) => compared.some((other) => causes.get(other)?.has(each));
   const hidden = edited.filter((each) => each.kind !== "value" && old.get(each) && !isCovered(each));
   return [...compared, ...hidden].map((each) => {
-    const { path, name, line, lastLine, example, isPublic } = each;
+    const { path, name, line, spans, example, isPublic } = each;
     const edits = [...(causes.get(each) ?? [])].map((edit) => [old.get(edit)?.constants, edit.constants] as const);
     return {
       path,
       name,
       line,
-      lastLine,
+      spans,
       example,
       // A private function and its callers may have changed their contract together.
       isDirect: isPublic || !edited.some((other) => uses(other, each)),
