@@ -14,6 +14,8 @@ import type { TestGroup } from "./test-groups.js";
 
 /** Each pass over the mutants gets this long, however late it starts. */
 const LEAST_PASS_MS = 8000;
+/** So many are tried, however long their tests take. */
+const LEAST_TRIED = 2;
 
 export interface EditsRequest extends Noticing {
   reverts: readonly Revert[];
@@ -59,9 +61,9 @@ async function askTheRest(request: EditsRequest, answers: Answers, { doing, edit
     },
   );
   open.sort((a, b) => a.group.ms - b.group.ms || edits.indexOf(a.edit) - edits.indexOf(b.edit));
-  const fits = fitting(until);
+  const [fits, least] = [fitting(until), LEAST_TRIED - answers.size];
   await request.budget.each(open, async ({ edit, group }, index) => {
-    if (!fits(group)) return;
+    if (!fits(group) && index >= least) return;
     request.progress(`${doing} on every test that they reach (${index + 1} of ${open.length})`);
     answers.set(edit, await isNoticed(request, edit, group));
   });
