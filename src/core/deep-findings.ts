@@ -99,7 +99,7 @@ export function describeComparisons(
       differs: undefined,
       same: `no difference in ${plural(calls, "call")}${atChange}`,
       unsteady: "differs from itself, as code does that reads the clock, chance or addresses",
-      not_called: `could not be called: ${code(why)}`,
+      not_called: `could not be ${calls > 0 ? "compared" : "called"}: ${code(why)}`,
       unsupported: "comparing behaviour is unsupported for this language",
     }[status];
     return said ? [`${code(name)}: ${said}`] : [];

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { describeSubmission } from "../../../src/agents/prompts.js";
+import { describeComparisons } from "../../../src/core/deep-findings.js";
 import { withoutTests } from "../../../src/core/proof.js";
 import { node } from "../../../src/ecosystems/node/index.js";
 import { python } from "../../../src/ecosystems/python/index.js";
@@ -96,4 +97,12 @@ test("an auditor is told of differences and surviving mutants", () => {
   const context = describeSubmission({ task: "A task", allowed_paths: [], diff: "", judgement });
   expect(context).toContain("`f(0)` returned `1`, now raises `E: no`");
   expect(context).toContain("a.js:2 `a < b` could be `a <= b` and no test would notice");
+});
+
+test("a function that answered calls is not said to be one that could not be called", () => {
+  const place = { path: "a.py", line: 1, function: "f", status: "not_called", why: "so" };
+  expect(describeComparisons([0, 9].map((calls) => ({ ...place, calls })))).toEqual([
+    "`f`: could not be called: `so`",
+    "`f`: could not be compared: `so`",
+  ]);
 });
