@@ -18,7 +18,7 @@ import { dateFlags } from "./dated.js";
 import { pythonDependencies, REQUIREMENTS_FILE } from "./dependencies.js";
 import { PYTHON, pythonRequirements, rangeOfSpecifier } from "./interpreter.js";
 import { type Pyproject, readPyproject } from "./pyproject.js";
-import { forTests, isPackage, lockedVersions, OTHER_LOCKS, requirementsOf, toxExtras } from "./requirements.js";
+import { forTests, furtherExtras, isPackage, lockedVersions, OTHER_LOCKS, requirementsOf } from "./requirements.js";
 
 const MANIFEST = /(^|\/)(pyproject\.toml|setup\.(py|cfg)|(uv|poetry|pdm)\.(lock|toml)|tox\.ini|Pipfile(\.lock)?)$/;
 const NATIVE_BACKEND = /maturin|mesonpy|scikit_build/;
@@ -204,7 +204,7 @@ export const pip: DetectableManager = {
     const constraints = `${INSIDE.environment}/constraints.txt`;
     const pinning = pins.length > 0 ? [`${shellLine("printf", "%s\\n", ...pins)} > ${constraints}`] : [];
     const flags = pins.length > 0 ? ["-c", constraints] : [];
-    const extras = await toxExtras(files);
+    const extras = await furtherExtras(files);
     return recipeOf(files, host, {
       setup(install) {
         const line = (words: string[]) => `${install} ${shellLine(...flags, ...words)}`;

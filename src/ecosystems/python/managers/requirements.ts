@@ -44,14 +44,15 @@ async function listedByOtherTools(files: TreeFiles, { tool }: Pyproject): Promis
 }
 
 /**
- * For `pip install`, each extra that tox adds in some or all of its environments. Tests that need one usually skip
- * without it.
+ * For `pip install`, an extra called `default`, and each that tox adds in some or all of its environments. Tests that
+ * need one usually skip without it.
  */
-export async function toxExtras(files: TreeFiles): Promise<string[][]> {
+export async function furtherExtras(files: TreeFiles): Promise<string[][]> {
   const pyproject = readPyproject(await files.text("pyproject.toml"));
   const lines = [
     ...(iniValue(iniSection(await files.text("tox.ini"), "testenv"), "extras")?.split("\n") ?? []),
     ...stringsOf(dig(pyproject.tool, "tox", "env_run_base", "extras")),
+    ...Object.keys(pyproject.project["optional-dependencies"]).filter((name) => name === "default"),
   ];
   const installed = await extrasOf(files, pyproject);
   const names = unique(lines.flatMap((line) => line.replace(/#.*|^.*:/g, "").split(",")).map((name) => name.trim()));

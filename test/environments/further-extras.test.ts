@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { toxExtras } from "../../src/ecosystems/python/managers/requirements.js";
+import { furtherExtras } from "../../src/ecosystems/python/managers/requirements.js";
 import { filesOf } from "../support/files.js";
 import { GREEN_TILL } from "../support/projects.js";
 import { tempRepo } from "../support/repo.js";
@@ -21,8 +21,10 @@ test.each([
   [{ "tox.ini": TOX.replaceAll("\n", "\r\n") }, ["broken", "legacy"]],
   [{ "pyproject.toml": `${PYPROJECT}[tool.tox.env_run_base]\nextras = ["test", "legacy"]\n` }, ["legacy"]],
   [{ "tox.ini": TOX, "pyproject.toml": "" }, []],
-])("the extras that tox adds for tests are found: %#", async (files, names) => {
-  const found = await toxExtras(filesOf({ "pyproject.toml": PYPROJECT, ...files }));
+  [{ "pyproject.toml": PYPROJECT.replace("legacy", "default") }, ["default"]],
+  [{}, []],
+])("the default extra, and those that tox adds for tests, are found: %#", async (files, names) => {
+  const found = await furtherExtras(filesOf({ "pyproject.toml": PYPROJECT, ...files }));
   expect(found).toEqual(names.map((name) => ["-e", `.[${name}]`]));
 });
 
