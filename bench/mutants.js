@@ -12,6 +12,7 @@ import { lookupIn } from "../dist/proof/outcomes.js";
 import { prepareBase } from "../dist/proof/prepare.js";
 import { runBaseline } from "../dist/proof/prove.js";
 import { runSuite } from "../dist/proof/run-suite.js";
+import { unstableIdsIn, withStableIds } from "../dist/proof/stable-ids.js";
 import { runMutmut } from "./mutants/mutmut.js";
 import { openHistory } from "./support/commits.js";
 import { median } from "./support/timing.js";
@@ -50,8 +51,11 @@ console.log(`${bare.tests.length} tests in ${(bare.duration_ms / 1000).toFixed(0
 async function killersOf(patched, whole, { path, line, original, replacement }) {
   const all = await mutantsOf(path, String(await trees.read(patched, path)), [line]);
   const { content } = all.find((each) => each.original === original && each.replacement === replacement);
-  const now = lookupIn(await runSuite(prepared, await trees.withFiles(patched, new Map([[path, content()]]))));
-  return whole.tests.filter((test) => test.outcome === "passed" && now(test).outcome !== "passed").map(({ id }) => id);
+  const mutated = await runSuite(prepared, await trees.withFiles(patched, new Map([[path, content()]])));
+  // An ID that holds the time is not a test that went missing.
+  const [before, after] = [whole, mutated].map((suite) => withStableIds(suite, unstableIdsIn(whole, mutated)));
+  const now = lookupIn(after);
+  return before.tests.filter((test) => test.outcome === "passed" && now(test).outcome !== "passed").map(({ id }) => id);
 }
 
 async function hasMutants({ files }) {
