@@ -53,7 +53,8 @@ async function killersOf(patched, whole, { path, line, original, replacement }) 
   const { content } = all.find((each) => each.original === original && each.replacement === replacement);
   const mutated = await runSuite(prepared, await trees.withFiles(patched, new Map([[path, content()]])));
   // An ID that holds the time is not a test that went missing.
-  const [before, after] = [whole, mutated].map((suite) => withStableIds(suite, unstableIdsIn(whole, mutated)));
+  const unstableIds = unstableIdsIn(whole, mutated);
+  const [before, after] = [whole, mutated].map((suite) => withStableIds(suite, unstableIds));
   const now = lookupIn(after);
   return before.tests.filter((test) => test.outcome === "passed" && now(test).outcome !== "passed").map(({ id }) => id);
 }

@@ -2,7 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { inParallel } from "../../../src/proof/deep/workers.js";
 
-test("every item is started once and in order, also when workers join later", async () => {
+test("every item is started once and in order", async () => {
   const [items, started] = [Array.from({ length: 40 }, (_, index) => index), []];
   await inParallel(items, async (item, index) => {
     started.push([item, index]);
